@@ -1,0 +1,97 @@
+// Builds dist/, which holds everything rootbound needs at run time, so that `init` can copy it.
+import { createHash } from 'node:crypto';
+import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
+import { $, fs, glob, path } from 'zx';
+import { writeNotices } from './notices.ts';
+
+const SQLITE = 'node_modules/@photostructure/sqlite';
+const TREE_SITTER = 'node_modules/@vscode/tree-sitter-wasm';
+const GRAMMARS = ['typescript', 'tsx', 'javascript', 'python', 'go', 'rust'];
+
+const metafiles: Metafile[] = [];
+
+async function bundle(options: BuildOptions): Promise<void> {
+  const { metafile } = await build({
+    bundle: true,
+    platform: 'node',
+    target: 'node20.19',
+    mainFields: ['module', 'main'],
+    legalComments: 'none',
+    logLevel: 'warning',
+    ...options,
+    metafile: true,
+  });
+  metafiles.push(metafile);
+}
+
+const bundleLibrary = (): Promise<void> =>
+  bundle({
+    entryPoints: { cli: 'lib/cli/main.ts', index: 'lib/index.ts' },
+    outdir: 'dist/lib',
+    format: 'esm',
+    splitting: true,
+    banner: {
+      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+    },
+  });
+
+/** CommonJS starts fastest. Each `import()` becomes a bundle of its own, which the usual path never parses. */
+async function bundleHooks(): Promise<void> {
+  const scripts = await glob('hooks/*.ts');
+  const entries = new Map(scripts.map((script) => [path.basename(script, '.ts'), script]));
+  const splitLazyImports: Plugin = {
+    name: 'split-lazy-imports',
+    setup: (hooks) =>
+      hooks.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path: request, resolveDir }) => {
+        if (kind !== 'dynamic-import') return undefined;
+        const source = path.relative('.', path.resolve(resolveDir, request));
+        const name = source.slice(0, -'.ts'.length).replaceAll('/', '.');
+        entries.set(name, source);
+        return { path: `./${name}.cjs`, external: true };
+      }),
+  };
+  for (const [name, source] of entries) {
+    await bundle({
+      entryPoints: [source],
+      outfile: `dist/hooks/${name}.cjs`,
+      format: 'cjs',
+      minify: true,
+      supported: { 'dynamic-import': false },
+      define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
+      plugins: [splitLazyImports],
+    });
+  }
+}
+
+async function copyBinaries(): Promise<void> {
+  await bundle({ entryPoints: [`${SQLITE}/dist/index.cjs`], outfile: 'dist/sqlite/lib/index.cjs' });
+  for (const platform of await glob('{linux,darwin}-*', {
+    cwd: `${SQLITE}/prebuilds`,
+    onlyDirectories: true,
+  })) {
+    await fs.copy(`${SQLITE}/prebuilds/${platform}`, `dist/sqlite/prebuilds/${platform}`);
+  }
+  await fs.copy(`${TREE_SITTER}/wasm/tree-sitter.js`, 'dist/tree-sitter/tree-sitter.cjs');
+  for (const file of ['tree-sitter.wasm', ...GRAMMARS.map((grammar) => `tree-sitter-${grammar}.wasm`)]) {
+    await fs.copy(`${TREE_SITTER}/wasm/${file}`, `dist/tree-sitter/${file}`);
+  }
+}
+
+/** Two builds of one version can differ, as from two commits of a git URL. The digest tells them apart. */
+async function writeBuildRecord(): Promise<void> {
+  const hash = createHash('sha256');
+  for (const file of (await glob('dist/**')).sort()) hash.update(file).update(await fs.readFile(file));
+  const { version } = (await fs.readJson('package.json')) as { version: string };
+  await fs.writeJson('dist/build.json', { version, digest: hash.digest('hex').slice(0, 12) });
+}
+
+process.chdir(path.join(import.meta.dirname, '..'));
+await fs.remove('dist');
+await Promise.all([
+  bundleLibrary(),
+  bundleHooks(),
+  copyBinaries(),
+  $({ preferLocal: true })`tsc -p tsconfig.types.json`,
+]);
+await writeNotices('dist/THIRD-PARTY-NOTICES.txt', metafiles, [TREE_SITTER]);
+await writeBuildRecord();
