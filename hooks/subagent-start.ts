@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+import { recordCallerCwd } from './support/record.ts';
+import { runHook } from './support/run.ts';
+
+runHook(recordCallerCwd);

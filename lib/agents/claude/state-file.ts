@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import { writeDurable } from '../../paths/durable.ts';
+import { LIMITS } from '../../paths/limits.ts';
+import { parseJsonObject, readJsonObject, readText } from '../../paths/read.ts';
+import { exists } from '../../paths/real.ts';
+import { withFolderLock } from '../../store/folder-lock.ts';
+import { refuseExternalWrites } from '../../store/root-mark.ts';
+import { claudeFolder, clientFolder, type Root } from '../../store/root.ts';
+
+/** `.claude.json` lies inside the config folder when CLAUDE_CONFIG_DIR names that, and in the home otherwise. */
+export function claudeStateFile(root: Root): string {
+  const { HOME, CLAUDE_CONFIG_DIR } = root.env;
+  const folder = claudeFolder(root);
+  const inside = join(folder, '.claude.json');
+  if (!HOME || folder !== clientFolder({ HOME })) return inside;
+  if (CLAUDE_CONFIG_DIR && clientFolder(root.env) === folder) return inside;
+  const beside = join(HOME, '.claude.json');
+  return exists(inside) && !exists(beside) ? inside : beside;
+}
+
+export const readClaudeState = (root: Root): Record<string, unknown> =>
+  readJsonObject(claudeStateFile(root), LIMITS.dataFile) ?? {};
+
+/** Edits `.claude.json` under the client's own lock. Returns whether it changed. */
+export function editClaudeState(
+  root: Root,
+  edit: (text: string, state: Record<string, unknown>) => string,
+): boolean {
+  const file = claudeStateFile(root);
+  refuseExternalWrites(root, [file]);
+  return withFolderLock(file, () => {
+    const before = readText(file, LIMITS.dataFile) ?? '';
+    const after = edit(before, parseJsonObject(before, file));
+    if (after !== before) writeDurable(file, after);
+    return after !== before;
+  });
+}

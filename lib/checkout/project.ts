@@ -1,0 +1,46 @@
+import { dirname, join, resolve } from 'node:path';
+import { realPath } from '../paths/real.ts';
+import { type Checkout, checkoutAt, findCheckout } from './checkout.ts';
+import { listWorktrees, readCoreSetting, readGitFile } from './pointers.ts';
+
+/** A repository's `path` is its main checkout or, in a bare layout, the folder that holds it. */
+export interface Repository {
+  kind: 'repository';
+  path: string;
+  commonDir: string;
+}
+
+export type Project = Repository | { kind: 'folder'; path: string };
+
+export function repositoryOf({ kind, path, commonDir }: Checkout): Repository {
+  if (kind === 'main') return { kind: 'repository', path, commonDir };
+  // Only a submodule's config says where its main checkout is.
+  const candidate = realPath(
+    resolve(commonDir, readCoreSetting(commonDir, 'worktree') ?? dirname(commonDir)),
+  );
+  return {
+    kind: 'repository',
+    path: checkoutAt(candidate)?.gitDir === commonDir ? candidate : commonDir,
+    commonDir,
+  };
+}
+
+/** The project that an absolute path belongs to. */
+export function findProject(path: string): Project {
+  const checkout = findCheckout(path);
+  return checkout ? repositoryOf(checkout) : { kind: 'folder', path: realPath(path) };
+}
+
+/** The checkouts that are there right now, the main one first. */
+export function listCheckouts({ path, commonDir }: Repository): Checkout[] {
+  return [path, ...listWorktrees(commonDir).map((worktree) => worktree.path)].flatMap((folder) => {
+    const checkout = checkoutAt(folder);
+    return checkout?.commonDir === commonDir && checkout.kind !== 'bare' ? [checkout] : [];
+  });
+}
+
+/** Where rootbound keeps a repository's mark and code index. */
+export const repositoryState = (commonDir: string): string => join(commonDir, 'rootbound');
+
+export const branchOf = ({ gitDir }: Checkout): string | undefined =>
+  /^ref: refs\/heads\/(.+)$/.exec(readGitFile(join(gitDir, 'HEAD')) ?? '')?.[1];

@@ -1,0 +1,86 @@
+import { homedir } from 'node:os';
+import type { ArgumentsCamelCase, Argv } from 'yargs';
+import { isFolder, realPath, typedPath } from '../paths/real.ts';
+import { Refusal, unlessMissing } from '../paths/refusal.ts';
+import { openRoot, type Root } from '../store/root.ts';
+
+export interface GlobalOptions {
+  C: string | undefined;
+  root: string | undefined;
+}
+
+/** What every command starts from. */
+export interface Context {
+  root: Root;
+  /** The real folder named by -C, else the current one. */
+  readonly cwd: string;
+  /** A path as the user typed it, in absolute form. */
+  path(typed: string): string;
+  /** The words after `--`, as typed. */
+  rest: string[];
+}
+
+export interface CommandDefinition<Options> {
+  /** In yargs' syntax, such as `mv <old> <new>`. */
+  usage: string;
+  summary: string;
+  /** Pairs of the words after `rootbound` and what they do. */
+  examples: [[string, string], ...[string, string][]];
+  options(yargs: Argv<GlobalOptions>): Argv<Options>;
+  /** Returns the exit status, if it is not 0. */
+  run(options: ArgumentsCamelCase<Options>, context: Context): number | void | Promise<number | void>;
+}
+
+export type Command = (yargs: Argv<GlobalOptions>) => void;
+
+/** Wrong usage, which exits with 2. */
+export class UsageError extends Error {}
+
+export const jsonOption = { type: 'boolean', describe: 'Print one JSON value' } as const;
+
+function workingFolder(typed = '.'): string {
+  const folder = unlessMissing(() => realPath(typedPath(typed, '.', homedir())));
+  if (folder === undefined)
+    throw new Refusal('The current folder has been deleted. Change to another, or pass -C DIR.');
+  if (!isFolder(folder)) throw new Refusal(`-C names ${folder}, which is not a folder.`);
+  return folder;
+}
+
+function contextOf(options: GlobalOptions & { '--'?: unknown }): Context {
+  // Worked out on first use, so that a command which needs no folder works from a deleted one.
+  let cwd = options.C === undefined ? undefined : workingFolder(options.C);
+  const folder = (): string => (cwd ??= workingFolder());
+  const path = (typed: string): string => {
+    if (typed === '') throw new UsageError('A path cannot be empty.');
+    return typedPath(typed, /^(\/|~$|~\/)/.test(typed) ? '/' : folder(), homedir());
+  };
+  return {
+    root: openRoot({
+      env: { ...process.env, HOME: homedir() },
+      path: options.root === undefined ? undefined : path(options.root),
+    }),
+    get cwd() {
+      return folder();
+    },
+    path,
+    rest: Array.isArray(options['--']) ? options['--'].map(String) : [],
+  };
+}
+
+export function defineCommand<Options extends GlobalOptions>(
+  definition: CommandDefinition<Options>,
+): Command {
+  return (yargs) =>
+    yargs.command(
+      definition.usage,
+      definition.summary,
+      (builder) => {
+        const examples = definition.examples.map(([words, meaning]) => `# ${meaning}\nrootbound ${words}`);
+        for (const example of examples) builder.example(example, '');
+        return definition.options(builder);
+      },
+      async (options) => {
+        process.exitCode = (await definition.run(options, contextOf(options as GlobalOptions))) ?? 0;
+      },
+    );
+}

@@ -1,0 +1,76 @@
+import yargs from 'yargs';
+import manifest from '../../package.json' with { type: 'json' };
+import { describeError, errorCode } from '../paths/refusal.ts';
+import { type Command, UsageError } from './command.ts';
+import { printError } from './output.ts';
+
+const COMMANDS = [
+  'init',
+  'uninstall',
+  'status',
+  'sessions',
+  'resume',
+  'mcp',
+  'wrap',
+  'unwrap',
+  'serve',
+  'mv',
+  'cp',
+  'carry',
+  'undo',
+  'snapshot',
+  'publish',
+  'classify',
+  'why',
+  'slots',
+  'once',
+  'prune',
+];
+
+const words = process.argv.slice(2);
+
+const parser = yargs(words)
+  .scriptName('rootbound')
+  .usage('$0 <command>\n\nKeeps a coding agent bound to the checkout it works in.')
+  .parserConfiguration({
+    'populate--': true,
+    'parse-positional-numbers': false,
+    'dot-notation': false,
+    'greedy-arrays': false,
+  })
+  .option('C', { type: 'string', requiresArg: true, describe: 'Act as if started in this folder' })
+  .option('root', { type: 'string', requiresArg: true, describe: 'The folder with transcripts and state' })
+  .check(({ C, root }) => (Array.isArray(C) || Array.isArray(root) ? 'Give -C and --root only once.' : true))
+  .demandCommand(1, 'Name a command.')
+  .recommendCommands()
+  .strict()
+  .version(manifest.version)
+  .alias('h', 'help')
+  .detectLocale(false)
+  .wrap(Math.min(80, process.stdout.columns || 80))
+  .exitProcess(false)
+  .fail((message: string | null, error: unknown) => {
+    throw message ? new UsageError(message) : error;
+  });
+
+// Only the command that was typed is loaded. Help, completion and a misspelling need them all.
+const typed = COMMANDS.filter((name) => name === words[0]);
+for (const name of typed.length > 0 ? typed : COMMANDS) {
+  const { command } = (await import(`./commands/${name}.ts`)) as { command: Command };
+  command(parser);
+}
+parser.completion('completion', 'Print a completion script for bash or zsh');
+
+// A reader such as `head` may stop early.
+process.stdout.on('error', (error) => {
+  if (errorCode(error) !== 'EPIPE') throw error;
+});
+
+try {
+  await parser.parseAsync();
+} catch (error) {
+  const isUsage = error instanceof UsageError;
+  const help = isUsage ? `\nSee: rootbound ${[...typed, '--help'].join(' ')}` : '';
+  printError(describeError(error) + help);
+  process.exitCode = isUsage ? 2 : 1;
+}

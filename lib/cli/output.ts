@@ -1,0 +1,41 @@
+import { styleText } from 'node:util';
+import wrapAnsi from 'wrap-ansi';
+import { printable } from '../paths/text.ts';
+
+type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
+
+export const columns = (stream: NodeJS.WriteStream = process.stdout): number => stream.columns || 80;
+
+export function styled(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return stream.isTTY && !process.env.NO_COLOR && stream.hasColors() ? styleText(style, text) : text;
+}
+
+/** Text from outside, with its line breaks kept and every other control character written out. */
+const safe = (text: string): string => text.split('\n').map(printable).join('\n');
+
+/** Prose folded to a width. A long path is never broken, and neither is a command to paste. */
+export const fold = (text: string, width: number): string =>
+  safe(text)
+    .split('\n')
+    .map((line) => (/^(Next: | {2})/.test(line) ? line : wrapAnsi(line, width)))
+    .join('\n');
+
+/** Prints a result. Lines that start with two spaces or `Next: ` are not folded. */
+export function print(text: string): void {
+  process.stdout.write(`${process.stdout.isTTY ? fold(text, columns()) : safe(text)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, undefined, 2)}\n`);
+}
+
+function printLabelled(label: string, style: Style, text: string): void {
+  const { stderr } = process;
+  const whole = `${label} ${text}`;
+  const shown = stderr.isTTY ? fold(whole, columns(stderr)) : safe(whole);
+  stderr.write(`${styled(style, label, stderr)}${shown.slice(label.length)}\n`);
+}
+
+export const printWarning = (text: string): void => printLabelled('warning:', 'yellow', text);
+
+export const printError = (text: string): void => printLabelled('rootbound:', 'red', text);

@@ -1,0 +1,14 @@
+const MIB = 2 ** 20;
+
+/** The most that rootbound reads of each kind of input, in bytes. docs/configuration.md lists them. */
+export const LIMITS = {
+  hookPayload: 64 * MIB,
+  mcpMessage: 128 * MIB,
+  transcriptLine: 128 * MIB,
+  configFile: MIB,
+  /** Files that grow with use: `.claude.json`, the prompt history, registries, journals. */
+  dataFile: 256 * MIB,
+  pointerFile: MIB,
+} as const;
+
+export const describeSize = (bytes: number): string => `${Math.ceil(bytes / MIB)} MiB`;

@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { makePrivateFolder, writeDurable } from './durable.ts';
+import { LIMITS } from './limits.ts';
+import { readJsonObject, refuseNewerVersion } from './read.ts';
+import { realPath } from './real.ts';
+import { Refusal } from './refusal.ts';
+import { isPlainName } from './text.ts';
+
+/** Strings, because an inode can be above 2^53. */
+export interface FolderIdentity {
+  device: string;
+  inode: string;
+}
+
+/** Where a root or a repository was last in use. */
+export interface Mark extends FolderIdentity {
+  version: 1;
+  id: string;
+  path: string;
+  /** Set by `snapshot`. Such a root stays a copy even when its original is gone. */
+  snapshot?: true;
+}
+
+export type Standing = { kind: 'unmarked' } | { kind: 'live' | 'copy' | 'moved' | 'unsure'; mark: Mark };
+
+export function folderIdentity(path: string): FolderIdentity {
+  const { dev, ino } = statSync(path, { bigint: true });
+  return { device: String(dev), inode: String(ino) };
+}
+
+export const sameIdentity = (a: FolderIdentity, b: FolderIdentity): boolean =>
+  a.device === b.device && a.inode === b.inode;
+
+export const newMark = (path: string, id: string = randomUUID()): Mark => ({
+  version: 1,
+  id,
+  path,
+  ...folderIdentity(path),
+});
+
+export const markText = (mark: Mark): string => `${JSON.stringify(mark, undefined, 2)}\n`;
+
+export function readMark(file: string): Mark | undefined {
+  const stored = readJsonObject(file, LIMITS.configFile);
+  if (!stored) return undefined;
+  refuseNewerVersion(stored.version, 1, file);
+  const { id, path, device, inode } = stored;
+  const placed = typeof path === 'string' && path.startsWith('/') && !path.includes('\0');
+  if (!isPlainName(id) || !placed || typeof device !== 'string' || typeof inode !== 'string') {
+    throw new Refusal(`${file} is not a published mark. Delete it, and a new one is written.`);
+  }
+  return { version: 1, id, path, device, inode, ...(stored.snapshot === true && { snapshot: true }) };
+}
+
+export function writeMark(file: string, mark: Mark): void {
+  makePrivateFolder(dirname(file));
+  writeDurable(file, markText(mark));
+}
+
+/** What has happened to `folder` since its mark was written. `markOf` reads the mark of any such folder. */
+export function standingOf(folder: string, markOf: (folder: string) => Mark | undefined): Standing {
+  const mark = markOf(folder);
+  if (!mark) return { kind: 'unmarked' };
+  if (mark.snapshot) return { kind: 'copy', mark };
+  if (mark.path === folder) return { kind: 'live', mark };
+  // A symlink left at the old path leads here: it holds the same id, but is no original.
+  if (realPath(mark.path) === folder) return { kind: 'moved', mark };
+  if (markOf(mark.path)?.id === mark.id) return { kind: 'copy', mark };
+  return { kind: sameIdentity(mark, folderIdentity(folder)) ? 'moved' : 'unsure', mark };
+}

@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { findCheckout } from '../checkout/checkout.ts';
+import { repositoryOf } from '../checkout/project.ts';
+import { LIMITS } from '../paths/limits.ts';
+import { readJsonObject, refuseNewerVersion } from '../paths/read.ts';
+import { exists } from '../paths/real.ts';
+import { type Root, statePath } from './root.ts';
+import { parseWith } from './schema.ts';
+
+export const PROJECT_CONFIG = '.rootbound.json';
+
+/** docs/configuration.md explains each setting. None of them names a program to run. */
+export interface Config {
+  editGuard: { mode: 'deny' | 'ask' | 'off'; allow: string[] };
+  /** With no `commands`, the ledger's own list applies. */
+  once: { tools: string[]; commands?: string[] };
+  carry: { removedWorktrees: boolean };
+  commits: { allow: string[]; trailer: boolean };
+}
+
+const words = v.exactOptional(v.array(v.pipe(v.string(), v.nonEmpty())));
+const flag = v.exactOptional(v.boolean());
+
+const configFile = v.strictObject({
+  version: v.exactOptional(v.literal(1)),
+  editGuard: v.exactOptional(
+    v.strictObject({ mode: v.exactOptional(v.picklist(['deny', 'ask', 'off'])), allow: words }),
+  ),
+  once: v.exactOptional(v.strictObject({ tools: words, commands: words })),
+  carry: v.exactOptional(v.strictObject({ removedWorktrees: flag })),
+  commits: v.exactOptional(v.strictObject({ allow: words, trailer: flag })),
+});
+
+type ConfigFile = v.InferOutput<typeof configFile>;
+
+/** Checks the parsed content of `config.json` or `.rootbound.json`. */
+export function parseConfigFile(stored: Record<string, unknown>, file: string): ConfigFile {
+  refuseNewerVersion(stored.version, 1, file);
+  return parseWith(configFile, stored, file);
+}
+
+const readConfigFile = (file: string): ConfigFile =>
+  parseConfigFile(readJsonObject(file, LIMITS.configFile) ?? {}, file);
+
+/** A checkout's own file, else the main checkout's, since an untracked one is in no worktree. */
+function projectConfigFile(folder: string): string {
+  const checkout = findCheckout(folder);
+  const own = join(checkout?.path ?? folder, PROJECT_CONFIG);
+  return !checkout || exists(own) ? own : join(repositoryOf(checkout).path, PROJECT_CONFIG);
+}
+
+/** The root's settings, overridden key by key by those of the project that `folder` is in. */
+export function readConfig(root: Root, folder?: string): Config {
+  const user = readConfigFile(statePath(root, 'config.json'));
+  const project = folder === undefined ? {} : readConfigFile(projectConfigFile(folder));
+  return {
+    editGuard: { mode: 'deny', allow: [], ...user.editGuard, ...project.editGuard },
+    once: { tools: [], ...user.once, ...project.once },
+    carry: { removedWorktrees: true, ...user.carry, ...project.carry },
+    commits: { allow: [], trailer: false, ...user.commits, ...project.commits },
+  };
+}
