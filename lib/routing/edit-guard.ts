@@ -1,0 +1,28 @@
+import { checkoutHolding, findOutermostCheckout } from '../checkout/checkout.ts';
+import { contains, realPath } from '../paths/real.ts';
+import type { Root } from '../store/root.ts';
+import type { EditVerdict, StrayEdit } from './stray-edits.ts';
+
+/**
+ * Objects when a caller in a linked worktree is about to write into another checkout of the same project.
+ * `cwd` and `paths` are absolute. Undefined lets the write pass.
+ */
+export async function guardEdit(
+  root: Root,
+  cwd: string,
+  paths: readonly string[],
+): Promise<EditVerdict | undefined> {
+  const own = findOutermostCheckout(cwd);
+  if (own?.kind !== 'linked') return undefined;
+  const strays = paths.flatMap((typed): StrayEdit[] => {
+    const path = realPath(typed);
+    const holder = checkoutHolding(own.commonDir, path);
+    const isElsewhere = holder && holder.kind !== 'bare' && holder.path !== own.path;
+    // All checkouts share the repository's own folder.
+    return isElsewhere && !contains(own.commonDir, path) ? [{ path, checkout: holder.path }] : [];
+  });
+  if (strays.length === 0) return undefined;
+  // Settings, globs and git are slow to load, and the usual edit needs none of them.
+  const { judgeStrayEdits } = await import('./stray-edits.ts');
+  return judgeStrayEdits(root, own.path, strays);
+}

@@ -1,0 +1,139 @@
+// What the hook knew about one MCP call, left for the server that is about to receive it.
+import { lstatSync, readFileSync, renameSync, rmdirSync, rmSync, unlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { makePrivateFolder, temporaryWriter, writeAtomic } from '../paths/durable.ts';
+import { isRecord, parseLine, refuseNewerVersion } from '../paths/read.ts';
+import { namesIn } from '../paths/real.ts';
+import { errorCode, unlessMissing } from '../paths/refusal.ts';
+import { isPlainName } from '../paths/text.ts';
+import { type Caller, callerName, recordsFolder } from './cwd-records.ts';
+import type { Root } from './root.ts';
+
+export const CALL_RECORD_LIFE_MS = 3_600_000;
+
+export interface CallRecord extends Caller {
+  /** The client's process id. */
+  client: number | undefined;
+  cwd: string;
+  /** As the client names it, such as `mcp__files__read_file`. */
+  tool: string;
+  digest: string;
+}
+
+export interface StoredCallRecord extends CallRecord {
+  file: string;
+  writtenAt: number;
+  /** It stands for a call that must be refused. */
+  disputed: boolean;
+}
+
+/** No session id starts with this. */
+const CALL_PREFIX = '@';
+const DISPUTED_PREFIX = 'disputed+';
+
+const callFolder = (root: Root, callId: string): string => join(recordsFolder(root), CALL_PREFIX + callId);
+
+const sortKeys = (_: string, value: unknown): unknown =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** Tells apart inputs, or names, with two multiplicative hashes. Loading node:crypto would slow every hook. */
+export function quickDigest(value: unknown): string {
+  const text = JSON.stringify(value, sortKeys);
+  let [low, high] = [0x81_1c_9d_c5, text.length];
+  for (let index = 0; index < text.length; index++) {
+    low = Math.imul(low ^ text.charCodeAt(index), 0x01_00_01_93);
+    high = Math.imul(high ^ low ^ (high >>> 15), 0x5b_d1_e9_95);
+  }
+  return [high, low].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
+}
+
+/** Ids are reused, so each caller and input has a file of its own. A hook that runs twice writes the same one. */
+export function recordCall(root: Root, callId: string, record: CallRecord): void {
+  const caller = callerName(record);
+  if (caller === undefined || !isPlainName(callId)) return;
+  const folder = callFolder(root, callId);
+  const file = join(folder, quickDigest([record.client, caller, record.tool, record.digest]));
+  const write = (): true => {
+    makePrivateFolder(folder);
+    writeAtomic(file, JSON.stringify({ version: 1, ...record }));
+    return true;
+  };
+  // Whoever uses the last record under this id removes the folder.
+  if (!unlessMissing(write)) write();
+}
+
+function readRecord(folder: string, name: string): StoredCallRecord | undefined {
+  const file = join(folder, name);
+  const writtenAt = lstatSync(file).mtimeMs;
+  if (Date.now() - writtenAt > CALL_RECORD_LIFE_MS) return undefined;
+  const { version, client, sessionId, agentId, cwd, tool, digest } =
+    parseLine(readFileSync(file, 'utf8')) ?? {};
+  refuseNewerVersion(version, 1, file);
+  if (!isPlainName(sessionId) || typeof cwd !== 'string') return undefined;
+  return {
+    client: typeof client === 'number' ? client : undefined,
+    sessionId,
+    agentId: isPlainName(agentId) ? agentId : undefined,
+    cwd,
+    tool: String(tool),
+    digest: String(digest),
+    file,
+    writtenAt,
+    disputed: name.startsWith(DISPUTED_PREFIX),
+  };
+}
+
+/** Every client's records under one id, the newest first. */
+export function readCallRecords(root: Root, callId: string): StoredCallRecord[] {
+  if (!isPlainName(callId)) return [];
+  const folder = callFolder(root, callId);
+  return namesIn(folder)
+    .filter((name) => temporaryWriter(name) === undefined)
+    .flatMap((name) => unlessMissing(() => readRecord(folder, name)) ?? [])
+    .sort((a, b) => b.writtenAt - a.writtenAt);
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    unlessMissing(() => rmdirSync(folder));
+  } catch (error) {
+    if (errorCode(error) !== 'ENOTEMPTY') throw error;
+  }
+}
+
+/** Uses a record up. False if another process was first. */
+export function claimCallRecord({ file }: StoredCallRecord): boolean {
+  const claimed = unlessMissing(() => (unlinkSync(file), true)) ?? false;
+  removeIfEmpty(dirname(file));
+  return claimed;
+}
+
+/** Gives the record a name that its caller's next hook will not write over. */
+export function disputeCallRecord({ file, disputed }: StoredCallRecord): void {
+  const name = DISPUTED_PREFIX + quickDigest([file, Math.random()]);
+  if (!disputed) unlessMissing(() => renameSync(file, join(dirname(file), name)));
+}
+
+export interface CallPruning {
+  olderThanMs?: number | undefined;
+  dryRun?: boolean;
+}
+
+/** Drops the records of calls that no server took, and returns their number. */
+export function pruneCallRecords(root: Root, { olderThanMs, dryRun }: CallPruning = {}): number {
+  const cutoff = Date.now() - (olderThanMs ?? CALL_RECORD_LIFE_MS);
+  const isStale = (path: string): boolean =>
+    (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) < cutoff;
+  let count = 0;
+  for (const name of namesIn(recordsFolder(root)).filter((entry) => entry.startsWith(CALL_PREFIX))) {
+    const folder = join(recordsFolder(root), name);
+    const stale = namesIn(folder)
+      .map((entry) => join(folder, entry))
+      .filter(isStale);
+    count += stale.length;
+    if (dryRun) continue;
+    for (const file of stale) rmSync(file, { force: true });
+    if (stale.length > 0 || isStale(folder)) removeIfEmpty(folder);
+  }
+  return count;
+}
