@@ -1,0 +1,35 @@
+import { rmdirSync, rmSync } from 'node:fs';
+import { exists, namesIn } from '../paths/real.ts';
+import { Refusal, unlessMissing } from '../paths/refusal.ts';
+import { markRootInUse } from '../store/root-mark.ts';
+import { type Root, statePath } from '../store/root.ts';
+import { suggest } from '../store/suggest.ts';
+import { launcherFiles, writeLaunchers } from './launchers.ts';
+import { type InstallRecord, installRecordFile, readInstallRecord, writeInstallRecord } from './record.ts';
+import { installRuntime, isOlderRelease, retireRuntime, runningBuild, runtimeFolder } from './runtime.ts';
+
+/** Makes the running package the one that the launchers start. */
+export function installProgram(root: Root, downgrade = false): { record: InstallRecord; changed: boolean } {
+  const before = readInstallRecord(root);
+  const record = { ...before, version: 1 as const, ...runningBuild(), node: process.execPath };
+  if (before && !downgrade && isOlderRelease(record.release, before.release)) {
+    throw new Refusal(
+      `rootbound ${before.release} is installed in ${root.path}, and this is the older ${record.release}. ` +
+        'Use the installed one, or add --downgrade to replace it.',
+      suggest(root, 'init'),
+    );
+  }
+  const copied = installRuntime(root);
+  markRootInUse(root);
+  if (before && before.runtime !== record.runtime) retireRuntime(root, before.runtime);
+  const changes = [copied, writeLaunchers(root, record), writeInstallRecord(root, record)];
+  return { record, changed: changes.includes(true) };
+}
+
+/** Removes the launchers and every runtime. Returns whether there were any. */
+export function removeProgram(root: Root): boolean {
+  const paths = [...launcherFiles(root), runtimeFolder(root), installRecordFile(root)].filter(exists);
+  for (const path of paths) rmSync(path, { recursive: true });
+  if (namesIn(statePath(root, 'bin')).length === 0) unlessMissing(() => rmdirSync(statePath(root, 'bin')));
+  return paths.length > 0;
+}

@@ -1,0 +1,50 @@
+import * as v from 'valibot';
+import { makePrivateFolder, writeDurable } from '../paths/durable.ts';
+import { LIMITS } from '../paths/limits.ts';
+import { readJsonObject, refuseNewerVersion } from '../paths/read.ts';
+import { describeError, Refusal } from '../paths/refusal.ts';
+import { type Root, statePath } from '../store/root.ts';
+import { parseWith } from '../store/schema.ts';
+
+const settingsAsFound = v.object({
+  /** The text of a file that held no settings, or null if there was no file. */
+  blank: v.optional(v.nullable(v.string())),
+  /** "hooks", and the events under it, if the user had them already. */
+  keys: v.array(v.string()),
+});
+
+const installRecord = v.object({
+  version: v.literal(1),
+  release: v.string(),
+  /** The name of a folder in `runtime/`. */
+  runtime: v.pipe(v.string(), v.regex(/^\d[\w.+-]*$/)),
+  node: v.string(),
+  settings: v.optional(settingsAsFound),
+});
+
+/** What `uninstall` needs in order to give a settings file back as it was. */
+export type SettingsAsFound = v.InferOutput<typeof settingsAsFound>;
+export type InstallRecord = v.InferOutput<typeof installRecord>;
+
+export const installRecordFile = (root: Root): string => statePath(root, 'install.json');
+
+export function readInstallRecord(root: Root): InstallRecord | undefined {
+  const file = installRecordFile(root);
+  let stored: Record<string, unknown> | undefined;
+  try {
+    stored = readJsonObject(file, LIMITS.configFile);
+    return stored && parseWith(installRecord, stored, file);
+  } catch (error) {
+    refuseNewerVersion(stored?.version, 1, file);
+    throw new Refusal(`${describeError(error)}\nDelete the file, and init writes a new one.`);
+  }
+}
+
+/** Returns whether that changed anything. */
+export function writeInstallRecord(root: Root, record: InstallRecord): boolean {
+  const text = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
+  if (text(readInstallRecord(root)) === text(record)) return false;
+  makePrivateFolder(statePath(root));
+  writeDurable(installRecordFile(root), text(record));
+  return true;
+}

@@ -1,0 +1,85 @@
+// A runtime is the root's own copy of the package, so nothing depends on where `init` was started from.
+import { readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { makePrivateFolder, syncPath, temporaryBeside, writeDurable } from '../paths/durable.ts';
+import { packageFolder } from '../paths/package.ts';
+import { exists, namesIn } from '../paths/real.ts';
+import { unlessMissing } from '../paths/refusal.ts';
+import { type Root, statePath } from '../store/root.ts';
+
+/** A proxy loads code as it needs it, so a runtime has to outlast the sessions that started on it. */
+const RETIRED_RUNTIME_LIFE_MS = 30 * 24 * 3_600_000;
+
+export const runtimeFolder = (root: Root, ...names: string[]): string => statePath(root, 'runtime', ...names);
+
+/** The release that is running, and the name of its runtime. */
+export function runningBuild(): { release: string; runtime: string } {
+  const text = readFileSync(join(packageFolder, 'dist', 'build.json'), 'utf8');
+  const { version, digest } = JSON.parse(text) as { version: string; digest: string };
+  return { release: version, runtime: `${version}-${digest}` };
+}
+
+const core = (release: string): string => release.replace(/[-+].*/, '');
+
+export const isOlderRelease = (a: string, b: string): boolean =>
+  core(a).localeCompare(core(b), 'en', { numeric: true }) < 0;
+
+function packageFiles(): string[] {
+  const built = readdirSync(join(packageFolder, 'dist'), { recursive: true, encoding: 'utf8' })
+    .filter((name) => !name.startsWith('types/'))
+    .map((name) => join('dist', name));
+  return ['package.json', 'bin/rootbound', ...built].filter((name) =>
+    statSync(join(packageFolder, name)).isFile(),
+  );
+}
+
+const sizeOf = (file: string): number | undefined => unlessMissing(() => statSync(file).size);
+
+function copyFiles(names: string[], target: string): void {
+  for (const name of names) {
+    makePrivateFolder(dirname(join(target, name)));
+    writeDurable(join(target, name), readFileSync(join(packageFolder, name)));
+  }
+}
+
+function missingFiles(folder: string): string[] {
+  // Package managers rewrite package.json, so two copies of one build can differ in it.
+  return packageFiles().filter((name) =>
+    name === 'package.json'
+      ? !exists(join(folder, name))
+      : sizeOf(join(folder, name)) !== sizeOf(join(packageFolder, name)),
+  );
+}
+
+/** Copies the running package into the root, or mends that copy. Returns whether it wrote anything. */
+export function installRuntime(root: Root): boolean {
+  const folder = runtimeFolder(root, runningBuild().runtime);
+  const missing = missingFiles(folder);
+  if (exists(folder)) {
+    copyFiles(missing, folder);
+    return missing.length > 0;
+  }
+  const temporary = temporaryBeside(folder);
+  try {
+    copyFiles(missing, temporary);
+    renameSync(temporary, folder);
+    syncPath(dirname(folder));
+  } catch (error) {
+    rmSync(temporary, { recursive: true, force: true });
+    // Another `init` may have got there first.
+    if (!exists(folder)) throw error;
+  }
+  return true;
+}
+
+/** Starts the time for which a runtime that was replaced is kept. */
+export function retireRuntime(root: Root, name: string): void {
+  unlessMissing(() => utimesSync(runtimeFolder(root, name), new Date(), new Date()));
+}
+
+/** The folders of runtimes that were replaced long enough ago. */
+export const expiredRuntimes = (root: Root, current: string): string[] =>
+  namesIn(runtimeFolder(root))
+    .filter((name) => name !== current && /^\d/.test(name))
+    .map((name) => runtimeFolder(root, name))
+    .filter((folder) => Date.now() - statSync(folder).mtimeMs > RETIRED_RUNTIME_LIFE_MS);
