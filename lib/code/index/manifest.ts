@@ -1,0 +1,70 @@
+import { createHash } from 'node:crypto';
+import type { Database } from '../../store/database.ts';
+import type { Stamps } from '../stamps.ts';
+
+/** Which blob each of a checkout's files held, when it had a certain stamp. The lists run side by side. */
+export interface Manifest {
+  /** Sorted. */
+  files: string[];
+  stamps: Stamps;
+  /** An id in the index, `NO_TEXT` or `UNINDEXED`. */
+  blobs: Int32Array;
+}
+
+/** Binary, or no regular file. */
+export const NO_TEXT = 0;
+/** Every search has to try the file itself. */
+export const UNINDEXED = -1;
+
+type Columns = Record<keyof Manifest, Uint8Array>;
+
+const digestOf = ({ files, stamps, blobs }: Columns): string =>
+  createHash('sha1').update(files).update(stamps).update(blobs).digest('hex');
+
+export const manifestDigest = (database: Database, key: string): string | undefined =>
+  (
+    database.prepare('SELECT digest FROM manifests WHERE checkout = ?').get(key) as
+      { digest: string } | undefined
+  )?.digest;
+
+export function readManifest(database: Database, key: string): Manifest | undefined {
+  const row = database.prepare('SELECT * FROM manifests WHERE checkout = ?').get(key) as
+    (Columns & { digest: string }) | undefined;
+  if (!row) return undefined;
+  if (digestOf(row) !== row.digest) throw new Error(`The manifest of ${key} is corrupt.`);
+  return {
+    files: Buffer.from(row.files).toString().split('\0').slice(0, -1),
+    stamps: new Float64Array(new Uint8Array(row.stamps).buffer),
+    blobs: new Int32Array(new Uint8Array(row.blobs).buffer),
+  };
+}
+
+export const blobIds = (database: Database): number[] =>
+  JSON.parse(
+    (database.prepare('SELECT json_group_array(id) AS ids FROM blobs').get() as { ids: string }).ids,
+  ) as number[];
+
+/** Call it in a transaction. A stored manifest names no blob that the index lacks, even if `prune` has just run. */
+export function saveManifest(database: Database, key: string, manifest: Manifest): void {
+  const present = new Set([NO_TEXT, ...blobIds(database)]);
+  const columns: Columns = {
+    files: Buffer.from([...manifest.files, ''].join('\0')),
+    stamps: new Uint8Array(manifest.stamps.buffer),
+    blobs: new Uint8Array(manifest.blobs.map((id) => (present.has(id) ? id : UNINDEXED)).buffer),
+  };
+  const { files, stamps, blobs } = columns;
+  // Empty bytes are bound as NULL.
+  database
+    .prepare("REPLACE INTO manifests VALUES (?, ?, ifnull(?, x''), ifnull(?, x''), ifnull(?, x''))")
+    .run(key, digestOf(columns), files, stamps, blobs);
+}
+
+/** For each of a sorted list of files, its place in the manifest, or -1. */
+export function placesIn(manifest: Manifest | undefined, files: string[]): Int32Array {
+  const known = manifest?.files ?? [];
+  let place = 0;
+  return Int32Array.from(files, (file) => {
+    while ((known[place] ?? file) < file) place++;
+    return known[place] === file ? place : -1;
+  });
+}
