@@ -1,0 +1,70 @@
+// What makes two calls one call, and what makes one a retry of the other.
+import { createHash } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { isRecord } from '../paths/read.ts';
+import type { Caller } from '../store/cwd-records.ts';
+import type { NewSlot, Slot, SlotTable } from './table.ts';
+
+export interface Call {
+  kind: 'shell' | 'mcp';
+  tool: string;
+  /** A tool's arguments, or a shell command. */
+  input: unknown;
+  checkout: string;
+  callId: string;
+  caller?: Caller | undefined;
+  /** The process that waits for the outcome. */
+  owner: number | undefined;
+  /** Which hook entry or server sees the call. One call can pass several. */
+  witness: string;
+}
+
+export type CallSlot = NewSlot & Pick<Slot, 'owner' | 'seenBy'> & { digest: string; checkout: string };
+
+const sortKeys = (_: string, value: unknown): unknown =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+const digestOf = (...parts: unknown[]): string =>
+  createHash('sha256').update(JSON.stringify(parts, sortKeys)).digest('hex').slice(0, 32);
+
+/** A command is the same whichever tool runs it, and whatever description the model gives it. */
+export const inputDigest = ({ tool, input }: Pick<Call, 'tool' | 'input'>): string =>
+  typeof input === 'string' ? digestOf(input.trim()) : digestOf(tool, input ?? {});
+
+/** Survives a rename. The time of birth tells a folder from a later one that reuses its inode. */
+function folderBirth(path: string): string | null {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats?.birthtimeNs ? `${stats.ino}-${stats.birthtimeNs}` : null;
+}
+
+export function slotFor(call: Call): CallSlot {
+  const { kind, tool, checkout, callId, caller } = call;
+  const digest = inputDigest(call);
+  // Some gateways reuse call ids, so without a session the client's process keeps them apart.
+  const scope = caller ? [caller.sessionId, caller.agentId] : process.ppid;
+  return {
+    slot: digestOf(scope, checkout, callId, digest),
+    callId,
+    kind,
+    tool,
+    session: caller?.sessionId ?? null,
+    subagent: caller?.agentId ?? null,
+    checkout,
+    checkoutIdentity: folderBirth(checkout),
+    digest,
+    owner: call.owner ?? null,
+    pending: 1,
+    seenBy: digestOf(call.witness).slice(0, 8),
+  };
+}
+
+export const unknownWithDigest = (table: SlotTable, digest: string): Slot[] =>
+  table.where("state = 'consumed' AND digest = ?", digest);
+
+/** The UNKNOWN slots of which this call may be a retry. */
+export const twinsOf = (table: SlotTable, own: CallSlot): Slot[] =>
+  unknownWithDigest(table, own.digest).filter(
+    ({ slot, checkout, checkoutIdentity }) =>
+      slot !== own.slot &&
+      (checkout === own.checkout || (checkoutIdentity !== null && checkoutIdentity === own.checkoutIdentity)),
+  );

@@ -1,0 +1,64 @@
+import { Refusal } from '../paths/refusal.ts';
+import type { Root } from '../store/root.ts';
+import { duplicate, uncommitted } from './denial.ts';
+import { SlotTable } from './table.ts';
+
+/** `absent`: never consumed. `unknown`: consumed, and nobody has reported an outcome. */
+export type Verdict = 'absent' | 'unknown' | 'acknowledged';
+
+/** A slot is the right to run one call, once. Slots are shared by every process that uses the root. */
+export interface Ledger {
+  /** Durably takes the slot. It throws a `Refusal` for a duplicate or a failed commit: do not run the call then. */
+  consume(slot: string, callId: string): void;
+  /** Records that the outcome is known. It throws a `Refusal` for another call id, or a second time. */
+  acknowledge(slot: string, callId: string): void;
+  verify(slot: string): Verdict;
+  close(): void;
+}
+
+const LONGEST_NAME = 512;
+
+/** SQLite would cut a name at a NUL and mend a lone surrogate, and two names could become one. */
+export function checkName(what: string, name: string): string {
+  const fits = typeof name === 'string' && name !== '' && name.length <= LONGEST_NAME;
+  if (fits && !/[\p{Cc}\p{Cs}]/u.test(name)) return name;
+  throw new Refusal(`A ${what} must be text of 1 to ${LONGEST_NAME} characters, with no control character.`);
+}
+
+export const verdictOf = (state: string | undefined): Verdict =>
+  state === undefined ? 'absent' : state === 'consumed' ? 'unknown' : 'acknowledged';
+
+/** Opens the root's ledger, and makes it if there is none. */
+export function openLedger(root: Root): Ledger {
+  const table = new SlotTable(root);
+  const checked = (slot: string, callId: string) => ({
+    slot: checkName('slot', slot),
+    callId: checkName('call id', callId),
+  });
+  return {
+    consume(slot, callId) {
+      const names = checked(slot, callId);
+      let earlier;
+      try {
+        earlier = table.transaction(() =>
+          table.insert({ ...names, kind: 'library' }) ? undefined : table.get(slot),
+        );
+      } catch (error) {
+        throw uncommitted(error);
+      }
+      if (earlier) throw duplicate(root, earlier);
+    },
+    acknowledge(slot, callId) {
+      if (table.transaction(() => table.acknowledge(checked(slot, callId)))) return;
+      const found = table.get(slot);
+      const cause = !found
+        ? 'it was never consumed'
+        : found.callId === callId
+          ? 'it is acknowledged already'
+          : `the call ${found.callId} consumed it`;
+      throw new Refusal(`The call ${callId} cannot acknowledge the slot ${slot}: ${cause}.`);
+    },
+    verify: (slot) => verdictOf(table.get(checkName('slot', slot))?.state),
+    close: () => table.close(),
+  };
+}
