@@ -1,0 +1,58 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { Refusal } from '../../paths/refusal.ts';
+import type { Child } from './child.ts';
+import { compose, type Fields, fieldsOf, type Message, paramsOf } from './messages.ts';
+
+/** Gives undefined if the promise takes longer. The timer keeps no process alive. */
+export const within = <T>(milliseconds: number, promise: Promise<T>): Promise<T | undefined> =>
+  Promise.race([promise, delay(milliseconds, undefined, { ref: false })]);
+
+const PING_WAIT_MS = 2000;
+const ROOTS_SETTLE_MS = 100;
+
+/** What the client has set up with its one server, and so every later child has to be told. */
+export class Conversation {
+  initialize: Fields | undefined;
+  logging: Fields | undefined;
+  /** The checkout that watches each resource. */
+  readonly subscriptions = new Map<unknown, string>();
+  /** The answer that each child is getting to its request for roots. */
+  readonly rootsAnswers = new WeakMap<Child, Promise<unknown>>();
+
+  get capabilities(): Fields {
+    return fieldsOf(this.initialize?.capabilities);
+  }
+
+  /** Since protocol 2026-07-28 a client need not initialize, and names itself in each request. */
+  clientName(request: Message): unknown {
+    const meta = fieldsOf(paramsOf(request)._meta);
+    return fieldsOf(this.initialize?.clientInfo ?? meta['io.modelcontextprotocol/clientInfo']).name;
+  }
+
+  async replay(child: Child): Promise<void> {
+    if (!this.initialize) return;
+    const { peer, checkout } = child;
+    const { error } = (await peer.ask('initialize', this.initialize)).body;
+    if (error) {
+      throw new Refusal(`The server for ${checkout} would not start: ${String(fieldsOf(error).message)}`);
+    }
+    peer.send(compose({ method: 'notifications/initialized' }));
+    if (this.logging) await peer.ask('logging/setLevel', this.logging);
+    for (const [uri, watcher] of this.subscriptions) {
+      if (watcher === checkout) await peer.ask('resources/subscribe', { uri });
+    }
+    if (this.capabilities.roots) await this.#letRootsSettle(child);
+  }
+
+  /** A server that asks for roots at its start expects some time before its first call, and MCP has no signal. */
+  async #letRootsSettle(child: Child): Promise<void> {
+    const ping = (): Promise<unknown> => within(PING_WAIT_MS, child.peer.ask('ping'));
+    // The first may be answered in the same breath as `initialized`, before the server has asked.
+    if (await ping()) await ping();
+    const answer = this.rootsAnswers.get(child);
+    if (!answer) return;
+    await within(PING_WAIT_MS, answer);
+    await ping();
+    await delay(ROOTS_SETTLE_MS);
+  }
+}

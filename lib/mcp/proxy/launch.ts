@@ -1,0 +1,114 @@
+// How a server's command line, as written for the workspace, reads for another checkout.
+import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
+import { type Checkout, findCheckout } from '../../checkout/checkout.ts';
+import { git, isIgnored } from '../../checkout/git.ts';
+import { contains, exists, isFolder, realPath } from '../../paths/real.ts';
+import { expandHome } from '../../routing/path-arguments.ts';
+import { projectCheckout } from '../../routing/session-root.ts';
+import type { Environment } from '../../store/root.ts';
+
+export interface Launch {
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+}
+
+export interface ServerCommand extends Launch {
+  /** The checkout that holds `cwd`. Undefined outside a repository. */
+  workspace: Checkout | undefined;
+  /** Real paths that never follow a call. */
+  keep: string[];
+}
+
+const PLACEHOLDER = '{root}';
+/** After these a plain word names a script or a module, as in `npm run build`, whatever folders there are. */
+const BEFORE_A_NAME = ['run', 'run-script', 'exec', '-m'];
+
+/** Asks the nearest repository, which may be a submodule. */
+async function isTrackedFolder(path: string): Promise<boolean> {
+  const nearest = findCheckout(path)?.path;
+  if (nearest === undefined || !isFolder(path)) return false;
+  if (nearest === path) return true;
+  const listed = await git(nearest, ['--literal-pathspecs', 'ls-files', '--', relative(nearest, path)]);
+  return listed.stdout !== '';
+}
+
+/** Where a word leads, if it can be a path at all. */
+function placeOf(word: string, { cwd, env }: ServerCommand): string | undefined {
+  if (word === '' || word.startsWith('-') || word.includes('://')) return undefined;
+  try {
+    const path = realPath(resolve(cwd, expandHome(word, env.HOME)));
+    // Throws for a word that is too long to be a name.
+    exists(path);
+    return path;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A server's data file may not have been made yet. */
+async function namesSomething(word: string, path: string, holder: Checkout | undefined): Promise<boolean> {
+  if (exists(path) || /^\.\.?\//.test(word)) return true;
+  return holder !== undefined && /[./]/.test(word) && isIgnored(holder.path, relative(holder.path, path));
+}
+
+async function followWord(
+  word: string,
+  server: ServerCommand,
+  checkout: string,
+  cwd: string,
+): Promise<string> {
+  const path = placeOf(word, server);
+  if (path === undefined || !server.workspace) return word;
+  const typed = expandHome(word, server.env.HOME);
+  const holder = projectCheckout(server.workspace, path);
+  const isHome = checkout === server.workspace.path;
+  if (isHome && (holder?.path === checkout || server.workspace.kind === 'bare')) return word;
+
+  const isKept = server.keep.some((kept) => contains(kept, path));
+  const isTop = path === server.workspace.path;
+  if (!isKept && (isTop || (holder && (await isTrackedFolder(path))))) {
+    const followed = join(checkout, relative(holder?.path ?? path, path));
+    // A subcommand may happen to share a folder's name, so a word that already leads there stays a word.
+    return resolve(cwd, typed) === followed ? word : followed;
+  }
+  if (isHome || isAbsolute(typed)) return word;
+  const stays = server.keep.includes(path) || (await namesSomething(word, path, holder));
+  return stays ? resolve(server.cwd, word) : word;
+}
+
+/** The value of a variable for a server whose cwd has changed. */
+function pinVariable(name: string, value: string, server: ServerCommand): string {
+  if (name === 'PATH') {
+    const folders = value.split(delimiter);
+    return folders
+      .map((folder) => (isAbsolute(folder) ? folder : resolve(server.cwd, folder)))
+      .join(delimiter);
+  }
+  const isKept = server.keep.length > 0 && server.keep.includes(placeOf(value, server) ?? '');
+  return isKept ? resolve(server.cwd, expandHome(value, server.env.HOME)) : value;
+}
+
+export async function launchFor(server: ServerCommand, checkout: string): Promise<Launch> {
+  const isHome = checkout === (server.workspace?.path ?? server.cwd);
+  const cwd = isHome ? server.cwd : checkout;
+  const fill = (text: string): string => text.split(PLACEHOLDER).join(checkout);
+
+  const args = server.args.map(async (argument, index) => {
+    if (argument.includes(PLACEHOLDER)) return fill(argument);
+    if (BEFORE_A_NAME.includes(server.args[index - 1] ?? '') && !/[./]/.test(argument)) return argument;
+    const flag = /^--?[\w.-]+=/.exec(argument)?.[0] ?? '';
+    return flag + (await followWord(argument.slice(flag.length), server, checkout, cwd));
+  });
+  const variables = Object.entries(server.env).map(([name, value]): [string, string | undefined] => [
+    name,
+    value && (isHome ? fill(value) : pinVariable(name, fill(value), server)),
+  ]);
+  return {
+    command: server.command.includes('/') ? resolve(server.cwd, server.command) : server.command,
+    args: await Promise.all(args),
+    cwd,
+    env: { ...Object.fromEntries(variables), ...(!isHome && { PWD: cwd }) },
+  };
+}

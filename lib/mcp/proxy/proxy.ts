@@ -1,0 +1,119 @@
+import type { Readable, Writable } from 'node:stream';
+import { describeError, isRefusal, Refusal } from '../../paths/refusal.ts';
+import { type Child, startChild } from './child.ts';
+import { Conversation, within } from './conversation.ts';
+import { launchFor } from './launch.ts';
+import { failureOf, kindOf, type Message, paramsOf } from './messages.ts';
+import { Peer } from './peer.ts';
+import { Pool } from './pool.ts';
+import { type Flight, Requests } from './requests.ts';
+import { Router, type RouterOptions } from './router.ts';
+import { ServerRequests } from './server-requests.ts';
+
+export interface ProxyOptions extends RouterOptions {
+  maxChildren: number;
+  idleMs: number;
+  input: Readable;
+  output: Writable;
+  /** Where the children's standard error goes. */
+  errors: Writable;
+}
+
+/** How long calls that are at work may take to finish once the client has closed its end. */
+const FAREWELL_MS = 10_000;
+
+class Proxy {
+  readonly #options: ProxyOptions;
+  readonly #workspace: string;
+  readonly #client: Peer;
+  readonly #pool: Pool;
+  readonly #requests: Requests;
+  readonly #serverRequests: ServerRequests;
+  readonly #flights = new Map<Flight, Promise<void>>();
+
+  constructor(options: ProxyOptions) {
+    const { server, output, maxChildren, idleMs } = options;
+    const workspace = server.workspace?.path ?? server.cwd;
+    const conversation = new Conversation();
+    this.#options = options;
+    this.#workspace = workspace;
+    this.#client = new Peer(output);
+    this.#serverRequests = new ServerRequests(this.#client, conversation, server);
+    this.#pool = new Pool({
+      workspace,
+      maxChildren,
+      idleMs,
+      start: (checkout) => this.#start(checkout),
+      prepare: (child) => conversation.replay(child),
+      isWatched: (checkout) => [...conversation.subscriptions.values()].includes(checkout),
+    });
+    const router = server.workspace && new Router(options, this.#client, conversation);
+    this.#requests = new Requests({ workspace, pool: this.#pool, conversation, router });
+  }
+
+  async run(): Promise<void> {
+    try {
+      await this.#pool.use(this.#workspace, () => {});
+      await this.#client.listen(this.#options.input, 'The client', (message) => this.#fromClient(message));
+      this.#client.fail(new Refusal('The client has closed the connection.'));
+      const wanted = [...this.#flights].filter(([{ cancellation }]) => !cancellation.signal.aborted);
+      await within(FAREWELL_MS, Promise.all(wanted.map(([, landed]) => landed)));
+    } finally {
+      await this.#pool.close();
+    }
+  }
+
+  async #start(checkout: string): Promise<Child> {
+    const { server, errors } = this.#options;
+    const launch = await launchFor(server, checkout);
+    const child = await startChild(checkout, launch, errors, (from, message) =>
+      this.#fromChild(from, message),
+    );
+    void child.lost.then(() => this.#serverRequests.withdraw(child));
+    return child;
+  }
+
+  #fromChild(child: Child, message: Message): void {
+    if (message.body.method === 'notifications/tools/list_changed' && child.checkout === this.#workspace) {
+      this.#requests.tools.forget();
+    }
+    this.#serverRequests.fromChild(child, message);
+  }
+
+  #fromClient(message: Message): void {
+    const { method } = message.body;
+    if (kindOf(message) === 'request') {
+      const flight = { request: message, cancellation: new AbortController() };
+      this.#flights.set(flight, this.#answer(flight));
+    } else if (method === 'notifications/cancelled') this.#cancel(message);
+    else if (method !== 'notifications/progress' || !this.#serverRequests.progress(message)) {
+      this.#pool.use(this.#workspace, ({ peer }) => peer.send(message)).catch(() => {});
+      const isForAll = kindOf(message) === 'notification' && method !== 'notifications/initialized';
+      if (isForAll) this.#pool.forEachOther(({ peer }) => peer.send(message));
+    }
+  }
+
+  async #answer(flight: Flight): Promise<void> {
+    try {
+      this.#client.send(await this.#requests.answer(flight));
+    } catch (error) {
+      if (flight.cancellation.signal.aborted) return;
+      this.#client.send(failureOf(flight.request, describeError(error)));
+      // A server that cannot get through its start ends the connection, as it would without the proxy.
+      if (flight.request.body.method === 'initialize' && isRefusal(error)) this.#options.input.destroy(error);
+    } finally {
+      this.#flights.delete(flight);
+    }
+  }
+
+  #cancel(notice: Message): void {
+    for (const { request, cancellation, sentTo } of this.#flights.keys()) {
+      if (request.body.id !== paramsOf(notice).requestId) continue;
+      sentTo?.send(notice);
+      cancellation.abort();
+    }
+  }
+}
+
+/** Stands in for one stdio MCP server until the client closes its end, and then stops every child. */
+export const runProxy = (options: ProxyOptions): Promise<void> => new Proxy(options).run();

@@ -1,0 +1,108 @@
+// Which child a request goes to, and whether it may.
+import { isAbsolute, join, resolve } from 'node:path';
+import { contains, exists, realPath } from '../../paths/real.ts';
+import { Refusal } from '../../paths/refusal.ts';
+import type { ToolCall } from '../../routing/call-origin.ts';
+import { guardEdit } from '../../routing/edit-guard.ts';
+import { expandHome, pathArguments } from '../../routing/path-arguments.ts';
+import { type RoutingOptions, type SessionRoot, sessionRoot } from '../../routing/session-root.ts';
+import type { Root } from '../../store/root.ts';
+import { type Conversation, within } from './conversation.ts';
+import type { ServerCommand } from './launch.ts';
+import { type Fields, fieldsOf, resultOf } from './messages.ts';
+import type { Peer } from './peer.ts';
+import { rootUris } from './roots.ts';
+import { declaresWrites } from './tools.ts';
+
+const ROOTS_WAIT_MS = 10_000;
+
+export interface RouterOptions {
+  root: Root;
+  server: ServerCommand;
+  /** Tools that always go to the workspace's child. */
+  sharedTools: string[];
+}
+
+export class Router {
+  readonly #options: RouterOptions;
+  readonly #client: Peer;
+  readonly #conversation: Conversation;
+  readonly #served = new Set<string>();
+
+  constructor(options: RouterOptions, client: Peer, conversation: Conversation) {
+    this.#options = options;
+    this.#client = client;
+    this.#conversation = conversation;
+  }
+
+  async route(call: ToolCall, options: RoutingOptions): Promise<SessionRoot> {
+    const { root, server } = this.#options;
+    const routed = await sessionRoot(root, server.cwd, call, {
+      ...options,
+      listRoots: () => this.#listRoots(),
+    });
+    if (routed.rule !== 'argument' && routed.rule !== 'paths') this.#refuseRemoved(routed);
+    this.#served.add(routed.path);
+    return routed;
+  }
+
+  /** `tool` is the tool's declaration. */
+  async routeTool(call: ToolCall, tool: Fields): Promise<SessionRoot> {
+    const { root, server, sharedTools } = this.#options;
+    const isShared = sharedTools.includes(call.name);
+    const routed = isShared
+      ? await sessionRoot(root, server.cwd, call, { paths: [] })
+      : await this.route(call, { readOnly: fieldsOf(tool.annotations).readOnlyHint === true });
+    if (declaresWrites(tool)) {
+      const paths = pathArguments(call.arguments).map((path) => expandHome(path, root.env.HOME));
+      // The user has said that a shared tool acts on the workspace. Any other acts on its checkout at the least.
+      const targets = isShared
+        ? paths.filter((path) => isAbsolute(path))
+        : (paths.length > 0 ? paths : ['.']).map((path) => resolve(routed.path, path));
+      await this.#guard(routed, call, targets);
+    }
+    return isShared ? { ...routed, path: routed.workspace } : routed;
+  }
+
+  async #guard(routed: SessionRoot, call: ToolCall, targets: string[]): Promise<void> {
+    // `repo_root` only chooses the checkout: what is written there decides.
+    const written =
+      routed.rule === 'argument' ? targets.filter((path) => realPath(path) !== routed.path) : [];
+    const paths = written.length > 0 ? written : targets;
+    const verdict = await guardEdit(this.#options.root, routed.callerCheckout, paths);
+    if (!verdict) return;
+    if (verdict.decision === 'deny') throw new Refusal(verdict.reason);
+    const { elicitation } = this.#conversation.capabilities;
+    const modes = fieldsOf(elicitation);
+    if (!elicitation || (modes.url && !modes.form)) {
+      throw new Refusal(
+        `${verdict.reason}\nThe edit guard is set to ask, but this client cannot ask the user.`,
+      );
+    }
+    const answer = await this.#client.ask('elicitation/create', {
+      message: `${verdict.reason}\nLet ${call.name} write there all the same?`,
+      requestedSchema: { type: 'object', properties: {} },
+    });
+    if (resultOf(answer).action !== 'accept')
+      throw new Refusal(`${verdict.reason}\nThe user did not allow it.`);
+  }
+
+  async #listRoots(): Promise<string[]> {
+    if (!this.#conversation.capabilities.roots) return [];
+    const answer = await within(ROOTS_WAIT_MS, this.#client.ask('roots/list'));
+    if (answer) return rootUris(answer);
+    throw new Refusal("The client did not answer roots/list, so the call's checkout is unknown.");
+  }
+
+  #refuseRemoved({ recorded, path }: SessionRoot): void {
+    if (!recorded || !isAbsolute(recorded.cwd)) return;
+    const cwd = realPath(recorded.cwd);
+    for (const checkout of this.#served) {
+      if (checkout === path || !contains(checkout, cwd) || exists(join(checkout, '.git'))) continue;
+      throw new Refusal(
+        `The call was made in the worktree ${checkout}, which has been removed. It was not sent to ${path}. ` +
+          'Change to another checkout, or name one in a repo_root argument.',
+      );
+    }
+  }
+}
