@@ -1,25 +1,38 @@
+import { claudeStateFile } from '../agents/claude/state-file.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
 import { linkLauncher, ownLink } from './path-link.ts';
 import { installProgram } from './program.ts';
 import { checkSettings, installHooks, settingsFile } from './settings.ts';
+import { attempt, emptyReport, type InstallReport } from './steps.ts';
+import { repointWrappers } from './wrap.ts';
 
-/** One thing that `init` or `uninstall` looked after. */
-export interface InstallStep {
-  what: string;
-  path: string;
-  changed: boolean;
+export interface InitRequest {
+  cwd: string;
+  /** Replace a newer release. */
+  downgrade: boolean;
 }
 
-/** Installs what belongs to the user: the launchers, and the hooks in Claude Code's settings. */
-export function installForUser(root: Root, downgrade: boolean): InstallStep[] {
+/** Installs for the user, then in the repository at `cwd`. Settings that cannot take the hooks stop it at once. */
+export async function init(root: Root, { downgrade }: InitRequest): Promise<InstallReport> {
   checkSettings(root);
+  const report = emptyReport();
   const { record, changed } = installProgram(root, downgrade);
-  const steps = [
-    { what: 'launcher', path: launcherPath(root), changed },
+  report.steps.push({ what: 'launcher', path: launcherPath(root), changed });
+  await attempt(report, () => {
+    const linked = linkLauncher(root);
+    const link = ownLink(root);
+    return link === undefined ? [] : [{ what: 'link', path: link, changed: linked }];
+  });
+  await attempt(report, () => [
     { what: 'hooks', path: settingsFile(root), changed: installHooks(root, record) },
-  ];
-  const linked = linkLauncher(root);
-  const link = ownLink(root);
-  return link === undefined ? steps : [...steps, { what: 'link', path: link, changed: linked }];
+  ]);
+  await attempt(report, () =>
+    repointWrappers(root).map((name) => ({
+      what: `proxy for ${name}`,
+      path: claudeStateFile(root),
+      changed: true,
+    })),
+  );
+  return report;
 }

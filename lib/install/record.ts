@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { makePrivateFolder, writeDurable } from '../paths/durable.ts';
 import { LIMITS } from '../paths/limits.ts';
 import { readJsonObject, refuseNewerVersion } from '../paths/read.ts';
-import { describeError, Refusal } from '../paths/refusal.ts';
+import { isRefusal } from '../paths/refusal.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { parseWith } from '../store/schema.ts';
 
@@ -28,6 +28,7 @@ export type InstallRecord = v.InferOutput<typeof installRecord>;
 
 export const installRecordFile = (root: Root): string => statePath(root, 'install.json');
 
+/** A damaged record counts as none, since `init` can write it again. */
 export function readInstallRecord(root: Root): InstallRecord | undefined {
   const file = installRecordFile(root);
   let stored: Record<string, unknown> | undefined;
@@ -35,8 +36,9 @@ export function readInstallRecord(root: Root): InstallRecord | undefined {
     stored = readJsonObject(file, LIMITS.configFile);
     return stored && parseWith(installRecord, stored, file);
   } catch (error) {
+    if (!isRefusal(error)) throw error;
     refuseNewerVersion(stored?.version, 1, file);
-    throw new Refusal(`${describeError(error)}\nDelete the file, and init writes a new one.`);
+    return undefined;
   }
 }
 

@@ -76,3 +76,7 @@ export function removeHooks(root: Root): boolean {
   });
   return true;
 }
+
+/** Whether the hooks come from anywhere: from `init` or from the plugin. */
+export const hasHooks = (root: Root): boolean =>
+  Object.keys(installedHooks(root)).length > 0 || hookSwitches(root).plugin;

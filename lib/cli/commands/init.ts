@@ -1,20 +1,20 @@
-import { installForUser } from '../../install/init.ts';
+import { init } from '../../install/init.ts';
 import { suggest } from '../../store/suggest.ts';
 import { defineCommand, jsonOption } from '../command.ts';
-import { print, printJson } from '../output.ts';
+import { print } from '../output.ts';
+import { printSteps } from '../steps.ts';
 
 export const command = defineCommand({
   usage: 'init',
-  summary: 'Install the hooks and the launcher',
-  examples: [['init', 'Install for this user, and in this repository']],
+  summary: "Install the hooks: the user's, and this repository's",
+  examples: [['init', 'Install, upgrade or repair']],
   options: (yargs) =>
     yargs
       .option('downgrade', { type: 'boolean', describe: 'Replace a newer installed version' })
       .option('json', jsonOption),
-  run({ downgrade = false, json }, { root }) {
-    const steps = installForUser(root, downgrade);
-    if (json) return printJson({ changed: steps.some(({ changed }) => changed), steps });
-    for (const { what, path, changed } of steps) print(`${changed ? 'Installed' : 'Kept'} ${what}: ${path}`);
-    print(`Next: ${suggest(root, 'status')}`);
+  async run({ downgrade = false, json }, { root, cwd }) {
+    const status = printSteps(await init(root, { cwd, downgrade }), 'installed', json);
+    if (!json && status === 0) print(`Next: ${suggest(root, 'status')}`);
+    return status;
   },
 });

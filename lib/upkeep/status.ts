@@ -1,0 +1,35 @@
+import { describeError, isRefusal } from '../paths/refusal.ts';
+import { shellCommand, shellWord } from '../paths/text.ts';
+import { claudeFolder, type Root } from '../store/root.ts';
+import { programWords } from '../store/suggest.ts';
+import { UPKEEP } from './parts.ts';
+import type { Finding, StatusRequest } from './types.ts';
+
+function failure(topic: string, error: unknown): Finding {
+  return isRefusal(error)
+    ? { topic, level: 'problem', message: error.message, next: error.next }
+    : { topic, level: 'problem', message: describeError(error) };
+}
+
+/** A part that fails is one more problem, and the others are still asked. */
+export async function gatherStatus(request: StatusRequest): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [topic, part] of Object.entries(UPKEEP)) {
+    try {
+      findings.push(...((await part.status?.(request)) ?? []));
+    } catch (error) {
+      const finding = failure(topic, error);
+      // One bad file can stop several parts.
+      if (!findings.some(({ message }) => message === finding.message)) findings.push(finding);
+    }
+  }
+  return findings;
+}
+
+/** Cron has none of the user's variables, so the line names everything. It reads a bare `%` as a line break. */
+export function crontabLine(root: Root): string {
+  const client =
+    claudeFolder(root) === root.path ? '' : `CLAUDE_CONFIG_DIR=${shellWord(claudeFolder(root))} `;
+  const command = client + shellCommand([...programWords(root), 'prune', '--root', root.path]);
+  return `17 12 * * * ${command.replaceAll('%', '\\%')}`;
+}
