@@ -17,16 +17,13 @@ export interface InitRequest {
 export async function init(root: Root, { downgrade }: InitRequest): Promise<InstallReport> {
   checkSettings(root);
   const report = emptyReport();
-  const { record, changed } = installProgram(root, downgrade);
-  report.steps.push({ what: 'launcher', path: launcherPath(root), changed });
+  report.steps.push({ what: 'launcher', path: launcherPath(root), changed: installProgram(root, downgrade) });
   await attempt(report, () => {
     const linked = linkLauncher(root);
     const link = ownLink(root);
     return link === undefined ? [] : [{ what: 'link', path: link, changed: linked }];
   });
-  await attempt(report, () => [
-    { what: 'hooks', path: settingsFile(root), changed: installHooks(root, record) },
-  ]);
+  await attempt(report, () => [{ what: 'hooks', path: settingsFile(root), changed: installHooks(root) }]);
   await attempt(report, () =>
     repointWrappers(root).map((name) => ({
       what: `proxy for ${name}`,

@@ -5,13 +5,13 @@ import { markRootInUse } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { launcherFiles, writeLaunchers } from './launchers.ts';
-import { type InstallRecord, installRecordFile, readInstallRecord, writeInstallRecord } from './record.ts';
+import { installRecordFile, readInstallRecord, updateInstallRecord } from './record.ts';
 import { installRuntime, isOlderRelease, retireRuntime, runningBuild, runtimeFolder } from './runtime.ts';
 
-/** Makes the running package the one that the launchers start. */
-export function installProgram(root: Root, downgrade = false): { record: InstallRecord; changed: boolean } {
+/** Makes the running package the one that the launchers start. Returns whether that changed anything. */
+export function installProgram(root: Root, downgrade = false): boolean {
   const before = readInstallRecord(root);
-  const record = { ...before, version: 1 as const, ...runningBuild(), node: process.execPath };
+  const record = { ...runningBuild(), node: process.execPath };
   if (before && !downgrade && isOlderRelease(record.release, before.release)) {
     throw new Refusal(
       `rootbound ${before.release} is installed in ${root.path}, and this is the older ${record.release}. ` +
@@ -22,8 +22,7 @@ export function installProgram(root: Root, downgrade = false): { record: Install
   const copied = installRuntime(root);
   markRootInUse(root);
   if (before && before.runtime !== record.runtime) retireRuntime(root, before.runtime);
-  const changes = [copied, writeLaunchers(root, record), writeInstallRecord(root, record)];
-  return { record, changed: changes.includes(true) };
+  return [copied, writeLaunchers(root, record), updateInstallRecord(root, record)].includes(true);
 }
 
 /** Removes the launchers and every runtime. Returns whether there were any. */

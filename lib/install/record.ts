@@ -1,8 +1,9 @@
 import * as v from 'valibot';
-import { makePrivateFolder, writeDurable } from '../paths/durable.ts';
+import { writeDurable } from '../paths/durable.ts';
 import { LIMITS } from '../paths/limits.ts';
 import { readJsonObject, refuseNewerVersion } from '../paths/read.ts';
 import { isRefusal } from '../paths/refusal.ts';
+import { withFolderLock } from '../store/folder-lock.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { parseWith } from '../store/schema.ts';
 
@@ -42,11 +43,14 @@ export function readInstallRecord(root: Root): InstallRecord | undefined {
   }
 }
 
-/** Returns whether that changed anything. */
-export function writeInstallRecord(root: Root, record: InstallRecord): boolean {
+/** Stores some of the record's fields, and keeps the others. Returns whether that changed anything. */
+export function updateInstallRecord(root: Root, fields: Partial<InstallRecord>): boolean {
+  const file = installRecordFile(root);
   const text = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
-  if (text(readInstallRecord(root)) === text(record)) return false;
-  makePrivateFolder(statePath(root));
-  writeDurable(installRecordFile(root), text(record));
-  return true;
+  return withFolderLock(file, () => {
+    const before = readInstallRecord(root);
+    const after = text({ version: 1, ...before, ...fields });
+    if (after !== text(before)) writeDurable(file, after);
+    return after !== text(before);
+  });
 }

@@ -9,7 +9,7 @@ import { refuseExternalWrites } from '../store/root-mark.ts';
 import { claudeFolder, type Root } from '../store/root.ts';
 import { type HookSettings, hookSettings } from './hook-table.ts';
 import { hookLauncherPath } from './launchers.ts';
-import { type InstallRecord, readInstallRecord, writeInstallRecord } from './record.ts';
+import { readInstallRecord, updateInstallRecord } from './record.ts';
 import { ownHooks, settingsAsFound, withHooks } from './settings-text.ts';
 
 export const settingsFile = (root: Root): string => join(claudeFolder(root), 'settings.json');
@@ -47,7 +47,7 @@ export function checkSettings(root: Root): void {
 }
 
 /** Returns whether that changed anything. */
-export function installHooks(root: Root, record: InstallRecord): boolean {
+export function installHooks(root: Root): boolean {
   const file = settingsFile(root);
   makePrivateFolder(claudeFolder(root));
   return withFolderLock(file, () => {
@@ -56,7 +56,7 @@ export function installHooks(root: Root, record: InstallRecord): boolean {
     const settings = isFirst ? settingsAsFound(before, file) : readInstallRecord(root)?.settings;
     const after = withHooks(before ?? '', file, wantedHooks(root), settings?.keys ?? []);
     if (after === before) return false;
-    writeInstallRecord(root, { ...record, settings });
+    updateInstallRecord(root, { settings });
     writeDurable(file, after);
     return true;
   });

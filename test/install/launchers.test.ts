@@ -5,8 +5,6 @@ import { test } from 'node:test';
 import { createSandbox } from '../support/sandbox.ts';
 import { hookRecorded, launcher, packageCopy, runInstalledHook } from './support.ts';
 
-const SYSTEM_NODES = ['/opt/homebrew/bin/node', '/usr/local/bin/node', '/usr/bin/node'];
-
 /** Installs from a package and with a Node that are both gone afterwards. */
 async function installThenLoseBoth(box) {
   const node = join(box.folder('old node'), 'node');
@@ -26,22 +24,25 @@ test('hooks and launcher outlive the npx cache and their Node', async (t) => {
   const { findings } = JSON.parse((await box.run(launcher(box), ['status', '--json'])).stdout);
   assert.match(findings.find(({ topic }) => topic === 'launcher').message, /old node\/node is gone/);
 
+  // This system's own Node must not be what the launchers find.
+  for (const file of [launcher(box), join(box.config, 'rootbound/bin/hook')]) {
+    box.write(file, box.read(file).replaceAll(/ \/(usr|opt)\//g, ' /nowhere/'));
+  }
+
   await t.test('with only too old a Node on PATH, as under cron', async () => {
     box.write('bare/node', '#!/bin/sh\necho v18.20.4\n', 0o755);
     fs.symlinkSync(process.execPath, join(box.folder('home/.nvm/versions/node/v99.0.0/bin'), 'node'));
-    const { stdout } = await box.run(launcher(box), ['--version'], { env: { PATH: box.path('bare') } });
-    assert.match(stdout, /^\d+\.\d+\.\d+\n$/);
+    const { stdout } = await box.run(launcher(box), ['prune', '--json'], { env: { PATH: box.path('bare') } });
+    assert.deepEqual(JSON.parse(stdout).failures, []);
     fs.rmSync(box.path('home/.nvm'), { recursive: true });
   });
 
-  const skip =
-    SYSTEM_NODES.some((node) => fs.existsSync(node)) && 'the system has a Node that would be found';
-  await t.test('with no Node at all, a hook warns and lets the work through', { skip }, async () => {
+  await t.test('with no Node at all, a hook warns and lets the work through', async () => {
     const env = { PATH: box.path('bare') };
     const hook = await runInstalledHook(box, { env });
     assert.equal(hook.status, 0);
     assert.match(JSON.parse(hook.stdout).systemMessage, /Node 20\.19 or later was not found/);
-    assert.equal((await box.run(launcher(box), ['--version'], { env })).status, 1);
+    assert.equal((await box.run(launcher(box), ['prune', '--json'], { env })).status, 1);
   });
 });
 
