@@ -9,7 +9,9 @@ import { isPlainName } from '../paths/text.ts';
 import { type Caller, callerName, recordsFolder } from './cwd-records.ts';
 import type { Root } from './root.ts';
 
-export const CALL_RECORD_LIFE_MS = 3_600_000;
+const CALL_RECORD_LIFE_MS = 3_600_000;
+/** Every read of a resource has the same id, so a record that no server took must not be in the way for long. */
+const READ_RECORD_LIFE_MS = 10_000;
 
 export interface CallRecord extends Caller {
   /** The client's process id. */
@@ -29,6 +31,7 @@ export interface StoredCallRecord extends CallRecord {
 
 /** No session id starts with this. */
 const CALL_PREFIX = '@';
+const READ_PREFIX = 'resource.';
 const DISPUTED_PREFIX = 'disputed+';
 
 const callFolder = (root: Root, callId: string): string => join(recordsFolder(root), CALL_PREFIX + callId);
@@ -46,6 +49,9 @@ export function quickDigest(value: unknown): string {
   }
   return [high, low].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
 }
+
+/** The client sends no id with `resources/read`, so the URI has to serve as one. */
+export const resourceReadId = (uri: unknown): string => READ_PREFIX + quickDigest([uri]);
 
 /** Ids are reused, so each caller and input has a file of its own. A hook that runs twice writes the same one. */
 export function recordCall(root: Root, callId: string, record: CallRecord): void {
@@ -65,7 +71,6 @@ export function recordCall(root: Root, callId: string, record: CallRecord): void
 function readRecord(folder: string, name: string): StoredCallRecord | undefined {
   const file = join(folder, name);
   const writtenAt = lstatSync(file).mtimeMs;
-  if (Date.now() - writtenAt > CALL_RECORD_LIFE_MS) return undefined;
   const { version, client, sessionId, agentId, cwd, tool, digest } =
     parseLine(readFileSync(file, 'utf8')) ?? {};
   refuseNewerVersion(version, 1, file);
@@ -87,9 +92,11 @@ function readRecord(folder: string, name: string): StoredCallRecord | undefined 
 export function readCallRecords(root: Root, callId: string): StoredCallRecord[] {
   if (!isPlainName(callId)) return [];
   const folder = callFolder(root, callId);
+  const life = callId.startsWith(READ_PREFIX) ? READ_RECORD_LIFE_MS : CALL_RECORD_LIFE_MS;
   return namesIn(folder)
     .filter((name) => temporaryWriter(name) === undefined)
     .flatMap((name) => unlessMissing(() => readRecord(folder, name)) ?? [])
+    .filter(({ writtenAt }) => Date.now() - writtenAt <= life)
     .sort((a, b) => b.writtenAt - a.writtenAt);
 }
 

@@ -36,7 +36,7 @@ export const command = defineCommand({
       })
       // `wrap` marks a local override of a shared server with it.
       .option('override', { type: 'boolean', hidden: true }),
-  async run({ keep = [], sharedTools, maxChildren, idle }, context) {
+  async run({ keep = [], sharedTools, once, maxChildren, idle }, context) {
     const { root, cwd, rest } = context;
     const [program, ...args] = rest;
     if (!program) throw new UsageError("Give the server's command after --.");
@@ -56,6 +56,7 @@ export const command = defineCommand({
         keep: keep.map((typed) => realPath(context.path(typed))),
       },
       sharedTools: namesIn(sharedTools),
+      once: namesIn(once),
       maxChildren,
       idleMs,
       input: process.stdin,

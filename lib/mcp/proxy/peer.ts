@@ -63,11 +63,14 @@ export class Peer {
     this.#output.write(`${line}\n`);
   }
 
-  /** Sends a request under the id that it has. */
-  request(message: Message): Promise<Message> {
+  /** Sends a request under the id that it has. An answer that comes after `signal` is handed on like any message. */
+  request(message: Message, signal?: AbortSignal): Promise<Message> {
+    const { id } = message.body;
     return new Promise((resolve, reject) => {
       if (this.#failure) throw this.#failure;
-      this.#waiting.set(message.body.id, { resolve, reject });
+      signal?.throwIfAborted();
+      signal?.addEventListener('abort', () => this.#waiting.delete(id) && reject(signal.reason));
+      this.#waiting.set(id, { resolve, reject });
       this.send(message);
     });
   }

@@ -2,15 +2,18 @@ import type { Readable, Writable } from 'node:stream';
 import { describeError, isRefusal, Refusal } from '../../paths/refusal.ts';
 import { type Child, startChild } from './child.ts';
 import { Conversation, within } from './conversation.ts';
+import type { Flight } from './flight.ts';
 import { launchFor } from './launch.ts';
 import { failureOf, kindOf, type Message, paramsOf } from './messages.ts';
 import { Peer } from './peer.ts';
 import { Pool } from './pool.ts';
-import { type Flight, Requests } from './requests.ts';
+import { Requests } from './requests.ts';
 import { Router, type RouterOptions } from './router.ts';
 import { ServerRequests } from './server-requests.ts';
 
 export interface ProxyOptions extends RouterOptions {
+  /** Tools to run at most once, besides those that the settings name. */
+  once: string[];
   maxChildren: number;
   idleMs: number;
   input: Readable;
@@ -48,7 +51,7 @@ class Proxy {
       isWatched: (checkout) => [...conversation.subscriptions.values()].includes(checkout),
     });
     const router = server.workspace && new Router(options, this.#client, conversation);
-    this.#requests = new Requests({ workspace, pool: this.#pool, conversation, router });
+    this.#requests = new Requests({ ...options, workspace, pool: this.#pool, conversation, router });
   }
 
   async run(): Promise<void> {
@@ -56,8 +59,7 @@ class Proxy {
       await this.#pool.use(this.#workspace, () => {});
       await this.#client.listen(this.#options.input, 'The client', (message) => this.#fromClient(message));
       this.#client.fail(new Refusal('The client has closed the connection.'));
-      const wanted = [...this.#flights].filter(([{ cancellation }]) => !cancellation.signal.aborted);
-      await within(FAREWELL_MS, Promise.all(wanted.map(([, landed]) => landed)));
+      await within(FAREWELL_MS, Promise.all(this.#flights.values()));
     } finally {
       await this.#pool.close();
     }
@@ -75,7 +77,7 @@ class Proxy {
 
   #fromChild(child: Child, message: Message): void {
     if (message.body.method === 'notifications/tools/list_changed' && child.checkout === this.#workspace) {
-      this.#requests.tools.forget();
+      this.#requests.toolCalls.tools.forget();
     }
     this.#serverRequests.fromChild(child, message);
   }

@@ -1,54 +1,17 @@
 // Answering the client's requests, each from the child that it is meant for.
-import type { ToolCall } from '../../routing/call-origin.ts';
-import type { Conversation } from './conversation.ts';
-import { amend, type Fields, fieldsOf, type Message, paramsOf, resultOf } from './messages.ts';
-import type { Peer } from './peer.ts';
-import type { Pool } from './pool.ts';
-import { noteRepoRoot, showsOnlyStructured, widenOutputSchemas } from './repo-root-note.ts';
-import type { Router } from './router.ts';
-import { Tools } from './tools.ts';
-
-/** A request of the client's that has not been answered yet. */
-export interface Flight {
-  request: Message;
-  cancellation: AbortController;
-  /** Set once a child has the request. */
-  sentTo?: Peer;
-}
-
-const callOf = ({ name, arguments: args, _meta }: Fields): ToolCall => ({
-  name: String(name),
-  arguments: fieldsOf(args),
-  _meta: fieldsOf(_meta),
-});
-
-/** Any tool can be sent to a checkout by `repo_root`, even one that would reject an argument it does not know. */
-function withoutForeignArgument(request: Message, tool: Fields): Message {
-  const { additionalProperties, properties } = fieldsOf(tool.inputSchema);
-  const { repo_root: named, ...others } = fieldsOf(paramsOf(request).arguments);
-  const isForeign = named !== undefined && additionalProperties === false && !fieldsOf(properties).repo_root;
-  return isForeign ? amend(request, ['params', 'arguments'], others) : request;
-}
-
-export interface RequestsOptions {
-  workspace: string;
-  pool: Pool;
-  conversation: Conversation;
-  /** Undefined outside a repository. */
-  router: Router | undefined;
-}
+import { resourceReadId } from '../../store/call-records.ts';
+import { type Flight, sendTo } from './flight.ts';
+import { fieldsOf, type Message, paramsOf } from './messages.ts';
+import { noteRepoRoot } from './repo-root-note.ts';
+import { type Relay, ToolCalls } from './tool-calls.ts';
 
 export class Requests {
-  readonly tools: Tools;
-  readonly #options: RequestsOptions;
-  /** The checkout of each task that runs outside the workspace. */
-  readonly #tasks = new Map<unknown, { checkout: string; schema: Fields }>();
+  readonly toolCalls: ToolCalls;
+  readonly #options: Relay;
 
-  constructor(options: RequestsOptions) {
+  constructor(options: Relay) {
     this.#options = options;
-    this.tools = new Tools((params) =>
-      options.pool.use(options.workspace, ({ peer }) => peer.ask('tools/list', params)),
-    );
+    this.toolCalls = new ToolCalls(options);
   }
 
   async answer(flight: Flight): Promise<Message> {
@@ -56,12 +19,15 @@ export class Requests {
     const params = paramsOf(flight.request);
     switch (flight.request.body.method) {
       case 'tools/call':
-        return this.#callTool(flight);
+        return this.toolCalls.call(flight);
       case 'tools/list':
-        return this.#listTools(flight);
+        return this.toolCalls.list(flight);
       case 'resources/read':
-      case 'prompts/get':
-        return this.#sendAndNote(flight, await this.#checkoutOf(flight), {});
+      case 'prompts/get': {
+        const checkout = await this.#checkoutOf(flight);
+        const answer = await this.#send(flight, checkout);
+        return checkout === workspace ? answer : noteRepoRoot(answer, checkout, {});
+      }
       case 'resources/list':
       case 'resources/templates/list':
       case 'completion/complete':
@@ -73,10 +39,6 @@ export class Requests {
         conversation.subscriptions.delete(params.uri);
         return this.#send(flight, watcher ?? workspace);
       }
-      case 'tasks/result': {
-        const task = this.#tasks.get(params.taskId);
-        return this.#sendAndNote(flight, task?.checkout ?? workspace, task?.schema ?? {});
-      }
       case 'initialize':
         return this.#initialize(flight);
       case 'logging/setLevel':
@@ -84,22 +46,12 @@ export class Requests {
         pool.forEachOther(({ peer }) => peer.ask('logging/setLevel', params));
         return this.#send(flight, workspace);
       default:
-        return this.#send(flight, this.#tasks.get(params.taskId)?.checkout ?? workspace);
+        return this.toolCalls.followTask(flight) ?? this.#send(flight, workspace);
     }
   }
 
   #send(flight: Flight, checkout: string): Promise<Message> {
-    const { request, cancellation } = flight;
-    return this.#options.pool.use(
-      checkout,
-      ({ peer }) => (flight.sentTo = peer).request(request),
-      cancellation.signal,
-    );
-  }
-
-  async #sendAndNote(flight: Flight, checkout: string, schema: Fields): Promise<Message> {
-    const answer = await this.#send(flight, checkout);
-    return checkout === this.#options.workspace ? answer : noteRepoRoot(answer, checkout, schema);
+    return this.#options.pool.use(checkout, (child) => sendTo(child, flight), flight.cancellation.signal);
   }
 
   async #initialize(flight: Flight): Promise<Message> {
@@ -114,7 +66,9 @@ export class Requests {
   async #checkoutOf({ request }: Flight): Promise<string> {
     const { router, workspace } = this.#options;
     const { uri, arguments: args = { uri }, _meta } = paramsOf(request);
-    const call = callOf({ name: request.body.method, arguments: args, _meta });
+    const name = String(request.body.method);
+    const callId = name === 'resources/read' ? resourceReadId(uri) : undefined;
+    const call = { name, arguments: fieldsOf(args), _meta: { ...fieldsOf(_meta), callId } };
     return (await router?.route(call, { readOnly: true }))?.path ?? workspace;
   }
 
@@ -123,31 +77,6 @@ export class Requests {
     const answer = await this.#send(flight, checkout);
     if (!answer.body.error)
       this.#options.conversation.subscriptions.set(paramsOf(flight.request).uri, checkout);
-    return answer;
-  }
-
-  #isWidened(request: Message): boolean {
-    const { router, conversation } = this.#options;
-    return router !== undefined && showsOnlyStructured(conversation.clientName(request));
-  }
-
-  async #listTools(flight: Flight): Promise<Message> {
-    const answer = await this.#send(flight, this.#options.workspace);
-    this.tools.learn(answer);
-    return this.#isWidened(flight.request) ? widenOutputSchemas(answer) : answer;
-  }
-
-  async #callTool(flight: Flight): Promise<Message> {
-    const { router, workspace } = this.#options;
-    if (!router) return this.#send(flight, workspace);
-    const call = callOf(paramsOf(flight.request));
-    const tool = await this.tools.find(call.name);
-    const routed = await router.routeTool(call, tool);
-    if (routed.rule === 'argument') flight.request = withoutForeignArgument(flight.request, tool);
-    const schema = this.#isWidened(flight.request) ? {} : fieldsOf(tool.outputSchema);
-    const answer = await this.#sendAndNote(flight, routed.path, schema);
-    const { taskId } = fieldsOf(resultOf(answer).task);
-    if (taskId !== undefined) this.#tasks.set(taskId, { checkout: routed.path, schema });
     return answer;
   }
 }

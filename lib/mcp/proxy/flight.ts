@@ -1,0 +1,16 @@
+import type { Child } from './child.ts';
+import type { Message } from './messages.ts';
+import type { Peer } from './peer.ts';
+
+/** A request of the client's that has not been answered yet. */
+export interface Flight {
+  request: Message;
+  cancellation: AbortController;
+  /** Set once a child has the request, and so has to hear of a cancellation. */
+  sentTo?: Peer;
+}
+
+export function sendTo({ peer }: Child, flight: Flight): Promise<Message> {
+  flight.sentTo = peer;
+  return peer.request(flight.request, flight.cancellation.signal);
+}
