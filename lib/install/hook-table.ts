@@ -1,10 +1,14 @@
 // The one list of Claude Code hooks. The user's settings and the plugin's hooks.json are both made from it.
+import { shellFilters } from '../ledger/shell-rules.ts';
+import { shellWord } from '../paths/text.ts';
 
 interface HookEntry {
   event: string;
   /** The name of a script in hooks/. */
   script: string;
   matcher?: string;
+  /** Registered once for each shell filter, so that ordinary commands start no process. */
+  filtered?: true;
 }
 
 export interface HookGroup {
@@ -24,6 +28,9 @@ const HOOKS: HookEntry[] = [
     matcher: '^(Write|Edit|MultiEdit|NotebookEdit|mcp__.*|ReadMcpResourceTool|ListMcpResourcesTool)$',
   },
   { event: 'PostToolUse', script: 'post-tool-use', matcher: '^(EnterWorktree|ExitWorktree)$' },
+  { event: 'PreToolUse', script: 'pre-shell', matcher: 'Bash', filtered: true },
+  { event: 'PostToolUse', script: 'post-shell', matcher: 'Bash', filtered: true },
+  { event: 'PostToolUseFailure', script: 'post-shell', matcher: 'Bash', filtered: true },
   { event: 'SubagentStart', script: 'subagent-start' },
   { event: 'Stop', script: 'stop' },
   { event: 'SessionEnd', script: 'session-end' },
@@ -32,16 +39,22 @@ const HOOKS: HookEntry[] = [
 export const HOOK_SCRIPTS: string[] = [...new Set(HOOKS.map(({ script }) => script))];
 
 /** `commandFor` gives the shell command that runs a script. */
-export function hookSettings(commandFor: (script: string) => string): HookSettings {
+export function hookSettings(commandFor: (script: string) => string, filters: string[]): HookSettings {
   const settings: HookSettings = {};
-  for (const { event, script, matcher } of HOOKS) {
-    const hooks = [{ type: 'command' as const, command: commandFor(script) }];
-    (settings[event] ??= []).push({ ...(matcher !== undefined && { matcher }), hooks });
+  for (const { event, script, matcher, filtered } of HOOKS) {
+    const hook = { type: 'command' as const, command: commandFor(script) };
+    const hooks = filtered
+      ? filters.map((filter) => ({ ...hook, command: `${hook.command} ${shellWord(filter)}`, if: filter }))
+      : [hook];
+    if (hooks.length > 0) (settings[event] ??= []).push({ ...(matcher !== undefined && { matcher }), hooks });
   }
   return settings;
 }
 
 /** The content of hooks/hooks.json. */
 export const pluginHooks = (): { hooks: HookSettings } => ({
-  hooks: hookSettings((script) => `exec node "\${CLAUDE_PLUGIN_ROOT}/dist/hooks/${script}.cjs"`),
+  hooks: hookSettings(
+    (script) => `exec node "\${CLAUDE_PLUGIN_ROOT}/dist/hooks/${script}.cjs"`,
+    shellFilters(),
+  ),
 });

@@ -1,9 +1,10 @@
 import { claudeStateFile } from '../agents/claude/state-file.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
+import { wantedFilters } from './filters.ts';
 import { linkLauncher, ownLink } from './path-link.ts';
 import { installProgram } from './program.ts';
-import { checkSettings, installHooks, settingsFile } from './settings.ts';
+import { checkSettings, installHooks, settingsFile, wantedHooks } from './settings.ts';
 import { attempt, emptyReport, type InstallReport } from './steps.ts';
 import { repointWrappers } from './wrap.ts';
 
@@ -14,8 +15,9 @@ export interface InitRequest {
 }
 
 /** Installs for the user, then in the repository at `cwd`. Settings that cannot take the hooks stop it at once. */
-export async function init(root: Root, { downgrade }: InitRequest): Promise<InstallReport> {
-  checkSettings(root);
+export async function init(root: Root, { cwd, downgrade }: InitRequest): Promise<InstallReport> {
+  const hooks = wantedHooks(root, wantedFilters(root, cwd));
+  checkSettings(root, hooks);
   const report = emptyReport();
   report.steps.push({ what: 'launcher', path: launcherPath(root), changed: installProgram(root, downgrade) });
   await attempt(report, () => {
@@ -23,7 +25,9 @@ export async function init(root: Root, { downgrade }: InitRequest): Promise<Inst
     const link = ownLink(root);
     return link === undefined ? [] : [{ what: 'link', path: link, changed: linked }];
   });
-  await attempt(report, () => [{ what: 'hooks', path: settingsFile(root), changed: installHooks(root) }]);
+  await attempt(report, () => [
+    { what: 'hooks', path: settingsFile(root), changed: installHooks(root, hooks) },
+  ]);
   await attempt(report, () =>
     repointWrappers(root).map((name) => ({
       what: `proxy for ${name}`,

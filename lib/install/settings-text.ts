@@ -3,13 +3,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord, parseJsonObject } from '../paths/read.ts';
 import { Refusal } from '../paths/refusal.ts';
 import { removeJson, setJson } from '../store/json-edit.ts';
-import type { HookSettings } from './hook-table.ts';
+import type { HookGroup, HookSettings } from './hook-table.ts';
 import type { SettingsAsFound } from './record.ts';
 
 /** Both forms of the command that `init` writes, for any root. A user's own use of the launcher is neither. */
-const OWN_COMMAND = /^(ROOTBOUND_ROOT=.+ )?exec .*\/rootbound\/bin\/hook['"]? [a-z-]+( [\w -]+)?$/s;
+const OWN_COMMAND = /^(ROOTBOUND_ROOT=.+ )?exec .*\/rootbound\/bin\/hook['"]? [a-z-]+( '.+')?$/s;
 
-const isOwn = (hook: unknown): boolean =>
+const isOwn = (hook: unknown): hook is HookGroup['hooks'][number] =>
   isRecord(hook) && typeof hook.command === 'string' && OWN_COMMAND.test(hook.command);
 
 const hooksOf = (group: unknown): unknown[] =>
@@ -22,8 +22,8 @@ function eventsIn(text: string, file: string): Record<string, unknown> {
 }
 
 /** The groups that hold rootbound's hooks, less any hook of the user's in them. */
-export function ownHooks(text: string, file: string): Record<string, unknown[]> {
-  const entries = Object.entries(eventsIn(text, file)).map(([event, groups]): [string, unknown[]] => [
+export function ownHooks(text: string, file: string): HookSettings {
+  const entries = Object.entries(eventsIn(text, file)).map(([event, groups]): [string, HookGroup[]] => [
     event,
     (Array.isArray(groups) ? groups : [])
       .map((group: object) => ({ ...group, hooks: hooksOf(group).filter(isOwn) }))

@@ -17,15 +17,15 @@ export const settingsFile = (root: Root): string => join(claudeFolder(root), 'se
 const readSettings = (root: Root): string | undefined => readText(settingsFile(root), LIMITS.configFile);
 
 /** A config folder that is its own root names no path, so a copy of it, or a new home, uses its own launcher. */
-export function wantedHooks(root: Root): HookSettings {
+export function wantedHooks(root: Root, filters: string[]): HookSettings {
   const start =
     claudeFolder(root) === root.path
       ? 'exec "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/rootbound/bin/hook"'
       : `ROOTBOUND_ROOT=${shellWord(root.path)} exec ${shellWord(hookLauncherPath(root))}`;
-  return hookSettings((script) => `${start} ${script}`);
+  return hookSettings((script) => `${start} ${script}`, filters);
 }
 
-export const installedHooks = (root: Root): Record<string, unknown[]> =>
+export const installedHooks = (root: Root): HookSettings =>
   ownHooks(readSettings(root) ?? '', settingsFile(root));
 
 /** What the user's settings say about whether hooks run at all, and whether the plugin brings them. */
@@ -39,22 +39,22 @@ export function hookSwitches(root: Root): { disabled: boolean; plugin: boolean }
 }
 
 /** Refuses, with nothing written, if the hooks could not be put into the settings. */
-export function checkSettings(root: Root): void {
+export function checkSettings(root: Root, wanted: HookSettings): void {
   const text = readSettings(root) ?? '';
-  if (withHooks(text, settingsFile(root), wantedHooks(root), []) !== text) {
+  if (withHooks(text, settingsFile(root), wanted, []) !== text) {
     refuseExternalWrites(root, [settingsFile(root)]);
   }
 }
 
 /** Returns whether that changed anything. */
-export function installHooks(root: Root): boolean {
+export function installHooks(root: Root, wanted: HookSettings): boolean {
   const file = settingsFile(root);
   makePrivateFolder(claudeFolder(root));
   return withFolderLock(file, () => {
     const before = readSettings(root);
     const isFirst = Object.keys(ownHooks(before ?? '', file)).length === 0;
     const settings = isFirst ? settingsAsFound(before, file) : readInstallRecord(root)?.settings;
-    const after = withHooks(before ?? '', file, wantedHooks(root), settings?.keys ?? []);
+    const after = withHooks(before ?? '', file, wanted, settings?.keys ?? []);
     if (after === before) return false;
     updateInstallRecord(root, { settings });
     writeDurable(file, after);

@@ -52,7 +52,10 @@ function hooksFinding(root: Root): Finding {
     return plugin ? { topic, level: 'ok', message: 'The plugin brings them.' } : problem('Not installed.');
   }
   if (!launcherFiles(root).some(exists)) return problem(`${file} calls a launcher that is not there.`);
-  if (!isDeepStrictEqual(installed, wantedHooks(root))) return problem(`Those in ${file} are out of date.`);
+  // Whether these are the right filters is for the ledger's part to say.
+  const filters = (installed.PreToolUse ?? []).flatMap(({ hooks }) => hooks.flatMap((hook) => hook.if ?? []));
+  if (!isDeepStrictEqual(installed, wantedHooks(root, filters)))
+    return problem(`Those in ${file} are out of date.`);
   return { topic, level: 'ok', message: `Installed in ${file}` };
 }
 

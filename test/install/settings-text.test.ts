@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { wantedHooks } from '../../lib/install/settings.ts';
 import { ownHooks, settingsAsFound, withHooks } from '../../lib/install/settings-text.ts';
 
-const wanted = wantedHooks({ path: '/config', env: {} });
+const wanted = wantedHooks({ path: '/config', env: {} }, ['Bash(git *)', "Bash(it's *)"]);
 const userHook = (command) => ({ type: 'command', command });
 
 test("putting the hooks in and taking them out gives back the user's very bytes", () => {
