@@ -1,0 +1,53 @@
+// Drives the real Codex, the dev dependency, against a scripted Responses API on loopback.
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { type OneCommand, startEventApi } from './event-api.ts';
+import { repository, type Sandbox } from './sandbox.ts';
+
+export const codexProgram = join(repository, 'node_modules/@openai/codex/bin/codex.js');
+
+const settings = (url: string, sandbox: string) =>
+  Object.entries({
+    model: '"model"',
+    model_provider: '"scripted"',
+    'model_providers.scripted': `{ name = "scripted", base_url = "${url}", wire_api = "responses", env_key = "DUMMY_KEY" }`,
+    sandbox_mode: `"${sandbox}"`,
+    // The sandboxes of the tests lie in the temporary folder, which would be writable anyway.
+    sandbox_workspace_write: '{ exclude_slash_tmp = true, exclude_tmpdir_env_var = true }',
+    approval_policy: '"never"',
+    check_for_update_on_startup: 'false',
+    'analytics.enabled': 'false',
+    'features.plugins': 'false',
+    'features.apps': 'false',
+  }).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+
+/** One turn of `codex exec` in which the model runs one shell command. */
+export async function runCodex(box: Sandbox, turn: OneCommand & { sandbox?: string }) {
+  const { prompt = 'go', command = 'pwd', args = [], sandbox = 'workspace-write' } = turn;
+  const { through = [process.execPath, codexProgram, 'exec'] } = turn;
+  const api = await startEventApi(({ input }) => {
+    const id = randomUUID();
+    const item =
+      input.at(-1).type === 'function_call_output'
+        ? { type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text: 'done' }] }
+        : { type: 'function_call', call_id: `call_${id}`, name: 'exec_command', arguments: JSON.stringify({ cmd: command, login: false }) };
+    return [
+      { type: 'response.created', response: { id } },
+      { type: 'response.output_item.done', item },
+      { type: 'response.completed', response: { id } },
+    ];
+  });
+  box.folder(turn.env?.CODEX_HOME ?? join(box.home, '.codex'));
+  try {
+    const words = [...through.slice(1), ...settings(api.url, sandbox), ...args, prompt];
+    const result = await box.run(through[0], words, { ...turn, env: { DUMMY_KEY: 'dummy-key', ...turn.env } });
+    return {
+      ...result,
+      sent: api.sent,
+      id: /session id: (\S+)/.exec(result.stderr)?.[1],
+      output: api.requests.at(-1)?.input.at(-1).output?.split('Output:\n')[1]?.trim() as string,
+    };
+  } finally {
+    api.close();
+  }
+}
