@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { makePrivateFolder, writeDurable } from './durable.ts';
@@ -33,7 +32,7 @@ export function folderIdentity(path: string): FolderIdentity {
 export const sameIdentity = (a: FolderIdentity, b: FolderIdentity): boolean =>
   a.device === b.device && a.inode === b.inode;
 
-export const newMark = (path: string, id: string = randomUUID()): Mark => ({
+export const newMark = (path: string, id: string = crypto.randomUUID()): Mark => ({
   version: 1,
   id,
   path,

@@ -23,6 +23,8 @@ export interface RegisteredProject extends FolderIdentity {
   path: string;
   /** The id of the project's mark. A plain folder has none, nor has a move or a copy before its carry. */
   id?: string | undefined;
+  /** The folder's time of birth, in nanoseconds. */
+  born?: string | undefined;
   checkouts: Location[];
   sessions: RegisteredSession[];
 }
@@ -41,6 +43,7 @@ const storedRegistry = v.object({
       id: v.optional(v.string()),
       device: v.string(),
       inode: v.string(),
+      born: v.optional(v.string()),
       checkouts: v.array(location),
       sessions: v.array(
         v.object({ id: v.string(), agent: v.string(), transcript: location, checkout: location }),
@@ -64,7 +67,7 @@ function bind(stored: v.InferOutput<typeof storedRegistry>, root: Root): Registr
   return { projects };
 }
 
-function serialise({ projects }: Registry): string {
+export function registryText({ projects }: Registry): string {
   const unbind = (_: string, value: Location): StoredLocation =>
     value?.boundTo ? { path: value.path } : value;
   return `${JSON.stringify({ version: 1, projects }, unbind, 2)}\n`;
@@ -88,7 +91,6 @@ export function readRegistry(root: Root): Registry & { damage?: string } {
 export interface RegistryUpdate {
   /** The barrier, if the caller holds it already. */
   barrier?: Barrier | undefined;
-  carryWaitMs?: number | undefined;
   /** Fills the registry that replaces a damaged one. */
   rebuild(registry: Registry): void;
 }
@@ -106,7 +108,7 @@ export function updateRegistry(
     read() {
       const { damage, ...registry } = readRegistry(root);
       if (damage === undefined) {
-        written = serialise(registry);
+        written = registryText(registry);
         return registry;
       }
       options.rebuild(registry);
@@ -116,11 +118,11 @@ export function updateRegistry(
       return registry;
     },
     write(registry) {
-      const text = serialise(registry);
+      const text = registryText(registry);
       if (text !== written) writeDurable(file, text);
     },
   };
-  const barrier = options.barrier ?? takeBarrier(root, 'writer', options.carryWaitMs);
+  const barrier = options.barrier ?? takeBarrier(root, 'writer');
   try {
     const database = new LowSync(adapter, { projects: [] });
     database.read();

@@ -1,0 +1,41 @@
+import { dirname } from 'node:path';
+import { contains, exists } from '../../paths/real.ts';
+import { copy } from './copy.ts';
+import { makeFolder } from './folder.ts';
+import { move } from './move.ts';
+import type { Write } from './write.ts';
+
+/** The writes of a plan as it is being made, and what the user should know about it. */
+export class Draft {
+  readonly writes: Write[] = [];
+  readonly notes: string[] = [];
+  readonly #planned = new Set<string>();
+
+  add(...writes: Write[]): void {
+    this.writes.push(...writes);
+    for (const { paths } of writes) for (const path of paths) this.#planned.add(path);
+  }
+
+  note(text: string): void {
+    if (!this.notes.includes(text)) this.notes.push(text);
+  }
+
+  /** Whether a path is there now, or an earlier write will put something there. */
+  isTaken(path: string): boolean {
+    return this.#planned.has(path) || exists(path);
+  }
+
+  /** Plans each missing folder by itself, so that `undo` removes exactly those. */
+  ensureFolder(path: string, mode = 0o700): void {
+    if (this.isTaken(path)) return;
+    this.ensureFolder(dirname(path), mode);
+    this.add(makeFolder({ path, mode }));
+  }
+
+  /** Moves a file or a folder, or copies it if the original is to stay. */
+  transfer(from: string, to: string, keepOriginal: boolean): void {
+    if (contains(from, to)) return;
+    this.ensureFolder(dirname(to));
+    this.add((keepOriginal ? copy : move)({ from, to }));
+  }
+}
