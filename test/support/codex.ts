@@ -29,8 +29,18 @@ export async function runCodex(box: Sandbox, turn: OneCommand & { sandbox?: stri
     const id = randomUUID();
     const item =
       input.at(-1).type === 'function_call_output'
-        ? { type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text: 'done' }] }
-        : { type: 'function_call', call_id: `call_${id}`, name: 'exec_command', arguments: JSON.stringify({ cmd: command, login: false }) };
+        ? {
+            type: 'message',
+            role: 'assistant',
+            id: `msg_${id}`,
+            content: [{ type: 'output_text', text: 'done' }],
+          }
+        : {
+            type: 'function_call',
+            call_id: `call_${id}`,
+            name: 'exec_command',
+            arguments: JSON.stringify({ cmd: command, login: false }),
+          };
     return [
       { type: 'response.created', response: { id } },
       { type: 'response.output_item.done', item },
@@ -40,7 +50,10 @@ export async function runCodex(box: Sandbox, turn: OneCommand & { sandbox?: stri
   box.folder(turn.env?.CODEX_HOME ?? join(box.home, '.codex'));
   try {
     const words = [...through.slice(1), ...settings(api.url, sandbox), ...args, prompt];
-    const result = await box.run(through[0], words, { ...turn, env: { DUMMY_KEY: 'dummy-key', ...turn.env } });
+    const result = await box.run(through[0], words, {
+      ...turn,
+      env: { DUMMY_KEY: 'dummy-key', ...turn.env },
+    });
     return {
       ...result,
       sent: api.sent,

@@ -20,7 +20,9 @@ export async function startEventApi(script: (body) => (object | string)[]) {
     void json(request).then(
       (body) => {
         requests.push(body);
-        const events = script(body).map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
+        const events = script(body).map(
+          (event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`,
+        );
         response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.join(''));
       },
       () => response.writeHead(404).end(),

@@ -13,16 +13,30 @@ export async function runPi(box: Sandbox, turn: OneCommand) {
     const choice =
       messages.at(-1).role === 'tool'
         ? { delta: { content: 'done' }, finish_reason: 'stop' }
-        : { delta: { tool_calls: [{ index: 0, id: `call_${messages.length}`, type: 'function', function: call }] }, finish_reason: 'tool_calls' };
+        : {
+            delta: {
+              tool_calls: [{ index: 0, id: `call_${messages.length}`, type: 'function', function: call }],
+            },
+            finish_reason: 'tool_calls',
+          };
     return [{ choices: [{ index: 0, ...choice }] }, '[DONE]'];
   });
-  const scripted = { baseUrl: api.url, api: 'openai-completions', apiKey: 'dummy-key', models: [{ id: 'model' }] };
+  const scripted = {
+    baseUrl: api.url,
+    api: 'openai-completions',
+    apiKey: 'dummy-key',
+    models: [{ id: 'model' }],
+  };
   const store = turn.env?.PI_CODING_AGENT_DIR ?? join(box.home, '.pi/agent');
   box.write(join(store, 'models.json'), JSON.stringify({ providers: { scripted } }));
   try {
     const words = [...through.slice(1), '--provider', 'scripted', '--model', 'model', ...args, '-p', prompt];
     const result = await box.run(through[0], words, { ...turn, env: { PI_OFFLINE: '1', ...turn.env } });
-    return { ...result, sent: api.sent, output: api.requests.at(-1)?.messages.at(-1).content.trim() as string };
+    return {
+      ...result,
+      sent: api.sent,
+      output: api.requests.at(-1)?.messages.at(-1).content.trim() as string,
+    };
   } finally {
     api.close();
   }

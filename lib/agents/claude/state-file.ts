@@ -21,17 +21,18 @@ export function claudeStateFile(root: Root): string {
 export const readClaudeState = (root: Root): Record<string, unknown> =>
   readJsonObject(claudeStateFile(root), LIMITS.dataFile) ?? {};
 
-/** Edits `.claude.json` under the client's own lock. Returns whether it changed. */
-export function editClaudeState(
-  root: Root,
-  edit: (text: string, state: Record<string, unknown>) => string,
-): boolean {
-  const file = claudeStateFile(root);
-  refuseExternalWrites(root, [file]);
-  return withFolderLock(file, () => {
+type Edit = (text: string, state: Record<string, unknown>) => string;
+
+/** Edits one of the client's JSON files under the client's own lock. Returns whether it changed. */
+export const editJsonUnderLock = (file: string, edit: Edit): boolean =>
+  withFolderLock(file, () => {
     const before = readText(file, LIMITS.dataFile) ?? '';
     const after = edit(before, parseJsonObject(before, file));
     if (after !== before) writeDurable(file, after);
     return after !== before;
   });
+
+export function editClaudeState(root: Root, edit: Edit): boolean {
+  refuseExternalWrites(root, [claudeStateFile(root)]);
+  return editJsonUnderLock(claudeStateFile(root), edit);
 }

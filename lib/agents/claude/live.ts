@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { LIMITS } from '../../paths/limits.ts';
+import { isRunning } from '../../paths/process.ts';
+import { parseLine, readBytes } from '../../paths/read.ts';
+import { namesIn } from '../../paths/real.ts';
+import { claudeFolder, type Root } from '../../store/root.ts';
+import type { LiveSession } from '../agent.ts';
+import { pathField, textField } from '../fields.ts';
+import { linuxStatus } from '../processes.ts';
+
+/** A killed client leaves its file behind, and its pid may since have gone to another program. */
+function isSameProcess(pid: number, recordedStart: unknown): boolean {
+  const status = linuxStatus(pid);
+  const start = typeof recordedStart === 'number' ? String(recordedStart) : textField(recordedStart);
+  return status ? !status.zombie && (start ?? status.startTicks) === status.startTicks : isRunning(pid);
+}
+
+/** The Claude Code sessions that are running now. */
+export function liveClaudeSessions(root: Root): LiveSession[] {
+  const folder = join(claudeFolder(root), 'sessions');
+  return namesIn(folder).flatMap((name) => {
+    const pid = Number(/^(\d+)\.json$/.exec(name)?.[1]);
+    const record =
+      isRunning(pid) && parseLine(readBytes(join(folder, name), LIMITS.configFile)?.toString() ?? '');
+    if (!record || !isSameProcess(pid, record.procStart)) return [];
+    return [{ pid, id: textField(record.sessionId), cwd: pathField(record.cwd) }];
+  });
+}

@@ -1,0 +1,80 @@
+// Changes to the registry in memory. Nothing here locks or writes it.
+import { statSync } from 'node:fs';
+import { checkoutHolding } from '../checkout/checkout.ts';
+import { projectStanding } from '../checkout/project-mark.ts';
+import { findProject, type Project } from '../checkout/project.ts';
+import { type Location, locate, sameLocation } from '../paths/location.ts';
+import { folderIdentity } from '../paths/mark.ts';
+import { isFolder } from '../paths/real.ts';
+import type { RegisteredProject, Registry } from '../store/registry.ts';
+import type { Root } from '../store/root.ts';
+
+export interface SessionPlace {
+  agent: string;
+  id: string;
+  transcript: string;
+  cwd: string;
+}
+
+/** An inode is used again as soon as its folder is deleted. With the time of birth it names one folder. */
+export function identityOf(path: string): Pick<RegisteredProject, 'device' | 'inode' | 'born'> {
+  return { ...folderIdentity(path), born: String(statSync(path, { bigint: true }).birthtimeNs) };
+}
+
+export function isSameFolder(entry: RegisteredProject, path: string): boolean {
+  const now = isFolder(path) ? identityOf(path) : undefined;
+  return entry.inode === now?.inode && entry.born === now.born;
+}
+
+export function liveMarkId(project: Project): string | undefined {
+  const standing = projectStanding(project);
+  return standing.kind === 'live' ? standing.mark.id : undefined;
+}
+
+/** One path can have several entries: a project that has moved away, and the one that came after it. */
+export function findEntry(
+  registry: Registry,
+  project: Project,
+  id = liveMarkId(project),
+): RegisteredProject | undefined {
+  const here = registry.projects.filter(({ path }) => path === project.path);
+  return (
+    here.find((entry) => id !== undefined && entry.id === id) ??
+    here.find((entry) => entry.id === undefined && isSameFolder(entry, project.path))
+  );
+}
+
+export function addCheckout(
+  registry: Registry,
+  folder: string,
+): { entry: RegisteredProject; checkout: Location } {
+  const project = findProject(folder);
+  const id = liveMarkId(project);
+  const current = { path: project.path, id, ...identityOf(project.path) };
+  const known = findEntry(registry, project, id);
+  const entry = Object.assign(
+    known ?? { ...current, checkouts: [], sessions: [] },
+    current,
+  ) as RegisteredProject;
+  if (!known) registry.projects.push(entry);
+  const top = project.kind === 'repository' ? checkoutHolding(project.commonDir, folder)?.path : undefined;
+  const checkout = locate(top ?? project.path, project.path);
+  if (!entry.checkouts.some((other) => sameLocation(other, checkout))) entry.checkouts.push(checkout);
+  return { entry, checkout };
+}
+
+/** A session whose folder is gone stays as it was registered: that record is how a carry finds it. */
+export function addSession(
+  registry: Registry,
+  root: Root,
+  { agent, id, transcript: path, cwd }: SessionPlace,
+): void {
+  if (!isFolder(cwd)) return;
+  const { entry, checkout } = addCheckout(registry, cwd);
+  const transcript = locate(path, root.path);
+  for (const other of registry.projects.filter((project) => project !== entry)) {
+    other.sessions = other.sessions.filter((session) => !sameLocation(session.transcript, transcript));
+  }
+  const index = entry.sessions.findIndex((session) => session.agent === agent && session.id === id);
+  entry.sessions[index === -1 ? entry.sessions.length : index] = { id, agent, transcript, checkout };
+}

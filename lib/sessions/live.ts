@@ -1,0 +1,18 @@
+import type { LiveSession, Session } from '../agents/agent.ts';
+import { agents as allAgents } from '../agents/index.ts';
+import type { Root } from '../store/root.ts';
+
+export type RunningSession = LiveSession & { agent: string };
+
+/** The running sessions of some agents. An agent that holds no list of them answers only for those given. */
+export const runningSessions = (root: Root, sessions: Session[], agents = allAgents): RunningSession[] =>
+  agents.flatMap((agent) => {
+    const own = sessions.filter((session) => session.agent === agent.name);
+    return (agent.live?.(root, own) ?? []).map((live) => ({ ...live, agent: agent.name }));
+  });
+
+export const runningAs = (
+  running: RunningSession[],
+  session: Pick<Session, 'agent' | 'id'>,
+): RunningSession | undefined =>
+  running.find(({ agent, id }) => agent === session.agent && id === session.id);

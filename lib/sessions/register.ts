@@ -1,0 +1,62 @@
+import { agents } from '../agents/index.ts';
+import { publishProject } from '../checkout/project-mark.ts';
+import { findProject } from '../checkout/project.ts';
+import { isFolder } from '../paths/real.ts';
+import { errorCode } from '../paths/refusal.ts';
+import { type Barrier, isHeldByCarry } from '../store/barrier.ts';
+import { readRegistry, type Registry, registryText, updateRegistry } from '../store/registry.ts';
+import { rootStanding } from '../store/root-mark.ts';
+import type { Root } from '../store/root.ts';
+import { addCheckout, addSession, type SessionPlace } from './entries.ts';
+
+function rebuild(root: Root, registry: Registry): void {
+  for (const { cwd, unreadable, auxiliary, ...session } of agents.flatMap((agent) =>
+    agent.carry ? agent.sessions(root) : [],
+  )) {
+    if (cwd !== undefined && !unreadable && !auxiliary) addSession(registry, root, { ...session, cwd });
+  }
+}
+
+/** Changes the registry, and rebuilds a damaged one from the transcripts. Returns a warning, if there is one. */
+export function changeRegistry(
+  root: Root,
+  change: (registry: Registry) => void,
+  barrier?: Barrier,
+): string | undefined {
+  // Most calls change nothing, and need no lock to find that out.
+  const { damage, ...preview } = readRegistry(root);
+  const before = registryText(preview);
+  change(preview);
+  if (damage === undefined && registryText(preview) === before) return undefined;
+  return updateRegistry(root, change, { barrier, rebuild: (registry) => rebuild(root, registry) });
+}
+
+function markProject(root: Root, folder: string): void {
+  if (rootStanding(root).kind === 'copy') return;
+  try {
+    publishProject(findProject(folder));
+  } catch (error) {
+    // A repository that cannot be written goes without a mark.
+    if (!['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error) ?? '')) throw error;
+  }
+}
+
+/** While a carry is at work this does nothing: the session's next hook registers it. */
+function register(root: Root, folder: string, change: (registry: Registry) => void): string | undefined {
+  if (!folder.startsWith('/') || !isFolder(folder)) return undefined;
+  markProject(root, folder);
+  try {
+    return changeRegistry(root, change);
+  } catch (error) {
+    if (isHeldByCarry(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Marks a folder's project and registers its checkout. Returns a warning, if there is one. */
+export const registerCheckout = (root: Root, folder: string): string | undefined =>
+  register(root, folder, (registry) => addCheckout(registry, folder));
+
+/** The same for a session, whose `cwd` is the folder that owns its transcript. */
+export const registerSession = (root: Root, session: SessionPlace): string | undefined =>
+  register(root, session.cwd, (registry) => addSession(registry, root, session));
