@@ -18,6 +18,8 @@ export interface CarryRequest {
   retired?: boolean | undefined;
   /** Started by a hook or by `prune`. Sessions with these ids count as live. */
   automatic?: { busy: string[] } | undefined;
+  /** The user will not see the plan first, so nothing is carried on a guess. */
+  unseen?: boolean | undefined;
   apply: boolean;
   progress: (text: string) => void;
   warn: (text: string) => void;
@@ -28,7 +30,7 @@ export interface Plan {
   title: string;
   writes: Write[];
   /** The number of changes, if that is not the number of writes with a summary. */
-  changed?: number;
+  changed?: number | undefined;
   counts: Record<string, number>;
   /** What the user should know, such as what is left in place. */
   notes: string[];

@@ -39,3 +39,6 @@ function printLabelled(label: string, style: Style, text: string): void {
 export const printWarning = (text: string): void => printLabelled('warning:', 'yellow', text);
 
 export const printError = (text: string): void => printLabelled('rootbound:', 'red', text);
+
+/** Something that the user should know, but that is not the command's result. */
+export const printNotice = (text: string): void => printLabelled('rootbound:', 'dim', text);

@@ -3,7 +3,7 @@ import { LowSync, type SyncAdapter } from 'lowdb';
 import * as v from 'valibot';
 import { writeDurable } from '../paths/durable.ts';
 import { LIMITS } from '../paths/limits.ts';
-import { bindLocation, type Location, type StoredLocation } from '../paths/location.ts';
+import { bindLocation, type Location, storeLocation } from '../paths/location.ts';
 import type { FolderIdentity } from '../paths/mark.ts';
 import { parseJsonObject, readBytes, refuseNewerVersion } from '../paths/read.ts';
 import { describeError } from '../paths/refusal.ts';
@@ -35,43 +35,58 @@ export interface Registry {
 
 const location = v.object({ path: v.string() });
 
-const storedRegistry = v.object({
-  version: v.literal(1),
-  projects: v.array(
-    v.object({
-      path: v.pipe(v.string(), v.startsWith('/')),
-      id: v.optional(v.string()),
-      device: v.string(),
-      inode: v.string(),
-      born: v.optional(v.string()),
-      checkouts: v.array(location),
-      sessions: v.array(
-        v.object({ id: v.string(), agent: v.string(), transcript: location, checkout: location }),
-      ),
-    }),
+export const storedProject = v.object({
+  path: v.pipe(v.string(), v.startsWith('/')),
+  id: v.optional(v.string()),
+  device: v.string(),
+  inode: v.string(),
+  born: v.optional(v.string()),
+  checkouts: v.array(location),
+  sessions: v.array(
+    v.object({ id: v.string(), agent: v.string(), transcript: location, checkout: location }),
   ),
 });
 
+type StoredProject = v.InferOutput<typeof storedProject>;
+
+const storedRegistry = v.object({ version: v.literal(1), projects: v.array(storedProject) });
+
 export const registryFile = (root: Root): string => statePath(root, 'registry.json');
 
-function bind(stored: v.InferOutput<typeof storedRegistry>, root: Root): Registry {
-  const projects = stored.projects.map((project) => ({
-    ...project,
-    checkouts: project.checkouts.map((checkout) => bindLocation(checkout, project.path)),
-    sessions: project.sessions.map((session) => ({
-      ...session,
-      transcript: bindLocation(session.transcript, root.path),
-      checkout: bindLocation(session.checkout, project.path),
-    })),
-  }));
-  return { projects };
-}
+export const bindProject = (project: StoredProject, root: Root): RegisteredProject => ({
+  ...project,
+  checkouts: project.checkouts.map((checkout) => bindLocation(checkout, project.path)),
+  sessions: project.sessions.map((session) => ({
+    ...session,
+    transcript: bindLocation(session.transcript, root.path),
+    checkout: bindLocation(session.checkout, project.path),
+  })),
+});
 
-export function registryText({ projects }: Registry): string {
-  const unbind = (_: string, value: Location): StoredLocation =>
-    value?.boundTo ? { path: value.path } : value;
-  return `${JSON.stringify({ version: 1, projects }, unbind, 2)}\n`;
-}
+export const storeProject = ({
+  path,
+  id,
+  device,
+  inode,
+  born,
+  checkouts,
+  sessions,
+}: RegisteredProject): StoredProject => ({
+  path,
+  id,
+  device,
+  inode,
+  born,
+  checkouts: checkouts.map(storeLocation),
+  sessions: sessions.map((session) => ({
+    ...session,
+    transcript: storeLocation(session.transcript),
+    checkout: storeLocation(session.checkout),
+  })),
+});
+
+export const registryText = ({ projects }: Registry): string =>
+  `${JSON.stringify({ version: 1, projects: projects.map(storeProject) }, undefined, 2)}\n`;
 
 /** `damage` says why the file could not be read. The registry then counts as empty. */
 export function readRegistry(root: Root): Registry & { damage?: string } {
@@ -81,7 +96,9 @@ export function readRegistry(root: Root): Registry & { damage?: string } {
   let stored: Record<string, unknown> | undefined;
   try {
     stored = parseJsonObject(bytes.toString(), file);
-    return bind(parseWith(storedRegistry, stored, file), root);
+    return {
+      projects: parseWith(storedRegistry, stored, file).projects.map((project) => bindProject(project, root)),
+    };
   } catch (error) {
     refuseNewerVersion(stored?.version, 1, file);
     return { projects: [], damage: describeError(error) };

@@ -1,0 +1,134 @@
+// A journal is two lines of JSON: its progress, and its plan. The first has a fixed width and is overwritten in
+// place, so that progress can be recorded on a full disk.
+import { fsyncSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { makePrivateFolder, withFile, writeDurable } from '../paths/durable.ts';
+import { LIMITS } from '../paths/limits.ts';
+import { parseJsonObject, readText, refuseNewerVersion } from '../paths/read.ts';
+import { namesIn } from '../paths/real.ts';
+import { describeError, Refusal } from '../paths/refusal.ts';
+import { type Root, statePath } from '../store/root.ts';
+import { parseWith } from '../store/schema.ts';
+import { absolutePath, shiftSchema } from '../store/writes/write.ts';
+import type { CarryRequest, CarryStep, Plan } from './step.ts';
+
+const HEADER_WIDTH = 63;
+
+const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+
+const progressSchema = v.object({
+  version: v.literal(1),
+  state: v.picklist(['applying', 'applied', 'undoing', 'undone']),
+  /** How many writes, from the first, are in place. The next one may be half done. */
+  done: count,
+});
+
+const recordSchema = v.object({
+  root: absolutePath,
+  step: v.string(),
+  command: v.array(v.string()),
+  automatic: v.boolean(),
+  startedMs: v.number(),
+  title: v.string(),
+  changed: count,
+  counts: v.record(v.string(), v.number()),
+  notes: v.array(v.string()),
+  subjects: v.array(absolutePath),
+  final: v.optional(v.boolean()),
+  shifts: v.optional(v.array(shiftSchema)),
+  sessions: v.optional(v.array(v.object({ agent: v.string(), id: v.string() }))),
+  writes: v.array(v.object({ kind: v.string(), data: v.unknown() })),
+});
+
+type Progress = Omit<v.InferOutput<typeof progressSchema>, 'version'>;
+
+export type Journal = { file: string } & Progress & v.InferOutput<typeof recordSchema>;
+
+const journalsFolder = (root: Root): string => statePath(root, 'carries');
+
+const header = ({ state, done }: Progress): string =>
+  `${JSON.stringify({ version: 1, state, done }).padEnd(HEADER_WIDTH)}\n`;
+
+export const isUnfinished = ({ state }: Journal): boolean => state === 'applying' || state === 'undoing';
+
+export const changesIn = (plan: Plan): number =>
+  plan.changed ?? plan.writes.filter(({ summary }) => summary !== undefined).length;
+
+/** Oldest first: each name starts with a running number. */
+export const journalNames = (root: Root): string[] =>
+  namesIn(journalsFolder(root))
+    .filter((name) => /^\d+-[\w-]+\.jsonl$/.test(name))
+    .sort();
+
+export function startJournal(
+  step: CarryStep,
+  { root, command, automatic }: CarryRequest,
+  plan: Plan,
+): Journal {
+  const number = Number.parseInt(journalNames(root).at(-1) ?? '0', 10) + 1;
+  const file = join(journalsFolder(root), `${String(number).padStart(8, '0')}-${step.name}.jsonl`);
+  const record = {
+    ...plan,
+    root: root.path,
+    step: step.name,
+    command,
+    automatic: automatic !== undefined,
+    startedMs: Date.now(),
+    changed: changesIn(plan),
+    writes: plan.writes.map(({ kind, data }) => ({ kind, data })),
+  };
+  const progress = { state: 'applying', done: 0 } as const;
+  makePrivateFolder(journalsFolder(root));
+  writeDurable(file, `${header(progress)}${JSON.stringify(record)}\n`);
+  return { file, ...progress, ...record };
+}
+
+export function recordProgress(journal: Journal, progress: Progress): void {
+  withFile(journal.file, 'r+', (descriptor) => {
+    writeSync(descriptor, header(progress), 0);
+    fsyncSync(descriptor);
+  });
+  Object.assign(journal, progress);
+}
+
+export function readJournal(file: string): Journal {
+  const text = readText(file, LIMITS.dataFile) ?? '';
+  const progress = parseJsonObject(text.split('\n', 1)[0] ?? '', file);
+  refuseNewerVersion(progress.version, 1, file);
+  if (text.indexOf('\n') !== HEADER_WIDTH)
+    throw new Refusal(`${file} does not start with a journal's progress line.`);
+  const { state, done } = parseWith(progressSchema, progress, file);
+  return {
+    file,
+    state,
+    done,
+    ...parseWith(recordSchema, parseJsonObject(text.slice(HEADER_WIDTH), file), file),
+  };
+}
+
+/** Oldest first. Those that came along with a copied root describe the original's files, and are passed over. */
+export function readJournals(root: Root, warn: (text: string) => void): Journal[] {
+  return journalNames(root).flatMap((name) => {
+    try {
+      const journal = readJournal(join(journalsFolder(root), name));
+      return journal.root === root.path ? [journal] : [];
+    } catch (error) {
+      warn(
+        `A journal cannot be read, so its carry can be neither finished nor undone: ${describeError(error)}`,
+      );
+      return [];
+    }
+  });
+}
+
+export function planOf(journal: Journal, step: CarryStep): Plan {
+  const writes = journal.writes.map(({ kind, data }) => {
+    const known = step.kinds.find((candidate) => candidate.kind === kind);
+    if (!known)
+      throw new Refusal(`${journal.file} has a write of the unknown kind "${kind}". Upgrade rootbound.`);
+    return known.revive(data, journal.file);
+  });
+  const { title, changed, counts, notes, subjects, final, shifts, sessions } = journal;
+  return { title, changed, counts, notes, subjects, final, shifts, sessions, writes };
+}

@@ -1,0 +1,38 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { exists } from '../paths/real.ts';
+import { errorCode, Refusal } from '../paths/refusal.ts';
+import { refuseExternalWrites } from '../store/root-mark.ts';
+import { type Root, statePath } from '../store/root.ts';
+import type { Write } from '../store/writes/write.ts';
+
+const CAUSES: Record<string, string> = {
+  EROFS: 'it is on a read-only file system',
+  EACCES: 'permission is denied',
+};
+
+function refuseUnwritable(path: string): void {
+  try {
+    accessSync(path, constants.W_OK);
+  } catch (error) {
+    throw new Refusal(
+      `Cannot write to ${path}: ${CAUSES[errorCode(error) ?? ''] ?? errorCode(error)}. Nothing was changed.`,
+    );
+  }
+}
+
+/** Refuses, before the first write, whatever can be known to fail. */
+export function preflight(root: Root, writes: Write[]): void {
+  const paths = new Set([statePath(root, 'carries'), ...writes.flatMap((write) => write.paths)]);
+  refuseExternalWrites(root, paths);
+  const checked = new Set<string>();
+  for (const path of paths) {
+    let folder = dirname(path);
+    while (!exists(folder)) folder = dirname(folder);
+    if (!statSync(folder).isDirectory())
+      throw new Refusal(`Cannot write ${path}: ${folder} is not a folder.`);
+    if (!checked.has(folder)) refuseUnwritable(folder);
+    checked.add(folder);
+    if (statSync(path, { throwIfNoEntry: false })?.isFile()) refuseUnwritable(path);
+  }
+}

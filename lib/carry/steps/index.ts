@@ -1,0 +1,14 @@
+import { Refusal } from '../../paths/refusal.ts';
+import type { CarryStep } from '../step.ts';
+import { project } from './project/index.ts';
+
+export const steps: readonly CarryStep[] = [project];
+
+export function stepNamed(name: string): CarryStep {
+  const step = steps.find((known) => known.name === name);
+  if (!step)
+    throw new Refusal(
+      `"${name}" is not a known step. Choose from ${steps.map((known) => known.name).join(', ')}.`,
+    );
+  return step;
+}

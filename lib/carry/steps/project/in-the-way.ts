@@ -1,0 +1,60 @@
+import { agents } from '../../../agents/index.ts';
+import { contains } from '../../../paths/real.ts';
+import { Refusal } from '../../../paths/refusal.ts';
+import { runningSessions } from '../../../sessions/live.ts';
+import type { Root } from '../../../store/root.ts';
+import { suggest } from '../../../store/suggest.ts';
+import type { Session } from '../../../agents/agent.ts';
+import type { Plan } from '../../step.ts';
+
+/** The shift whose folder the plan itself moves or copies. */
+const transferIn = ({ shifts = [], writes }: Plan): NonNullable<Plan['shifts']>[number] | undefined =>
+  shifts.find(({ to }) =>
+    writes.some(({ kind, paths }) => (kind === 'move' || kind === 'copy') && paths.includes(to)),
+  );
+
+export const sessionsAround = (root: Root, { shifts = [] }: Plan): Session[] =>
+  agents.flatMap((agent) =>
+    agent.carry
+      ? agent.sessions(
+          root,
+          shifts.flatMap(({ from, to }) => [from, to]),
+        )
+      : [],
+  );
+
+/** A session is in the way if it is carried, or if its folder is about to be taken from under it. */
+export function refuseLiveSessions(
+  root: Root,
+  plan: Plan,
+  action: 'apply' | 'undo',
+  sessions: Session[],
+): void {
+  const transfer = transferIn(plan);
+  const vanishing = action === 'undo' ? transfer?.to : transfer?.mode === 'move' ? transfer.from : undefined;
+  const live = runningSessions(root, sessions).find(
+    ({ agent, id, cwd }) =>
+      plan.sessions?.some((carried) => carried.agent === agent && carried.id === id) ||
+      (vanishing !== undefined && cwd !== undefined && contains(vanishing, cwd)),
+  );
+  if (!live) return;
+  const name = `The ${live.agent} session${live.id === undefined ? '' : ` ${live.id}`}`;
+  throw new Refusal(
+    `${name} is live in ${live.cwd ?? 'this project'}, as pid ${live.pid}. End it, and run this again.`,
+  );
+}
+
+/** Undoing `mv` or `cp` takes the new folder away, and would strand a session that has worked there since. */
+export function refuseLaterSessions(root: Root, plan: Plan, sessions: Session[], startedMs: number): void {
+  const transfer = transferIn(plan);
+  const later =
+    transfer &&
+    sessions.find(
+      ({ cwd, modifiedMs }) => cwd !== undefined && contains(transfer.to, cwd) && modifiedMs > startedMs,
+    );
+  if (!transfer || !later) return;
+  throw new Refusal(
+    `Cannot undo "${plan.title}": there is later work in ${later.transcript}.`,
+    transfer.mode === 'move' ? suggest(root, 'mv', transfer.to, transfer.from) : undefined,
+  );
+}

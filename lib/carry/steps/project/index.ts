@@ -1,0 +1,171 @@
+// The step behind `mv`, `cp` and a plain `carry`. It knows the agents only by their interface.
+import { dirname } from 'node:path';
+import type { CarriedSession, Session } from '../../../agents/agent.ts';
+import { agents as allAgents, selectAgents } from '../../../agents/index.ts';
+import { Refusal } from '../../../paths/refusal.ts';
+import { type Shift, shiftOf } from '../../../paths/relocation.ts';
+import { plural } from '../../../paths/text.ts';
+import { allSessions } from '../../../sessions/find.ts';
+import { describeShift } from '../../../sessions/origin.ts';
+import { likelyOrigins, strandedSessions } from '../../../sessions/stranded.ts';
+import { readRegistry, type Registry } from '../../../store/registry.ts';
+import { suggest } from '../../../store/suggest.ts';
+import { append } from '../../../store/writes/append.ts';
+import { copy } from '../../../store/writes/copy.ts';
+import { Draft } from '../../../store/writes/draft.ts';
+import { makeFolder, removeEmptyFolder } from '../../../store/writes/folder.ts';
+import { move } from '../../../store/writes/move.ts';
+import { rehead } from '../../../store/writes/rehead.ts';
+import { replace } from '../../../store/writes/replace.ts';
+import { readJournals } from '../../journal.ts';
+import type { CarryRequest, CarryStep, Plan } from '../../step.ts';
+import { refuseLaterSessions, refuseLiveSessions, sessionsAround } from './in-the-way.ts';
+import { carryMarks, publish, repositoriesIn } from './marks.ts';
+import { ownership } from './ownership.ts';
+import { carryPointers } from './pointers.ts';
+import { carryRecords, registryUpdate } from './records.ts';
+import { removedWorktrees } from './removed.ts';
+import { scanSessions, takeableSessions } from './sessions.ts';
+import { type Situation, situationOf } from './situation.ts';
+import { readTree } from './tree.ts';
+
+function titleOf({ cwd, transfer }: CarryRequest, [first, ...others]: Shift[]): string {
+  if (!first) return `Nothing is known to have happened to ${cwd}`;
+  if (transfer) return `${transfer === 'move' ? 'Move' : 'Copy'} ${first.from} to ${first.to}`;
+  return describeShift(first) + (others.length > 0 ? `, with ${plural(others.length, 'more folder')}` : '');
+}
+
+async function findRemoved(
+  request: CarryRequest,
+  { repository, shifts }: Situation,
+  registry: Registry,
+  sessions: Session[],
+  draft: Draft,
+): Promise<Shift[]> {
+  if (!repository || request.from !== undefined) return [];
+  const removed = await removedWorktrees(
+    { repository, shifts, registry, sessions, guess: !request.unseen },
+    draft,
+  );
+  if (!request.automatic || removed.length === 0) return removed;
+  // What a user has undone, no hook does again.
+  const undone = readJournals(request.root, () => {}).flatMap((journal) =>
+    journal.state === 'undone' ? (journal.shifts ?? []) : [],
+  );
+  return removed.filter(({ from }) => !undone.some((shift) => shift.removed && shift.from === from));
+}
+
+function noteLikelyOrigins({ root, cwd }: CarryRequest, { repository }: Situation, draft: Draft): void {
+  const folder = repository?.path ?? cwd;
+  for (const { path, sessions } of likelyOrigins(strandedSessions(allSessions(root)), folder)) {
+    const command = suggest(root, 'carry', '--from', path, '--apply', '-C', folder);
+    draft.note(
+      `${path} is gone, and had ${plural(sessions.length, 'session')}. If that was this project:\n  ${command}`,
+    );
+  }
+}
+
+function finishPlan(request: CarryRequest, shifts: Shift[], draft: Draft, carried: CarriedSession[]): Plan {
+  const counts: Record<string, number> = { sessions: 0 };
+  for (const { before } of carried.filter((session) => !session.before.auxiliary)) {
+    for (const key of ['sessions', before.agent]) counts[key] = (counts[key] ?? 0) + 1;
+  }
+  const movedFrom = shifts.filter(({ mode }) => mode === 'move').map(({ from }) => from);
+  return {
+    title: titleOf(request, shifts),
+    writes: draft.writes,
+    notes: draft.notes,
+    counts,
+    subjects: [
+      ...new Set([...shifts.map(({ to }) => to), ...(shifts.length > 0 ? movedFrom : [request.cwd])]),
+    ],
+    shifts,
+    sessions: carried.flatMap(({ before, id }) =>
+      [...new Set([before.id, id])].map((each) => ({ agent: before.agent, id: each })),
+    ),
+  };
+}
+
+async function plan(request: CarryRequest): Promise<Plan> {
+  const { root, automatic, transfer } = request;
+  const agents = selectAgents(request.agents).filter((agent) => agent.carry);
+  const registry = readRegistry(root);
+  const situation = situationOf(request, registry);
+  const draft = new Draft();
+  // A container's mount can look moved, so only a user starts that carry.
+  if (automatic && situation.shifts.length > 0) return finishPlan(request, [], draft, []);
+  if (transfer && !situation.pending)
+    return { ...finishPlan(request, [], draft, []), title: `${request.cwd} is in place already` };
+
+  const tree = readTree(situation.shifts, situation.pending);
+  const sessions = scanSessions(request, agents, situation, tree, registry);
+  const shifts = [...situation.shifts, ...(await findRemoved(request, situation, registry, sessions, draft))];
+  if (automatic && shifts.length === 0) return finishPlan(request, [], draft, []);
+
+  for (const { from, to, mode } of tree.pending ? tree.shifts : []) {
+    draft.ensureFolder(dirname(to), 0o777);
+    draft.transfer(from, to, mode !== 'move');
+  }
+  await carryPointers(tree, draft);
+
+  const repositories = repositoriesIn(tree);
+  const { owns, entries } = ownership(tree, repositories, registry, shifts);
+  const takeable =
+    shifts.length > 0 ? takeableSessions(sessions, draft, { request, registry, shifts, owns }) : [];
+  const folders = [
+    ...shifts.map(({ from }) => from),
+    ...tree.gitFolders,
+    ...entries.map(({ entry }) => entry.path),
+  ];
+  const firstOfAgents = draft.writes.length;
+  const carried = agents.flatMap(
+    (agent) =>
+      agent.carry?.plan({
+        root,
+        shifts,
+        folders,
+        draft,
+        sessions: takeable.filter((session) => session.agent === agent.name),
+      }) ?? [],
+  );
+  const inside =
+    tree.pending &&
+    draft.writes
+      .slice(firstOfAgents)
+      .flatMap(({ paths }) => paths)
+      .find((path) => shiftOf(shifts, path));
+  if (inside)
+    throw new Refusal(`Cannot ${transfer} ${request.from}: an agent's store lies in it, with ${inside}.`);
+
+  // The mark is the evidence of a move, and the agents that were left out still need it.
+  if (request.agents === undefined) carryMarks(tree, draft, repositories, draft.writes.length > 0);
+  if (shifts.length > 0 && (draft.writes.length > 0 || entries.some(({ moves }) => moves))) {
+    carryRecords(root, draft, { shifts, entries, carried });
+  }
+  if (shifts.length === 0 && !request.unseen) noteLikelyOrigins(request, situation, draft);
+  const finished = finishPlan(request, shifts, draft, carried);
+  refuseLiveSessions(root, finished, 'apply', sessions);
+  return finished;
+}
+
+export const project: CarryStep = {
+  name: 'project',
+  plan,
+  kinds: [
+    makeFolder,
+    removeEmptyFolder,
+    move,
+    copy,
+    append,
+    replace,
+    rehead,
+    publish,
+    registryUpdate,
+    ...allAgents.flatMap((agent) => agent.carry?.kinds ?? []),
+  ],
+  check({ root }, planned, action, startedMs) {
+    const sessions = sessionsAround(root, planned);
+    refuseLiveSessions(root, planned, action, sessions);
+    if (action === 'undo') refuseLaterSessions(root, planned, sessions, startedMs);
+  },
+};

@@ -1,0 +1,64 @@
+// Which registered projects a carry is about. A path alone does not say: projects come and go at one path.
+import { findProject } from '../../../checkout/project.ts';
+import { contains } from '../../../paths/real.ts';
+import { type Shift, shifted, shiftOf } from '../../../paths/relocation.ts';
+import { findEntry, isSameFolder } from '../../../sessions/entries.ts';
+import type { RegisteredProject, Registry } from '../../../store/registry.ts';
+import type { TreeRepository } from './marks.ts';
+import type { Tree } from './tree.ts';
+
+function isInTree(
+  tree: Tree,
+  repositories: TreeRepository[],
+  registry: Registry,
+  entry: RegisteredProject,
+): boolean {
+  const shift = shiftOf(tree.shifts, entry.path);
+  if (!shift) return false;
+  const mark = repositories.find(({ oldPath }) => oldPath === entry.path)?.mark;
+  const folder = shift.mode === 'move' ? tree.present(entry.path) : entry.path;
+  const isIt = (other: RegisteredProject): boolean =>
+    other.id === undefined ? isSameFolder(other, folder) : other.id === mark?.id;
+  if (isIt(entry)) return true;
+  if (tree.pending || registry.projects.some((other) => other.path === entry.path && isIt(other)))
+    return false;
+  // Nothing is known to be it, as on another machine. The old path decides, unless a newcomer lives there.
+  return shift.mode !== 'move' || !isSameFolder(entry, entry.path);
+}
+
+export interface Ownership {
+  /** Whether a shift may take a session that is registered to this project. */
+  owns: (entry: RegisteredProject, shift: Shift) => boolean;
+  /** The projects whose records change. One that `moves` is in the tree; another only has a checkout there. */
+  entries: { entry: RegisteredProject; moves: boolean }[];
+}
+
+export function ownership(
+  tree: Tree,
+  repositories: TreeRepository[],
+  registry: Registry,
+  shifts: Shift[],
+): Ownership {
+  const inside = new Set(registry.projects.filter((entry) => isInTree(tree, repositories, registry, entry)));
+  const tops = [
+    ...shifts.map(({ from, to }) => (tree.pending ? from : to)),
+    ...tree.gitFolders.map((folder) => tree.present(folder)),
+  ];
+  const around = new Set([
+    ...tops.flatMap((folder) => findEntry(registry, findProject(folder)) ?? []),
+    // A subfolder that was moved out of its project.
+    ...registry.projects.filter(({ path }) =>
+      tree.shifts.some(({ from }) => from !== path && contains(path, from)),
+    ),
+  ]);
+  return {
+    // A project that was nested in a removed worktree, or only looks like one, has no home in this one.
+    owns: (entry, shift) =>
+      around.has(entry) ||
+      (inside.has(entry) && (!shift.removed || contains(shifted(tree.shifts, entry.path), shift.to))),
+    entries: [...new Set([...inside, ...around])].map((entry) => ({
+      entry,
+      moves: inside.has(entry) && shiftOf(tree.shifts, entry.path)?.mode === 'move',
+    })),
+  };
+}

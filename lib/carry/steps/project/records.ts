@@ -1,0 +1,163 @@
+// rootbound's own records of what is carried: the registry and the cwd records.
+import { join } from 'node:path';
+import * as v from 'valibot';
+import type { CarriedSession } from '../../../agents/agent.ts';
+import { type Location, locate, sameLocation } from '../../../paths/location.ts';
+import { contains, isFolder, namesIn } from '../../../paths/real.ts';
+import { type Shift, shifted, shiftedCwd } from '../../../paths/relocation.ts';
+import { addCheckout, addSession } from '../../../sessions/entries.ts';
+import { changeRegistry } from '../../../sessions/register.ts';
+import { readCwd, recordsFolder } from '../../../store/cwd-records.ts';
+import {
+  bindProject,
+  type RegisteredProject,
+  type Registry,
+  registryFile,
+  storedProject,
+  storeProject,
+} from '../../../store/registry.ts';
+import type { Root } from '../../../store/root.ts';
+import type { Draft } from '../../../store/writes/draft.ts';
+import { replace } from '../../../store/writes/replace.ts';
+import { absolutePath, defineWrite, shiftSchema, type WriteContext } from '../../../store/writes/write.ts';
+
+const schema = v.object({
+  file: absolutePath,
+  shifts: v.array(shiftSchema),
+  /** The entries that this touches, as they were, and whether each one's own folder moves. */
+  entries: v.array(v.object({ before: storedProject, moves: v.boolean() })),
+  /** `was` is the transcript's old path, unless the original stays. */
+  sessions: v.array(
+    v.object({
+      agent: v.string(),
+      id: v.string(),
+      transcript: absolutePath,
+      cwd: absolutePath,
+      was: v.optional(absolutePath),
+    }),
+  ),
+});
+
+type Update = v.InferOutput<typeof schema>;
+
+type Identity = Pick<RegisteredProject, 'path' | 'id' | 'inode'>;
+
+const isSameEntry = (a: Identity, b: Identity): boolean =>
+  a.path === b.path && (a.id ?? a.inode) === (b.id ?? b.inode);
+
+const absolute = ({ kind, path, boundTo }: Location): string =>
+  kind === 'rooted' ? join(boundTo, path) : path;
+
+function dropSessions(registry: Registry, transcripts: string[]): void {
+  const dropped = new Set(transcripts);
+  for (const entry of registry.projects)
+    entry.sessions = entry.sessions.filter(({ transcript }) => !dropped.has(transcript.path));
+}
+
+function absorb(
+  entry: RegisteredProject,
+  { checkouts, sessions }: Pick<RegisteredProject, 'checkouts' | 'sessions'>,
+): void {
+  for (const checkout of checkouts)
+    if (!entry.checkouts.some((other) => sameLocation(other, checkout))) entry.checkouts.push(checkout);
+  entry.sessions.push(
+    ...sessions.filter(
+      ({ transcript }) => !entry.sessions.some((other) => sameLocation(other.transcript, transcript)),
+    ),
+  );
+}
+
+function applyUpdate({ shifts, entries, sessions }: Update, root: Root, registry: Registry): void {
+  const moved = shifts.filter(({ mode, removed }) => mode === 'move' && !removed);
+  dropSessions(
+    registry,
+    sessions.flatMap(({ was }) => (was === undefined ? [] : locate(was, root.path).path)),
+  );
+  for (const { before, moves } of entries) {
+    const old = registry.projects.find((entry) => isSameEntry(entry, before));
+    const path = moves ? shifted(moved, before.path) : before.path;
+    if (!old || !isFolder(path)) continue;
+    const relocate = (checkout: Location): Location => locate(shifted(moved, absolute(checkout)), path);
+    const content = {
+      checkouts: old.checkouts.map(relocate),
+      sessions: old.sessions.map((session) => ({ ...session, checkout: relocate(session.checkout) })),
+    };
+    if (moves) registry.projects = registry.projects.filter((entry) => entry !== old);
+    absorb(
+      moves ? addCheckout(registry, path).entry : Object.assign(old, { checkouts: [], sessions: [] }),
+      content,
+    );
+  }
+  for (const { to } of shifts) if (isFolder(to)) addCheckout(registry, to);
+  for (const session of sessions) addSession(registry, root, session);
+}
+
+function undoUpdate({ shifts, entries, sessions }: Update, root: Root, registry: Registry): void {
+  const originals = entries.map(({ before }) => bindProject(before, root));
+  const isNew = (path: string): boolean => shifts.some(({ to, removed }) => !removed && contains(to, path));
+  dropSessions(registry, [
+    ...sessions.map(({ transcript }) => locate(transcript, root.path).path),
+    ...originals.flatMap((entry) => entry.sessions.map(({ transcript }) => transcript.path)),
+  ]);
+  registry.projects = registry.projects.filter((entry) => entry.sessions.length > 0 || !isNew(entry.path));
+  for (const original of originals) {
+    const entry = registry.projects.find((other) => isSameEntry(other, original));
+    if (!entry) registry.projects.push(original);
+    else
+      absorb(
+        Object.assign(entry, { checkouts: entry.checkouts.filter((checkout) => !isNew(absolute(checkout))) }),
+        original,
+      );
+  }
+}
+
+function edit({ root, barrier, warn }: WriteContext, change: (registry: Registry) => void): void {
+  const warning = changeRegistry(root, change, barrier);
+  if (warning !== undefined) warn(warning);
+}
+
+export const registryUpdate = defineWrite('registry', schema, {
+  summary: ({ file }) => `update ${file}`,
+  paths: ({ file }) => [file],
+  apply: (update, context) => edit(context, (registry) => applyUpdate(update, context.root, registry)),
+  undo: (update, context) => edit(context, (registry) => undoUpdate(update, context.root, registry)),
+});
+
+export interface Records {
+  shifts: Shift[];
+  entries: { entry: RegisteredProject; moves: boolean }[];
+  carried: CarriedSession[];
+}
+
+export function carryRecords(root: Root, draft: Draft, { shifts, entries, carried }: Records): void {
+  const moved = shifts.filter(({ mode }) => mode === 'move');
+  const ids = new Set(carried.map(({ id }) => id));
+  for (const name of namesIn(recordsFolder(root))) {
+    const [sessionId = '', agentId] = name.split('+');
+    const before = ids.has(sessionId) ? readCwd(root, { sessionId, agentId }) : undefined;
+    const after = before && shiftedCwd(moved, before);
+    if (before && after && after !== before)
+      draft.add(replace({ file: join(recordsFolder(root), name), before, after }));
+  }
+  const isCopied = ({ before }: CarriedSession): boolean =>
+    shiftedCwd(moved, before.cwd ?? '') !== shiftedCwd(shifts, before.cwd ?? '');
+  draft.add(
+    registryUpdate({
+      file: registryFile(root),
+      shifts,
+      entries: entries.map(({ entry, moves }) => ({ before: storeProject(entry), moves })),
+      sessions: carried
+        .filter(({ before }) => !before.auxiliary)
+        .map((session) => {
+          const { before, id, transcript, cwd } = session;
+          return {
+            agent: before.agent,
+            id,
+            transcript,
+            cwd,
+            was: isCopied(session) ? undefined : before.transcript,
+          };
+        }),
+    }),
+  );
+}

@@ -1,0 +1,100 @@
+import { relative } from 'node:path';
+import type { Session } from '../../../agents/agent.ts';
+import { listWorktrees } from '../../../checkout/pointers.ts';
+import { git } from '../../../checkout/git.ts';
+import { branchOf, listCheckouts, type Repository } from '../../../checkout/project.ts';
+import { checkoutAt } from '../../../checkout/checkout.ts';
+import { contains, exists } from '../../../paths/real.ts';
+import { type Shift, shifted, shiftOf } from '../../../paths/relocation.ts';
+import { findEntry } from '../../../sessions/entries.ts';
+import { resolvedOrNothing } from '../../../sessions/find.ts';
+import type { Registry } from '../../../store/registry.ts';
+import type { Draft } from '../../../store/writes/draft.ts';
+
+export interface Evidence {
+  repository: Repository;
+  /** What has happened to the repository itself. */
+  shifts: Shift[];
+  registry: Registry;
+  sessions: Session[];
+  /** A user sees the plan first, so a folder that only looks like a worktree may count as one. */
+  guess: boolean;
+}
+
+/** A bare layout has no main checkout. The worktree of its default branch stands in. */
+function homeOf(repository: Repository): string {
+  if (checkoutAt(repository.path)?.kind === 'main') return repository.path;
+  const { commonDir } = repository;
+  const branch = branchOf({ kind: 'bare', path: commonDir, gitDir: commonDir, commonDir });
+  return listCheckouts(repository).find((checkout) => branchOf(checkout) === branch)?.path ?? repository.path;
+}
+
+function knownWorktrees(
+  { repository, shifts, registry, sessions }: Evidence,
+  isOurs: (path: string) => boolean,
+): string[] {
+  const movedHere = registry.projects.filter(
+    ({ path }) => shiftOf(shifts, path) && shifted(shifts, path) === repository.path,
+  );
+  const remembered = [findEntry(registry, repository) ?? [], movedHere].flat().flatMap((entry) => {
+    const paths = entry.checkouts.flatMap((checkout) => resolvedOrNothing(checkout) ?? []);
+    // Worktrees outside an original are none of its copy's.
+    return (shiftOf(shifts, entry.path)?.mode ?? 'move') === 'move' ? paths : paths.filter(isOurs);
+  });
+  const bound = sessions.flatMap(({ worktree }) => {
+    const staysWithOriginal =
+      worktree &&
+      !isOurs(worktree.path) &&
+      (shiftOf(shifts, worktree.enteredFrom)?.mode ?? 'move') !== 'move';
+    return worktree && isOurs(worktree.enteredFrom) && !staysWithOriginal ? [worktree.path] : [];
+  });
+  const clientMade = sessions
+    .flatMap(({ cwd = '' }) => /^.*\/\.claude\/worktrees\/[^/]+/.exec(cwd) ?? [])
+    .filter(isOurs);
+  return [...remembered, ...bound, ...clientMade];
+}
+
+/** A folder that some commit has is no worktree: it is only missing from this branch. */
+async function wasTracked(top: string, path: string): Promise<boolean> {
+  const { stdout } = await git(top, [
+    '--literal-pathspecs',
+    'log',
+    '-1',
+    '--all',
+    '--format=%h',
+    '--',
+    relative(top, path),
+  ]);
+  return stdout !== '';
+}
+
+/** The worktrees that are gone, that git no longer lists, and that have sessions. */
+export async function removedWorktrees(evidence: Evidence, draft: Draft): Promise<Shift[]> {
+  const { repository, shifts, sessions } = evidence;
+  const now = (path: string): string => shifted(shifts, path);
+  const isOurs = (path: string): boolean => contains(repository.path, now(path));
+  const listed = listWorktrees(repository.commonDir).map(({ path }) => now(path));
+  const lost = [...new Set(sessions.flatMap(({ cwd }) => cwd ?? []))].filter((cwd) => !exists(now(cwd)));
+  for (const path of listed.filter(
+    (worktree) => !exists(worktree) && lost.some((cwd) => contains(worktree, now(cwd))),
+  )) {
+    draft.note(
+      `Left alone: the sessions of ${path}. git still lists that worktree, so it may only be out of reach.`,
+    );
+  }
+  const unlisted = lost.filter((cwd) => !listed.some((worktree) => contains(worktree, now(cwd))));
+  const gone = knownWorktrees(evidence, isOurs).filter(
+    (path) => !exists(now(path)) && unlisted.some((cwd) => contains(path, cwd)),
+  );
+  const to = homeOf(repository);
+  for (const cwd of evidence.guess && to === repository.path ? unlisted.filter(isOurs) : []) {
+    if (!gone.some((path) => contains(path, cwd)) && !(await wasTracked(to, now(cwd)))) gone.push(cwd);
+  }
+  return [...new Set(gone)].map((from) => ({
+    from,
+    to,
+    mode: shiftOf(shifts, from)?.mode ?? 'move',
+    removed: true,
+    trusted: false,
+  }));
+}

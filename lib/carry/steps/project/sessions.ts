@@ -1,0 +1,66 @@
+// Chooses the sessions that the agents may take.
+import type { Agent, Session } from '../../../agents/agent.ts';
+import { findCheckout } from '../../../checkout/checkout.ts';
+import { listWorktrees } from '../../../checkout/pointers.ts';
+import { type Shift, shiftOf } from '../../../paths/relocation.ts';
+import { foldersOf, ownersByTranscript } from '../../../sessions/find.ts';
+import { runningAs, runningSessions } from '../../../sessions/live.ts';
+import type { RegisteredProject, Registry } from '../../../store/registry.ts';
+import type { Draft } from '../../../store/writes/draft.ts';
+import type { CarryRequest } from '../../step.ts';
+import type { Situation } from './situation.ts';
+import type { Tree } from './tree.ts';
+
+/** Scans the shifted folders, and the worktrees outside them, whose sessions name the main checkout. */
+export function scanSessions(
+  { root }: CarryRequest,
+  agents: readonly Agent[],
+  situation: Situation,
+  tree: Tree,
+  registry: Registry,
+): Session[] {
+  const { shifts, repository } = situation;
+  const commonDirs = new Set(
+    tree.gitFolders.flatMap((folder) => findCheckout(tree.present(folder))?.commonDir ?? []),
+  );
+  const within = [
+    ...shifts.flatMap(({ from, to }) => [from, to]),
+    ...[...commonDirs].flatMap((commonDir) => listWorktrees(commonDir).map(({ path }) => path)),
+    ...(repository ? foldersOf(repository, registry) : []),
+  ];
+  return within.length === 0 ? [] : agents.flatMap((agent) => agent.sessions(root, within));
+}
+
+export interface Choice {
+  request: CarryRequest;
+  registry: Registry;
+  shifts: Shift[];
+  /** Whether a registered project is the one that a shift takes, or takes a part of. */
+  owns(entry: RegisteredProject, shift: Shift): boolean;
+}
+
+export function takeableSessions(
+  sessions: Session[],
+  draft: Draft,
+  choice: Choice,
+): (Session & { cwd: string })[] {
+  const { request, registry, shifts } = choice;
+  const ownerOf = ownersByTranscript(registry);
+  // A user is refused over a live session. A hook leaves it for another time.
+  const running = request.automatic ? runningSessions(request.root, sessions) : [];
+  return sessions.flatMap((session) => {
+    const { cwd, transcript, unreadable } = session;
+    const shift = cwd === undefined ? undefined : shiftOf(shifts, cwd);
+    if (cwd === undefined || unreadable !== undefined) {
+      if (cwd === undefined || shift) draft.note(`Left in place: ${transcript}, because ${unreadable}.`);
+      return [];
+    }
+    if (request.automatic?.busy.includes(session.id) || runningAs(running, session)) return [];
+    const owner = shift && ownerOf(transcript);
+    if (!shift || !owner || choice.owns(owner, shift)) return [{ ...session, cwd }];
+    draft.note(
+      `Left in place: ${transcript}, because it is registered to another project, at ${owner.path}.`,
+    );
+    return [];
+  });
+}

@@ -1,0 +1,84 @@
+import { findProject } from '../checkout/project.ts';
+import { contains } from '../paths/real.ts';
+import { Refusal } from '../paths/refusal.ts';
+import { suggest } from '../store/suggest.ts';
+import { type Outcome, outcomeOf, stopped, underBarrier } from './engine.ts';
+import { type Journal, planOf, readJournal, readJournals, recordProgress } from './journal.ts';
+import { preflight } from './preflight.ts';
+import type { CarryRequest, Plan } from './step.ts';
+import { stepNamed } from './steps/index.ts';
+
+export type UndoRequest = Pick<CarryRequest, 'root' | 'cwd' | 'retired' | 'apply' | 'progress' | 'warn'>;
+
+function lastCarry({ root, cwd, warn }: UndoRequest): Journal {
+  const journals = readJournals(root, warn).filter(({ state }) => state !== 'undone');
+  const here = [cwd, findProject(cwd).path];
+  const found =
+    // Its folder may be on the way back, so an interrupted undo is finished from anywhere.
+    journals.find(({ state }) => state === 'undoing') ??
+    journals.findLast(({ subjects }) =>
+      subjects.some((subject) => here.some((path) => contains(subject, path))),
+    ) ??
+    journals.findLast(({ subjects }) => subjects.includes(root.path));
+  if (found) return found;
+  const latest = journals.at(-1);
+  if (!latest) throw new Refusal(`There is no carry to undo in ${root.path}.`);
+  throw new Refusal(
+    `${cwd} has no carry to undo. The last one elsewhere was: ${latest.title}.`,
+    suggest(root, 'undo', '-C', latest.subjects[0] ?? cwd),
+  );
+}
+
+function refuseToDropLaterWork(request: UndoRequest, journal: Journal, { writes }: Plan): void {
+  const lastWriter = new Map(
+    writes.flatMap(({ paths }, index) => paths.map((path) => [path, index] as const)),
+  );
+  for (const [index, write] of writes.entries()) {
+    const isWrittenLater = (path: string): boolean => (lastWriter.get(path) ?? -1) > index;
+    const path = write.laterWork({ startedMs: journal.startedMs, isWrittenLater });
+    if (path === undefined) continue;
+    const [shift] = journal.shifts ?? [];
+    const wayBack =
+      shift?.mode === 'move' && !shift.removed
+        ? suggest(request.root, 'mv', shift.to, shift.from)
+        : undefined;
+    throw new Refusal(`Cannot undo "${journal.title}": that would drop later work in ${path}.`, wayBack);
+  }
+}
+
+/** Reverses the last carry of the project that `cwd` is in, write by write from the last. */
+export async function undoCarry(request: UndoRequest): Promise<Outcome> {
+  const { root, progress, warn } = request;
+  const journal = lastCarry(request);
+  if (journal.final) throw new Refusal(`"${journal.title}" has no undo.`);
+  const step = stepNamed(journal.step);
+  const whole = planOf(journal, step);
+  // The write after the last recorded one may be half done.
+  const plan = { ...whole, writes: whole.writes.slice(0, journal.done + 1), notes: [] };
+  const check = (): void => {
+    preflight(root, plan.writes);
+    step.check?.(request, plan, 'undo', journal.startedMs);
+    refuseToDropLaterWork(request, journal, plan);
+  };
+  if (!request.apply) {
+    check();
+    return outcomeOf(plan, false);
+  }
+  await underBarrier(root, async (barrier) => {
+    const { state, done } = readJournal(journal.file);
+    if (state !== journal.state || done !== journal.done)
+      throw new Refusal(`"${journal.title}" has just changed. Try again.`);
+    check();
+    try {
+      for (const [index, write] of [...plan.writes.entries()].reverse()) {
+        progress(`Undoing ${plan.writes.length - index} of ${plan.writes.length}`);
+        recordProgress(journal, { state: 'undoing', done: index });
+        await write.undo({ root, barrier, progress, warn });
+      }
+      recordProgress(journal, { state: 'undone', done: 0 });
+    } catch (error) {
+      throw stopped(root, journal, error);
+    }
+  });
+  return outcomeOf(plan, true);
+}

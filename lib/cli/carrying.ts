@@ -1,0 +1,75 @@
+// What the commands that carry have in common: their options, their progress and their report.
+import type { Argv } from 'yargs';
+import { type Outcome, runCarry } from '../carry/engine.ts';
+import { project } from '../carry/steps/project/index.ts';
+import { realPath } from '../paths/real.ts';
+import { plural } from '../paths/text.ts';
+import { suggest } from '../store/suggest.ts';
+import { agentOption } from './agent-option.ts';
+import { type Command, defineCommand, type GlobalOptions, jsonOption } from './command.ts';
+import { print, printJson } from './output.ts';
+import { withProgress } from './progress.ts';
+
+export const agentWords = (names: string[] | undefined): string[] =>
+  names ? ['--agent', names.join(',')] : [];
+
+export const dryRunOption = { type: 'boolean', describe: 'Only show the plan' } as const;
+
+export const retiredOption = { type: 'boolean', describe: 'agent-comms no longer serves this root' } as const;
+
+/** A plan lists every change. After the fact a summary will do. */
+export function reportCarry(outcome: Outcome, json: boolean | undefined, applyCommand: string): void {
+  if (json) return printJson(outcome);
+  const { title, changed, applied, counts, changes, notes, resumed } = outcome;
+  const tally = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? [`${name}: ${count}`] : []));
+  print(`${title}.`);
+  if (resumed)
+    print(applied ? 'This was interrupted, and is now finished.' : 'This was interrupted. Still to do:');
+  if (!applied) for (const change of changes) print(`  ${change}`);
+  const state = changed === 0 ? '' : applied ? ' made' : ' planned';
+  print(`${plural(changed, 'change')}${state}${tally.length > 0 ? ` (${tally.join(', ')})` : ''}.`);
+  for (const note of notes) print(note);
+  if (!applied && changed > 0) print(`Next: ${applyCommand}`);
+}
+
+export function transferCommand(
+  verb: 'mv' | 'cp',
+  transfer: 'move' | 'copy',
+  summary: string,
+  example: [string, string],
+): Command {
+  return defineCommand({
+    usage: `${verb} <old> <new>`,
+    summary,
+    examples: [example, [`${verb} app ~/code/app --dry-run`, 'Only show what would change']],
+    options: (yargs: Argv<GlobalOptions>) =>
+      yargs
+        .positional('old', {
+          type: 'string',
+          demandOption: true,
+          describe: 'A project, a worktree, or a parent of projects',
+        })
+        .positional('new', {
+          type: 'string',
+          demandOption: true,
+          describe: 'Its new path, which must be free',
+        })
+        .options({ 'dry-run': dryRunOption, agent: agentOption, json: jsonOption }),
+    async run(options, context) {
+      const { root } = context;
+      const [from, to] = [context.path(options.old), realPath(context.path(options.new))];
+      const command = [verb, from, to, ...agentWords(options.agent)];
+      const request = {
+        root,
+        cwd: to,
+        from,
+        transfer,
+        command,
+        agents: options.agent,
+        apply: !options.dryRun,
+      };
+      const outcome = await withProgress((reporter) => runCarry(project, { ...request, ...reporter }));
+      reportCarry(outcome, options.json, suggest(root, ...command));
+    },
+  });
+}

@@ -1,0 +1,23 @@
+import { undoCarry } from '../../carry/undo.ts';
+import { suggest } from '../../store/suggest.ts';
+import { dryRunOption, reportCarry, retiredOption } from '../carrying.ts';
+import { defineCommand, jsonOption } from '../command.ts';
+import { withProgress } from '../progress.ts';
+
+export const command = defineCommand({
+  usage: 'undo',
+  summary: "Reverse this project's last carry",
+  examples: [['undo -C shop', 'Take back `rootbound mv app shop`']],
+  options: (yargs) => yargs.options({ 'dry-run': dryRunOption, retired: retiredOption, json: jsonOption }),
+  async run({ dryRun, retired, json }, { root, cwd }) {
+    const outcome = await withProgress((reporter) =>
+      undoCarry({ root, cwd, retired, apply: !dryRun, ...reporter }),
+    );
+    const changes = outcome.changes.toReversed().map((change) => `undo: ${change}`);
+    reportCarry(
+      { ...outcome, title: `Undo: ${outcome.title}`, changes },
+      json,
+      suggest(root, 'undo', '-C', cwd),
+    );
+  },
+});

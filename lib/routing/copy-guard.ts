@@ -1,0 +1,47 @@
+import { basename, dirname } from 'node:path';
+import { slugOf } from '../agents/claude/slug.ts';
+import { readTranscript } from '../agents/claude/transcript.ts';
+import { findOutermostCheckout, impersonatedBy } from '../checkout/checkout.ts';
+import { contains, realPath } from '../paths/real.ts';
+import { unlessMissing } from '../paths/refusal.ts';
+import { shiftOf } from '../paths/relocation.ts';
+import { describeShift, findOrigin } from '../sessions/origin.ts';
+import type { Root } from '../store/root.ts';
+import { suggest } from '../store/suggest.ts';
+
+export interface Prompt {
+  /** Where the client was started. After a resume, only this still names the copy. */
+  launchFolder: string;
+  cwd: string;
+  transcript: string;
+}
+
+/** Why a prompt in a copy must be stopped, with the command that mends it. Undefined if it may go ahead. */
+export function checkCopy(root: Root, { launchFolder, cwd, transcript }: Prompt): string | undefined {
+  // The registry would only say whom to trust, which plays no part here.
+  const { shifts, repository } = findOrigin({ projects: [] }, realPath(launchFolder));
+  const copies = shifts.filter(({ mode }) => mode === 'copy');
+  const [first] = copies;
+  if (!first) return undefined;
+
+  const checkout = findOutermostCheckout(cwd);
+  const isOriginal = (path: string | undefined): boolean =>
+    path !== undefined && shiftOf(copies, realPath(path)) !== undefined;
+  const sharesOriginal =
+    checkout !== undefined && (impersonatedBy(checkout) !== undefined || isOriginal(checkout.commonDir));
+  const isInOwnSlug =
+    basename(dirname(transcript)) === slugOf(launchFolder) && slugOf(first.from) !== slugOf(first.to);
+  const owner = isInOwnSlug ? undefined : unlessMissing(() => readTranscript(transcript).cwd);
+
+  let harm;
+  if (isOriginal(cwd)) harm = `run in ${cwd}`;
+  else if (
+    sharesOriginal &&
+    (repository?.commonDir !== checkout.commonDir || contains(first.to, checkout.path))
+  )
+    harm = `commit into ${checkout.commonDir}`;
+  else if (isOriginal(owner)) harm = `append to ${transcript}`;
+  else return undefined;
+  const command = suggest(root, 'carry', '--apply', '-C', first.to);
+  return `rootbound: ${describeShift(first)}, and this prompt would ${harm}, which is the original's. Quit, run this, and resume: ${command}`;
+}

@@ -1,0 +1,23 @@
+import { createHash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { makePrivateFolder } from '../paths/durable.ts';
+import { errorCode } from '../paths/refusal.ts';
+import type { Shift } from '../paths/relocation.ts';
+import { type Root, statePath } from '../store/root.ts';
+import { identityOf } from './entries.ts';
+
+/** True the first time that it is asked about a move or a copy, and never again. */
+export function isNews(root: Root, { from, to }: Shift): boolean {
+  const name = createHash('sha256')
+    .update(JSON.stringify([from, to, identityOf(to).born]))
+    .digest('hex')
+    .slice(0, 32);
+  makePrivateFolder(statePath(root, 'told'));
+  try {
+    writeFileSync(statePath(root, 'told', name), '', { flag: 'wx', mode: 0o600 });
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
