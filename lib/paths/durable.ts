@@ -12,7 +12,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { realPath } from './real.ts';
+import { isRunning } from './process.ts';
+import { namesIn, realPath } from './real.ts';
 
 export function withFile<T>(path: string, flags: string, use: (descriptor: number) => T, mode = 0o600): T {
   const descriptor = openSync(path, flags, mode);
@@ -40,6 +41,12 @@ export function temporaryWriter(name: string): number | undefined {
   return pid === undefined ? undefined : Number(pid);
 }
 
+/** The temporary files in a folder that a killed process has left behind. */
+export const abandonedTemporaries = (folder: string): string[] =>
+  namesIn(folder)
+    .filter((name) => !isRunning(temporaryWriter(name) ?? process.pid))
+    .map((name) => join(folder, name));
+
 /** Replaces one of our own short-lived records at once, without waiting for the disk. */
 export function writeAtomic(file: string, data: string): void {
   const temporary = temporaryBeside(file);
@@ -66,6 +73,8 @@ export function writeDurable(
 ): void {
   const file = realPath(path);
   const before = statSync(file, { throwIfNoEntry: false });
+  for (const abandoned of abandonedTemporaries(dirname(file)))
+    rmSync(abandoned, { force: true, recursive: true });
   const temporary = temporaryBeside(file);
   try {
     withFile(temporary, 'w', (descriptor) => {

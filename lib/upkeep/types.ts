@@ -24,12 +24,15 @@ export interface PruneRequest {
   dryRun: boolean;
   /** Replaces the usual age limit of each kind of record. */
   olderThanMs?: number | undefined;
+  warn?: (text: string) => void;
 }
 
 /** What was dropped, such as 3 of "session record". */
 export interface Pruned {
   what: string;
   count: number;
+  /** They were carried home, not dropped. */
+  carried?: boolean;
 }
 
 /** One feature's part in `status` and `prune`. */

@@ -1,0 +1,7 @@
+#!/usr/bin/env node
+import { carryRemovedWorktrees } from './support/homecoming.ts';
+import { recordCallerCwd } from './support/record.ts';
+import { runHook } from './support/run.ts';
+import { registerCaller } from './support/session.ts';
+
+runHook(recordCallerCwd, registerCaller, carryRemovedWorktrees);

@@ -1,0 +1,6 @@
+#!/usr/bin/env node
+import { recordCallerCwd } from './support/record.ts';
+import { runHook } from './support/run.ts';
+import { registerCaller } from './support/session.ts';
+
+runHook(recordCallerCwd, registerCaller);

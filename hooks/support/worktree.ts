@@ -1,0 +1,9 @@
+import { findOutermostCheckout } from '../../lib/checkout/checkout.ts';
+import { refreshInBackground } from '../../lib/code/background.ts';
+import type { HookPart } from './run.ts';
+
+/** Claude Code fires no git hook for the worktrees that it makes, so this does what post-checkout would. */
+export const readyCheckout: HookPart = ({ root, payload: { cwd } }) => {
+  const checkout = cwd.startsWith('/') ? findOutermostCheckout(cwd) : undefined;
+  if (checkout?.kind === 'linked') refreshInBackground(root, checkout.path);
+};
