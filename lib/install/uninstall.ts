@@ -1,10 +1,11 @@
 import { rmSync } from 'node:fs';
 import { claudeStateFile } from '../agents/claude/state-file.ts';
+import { exists } from '../paths/real.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { ownLink } from './path-link.ts';
 import { removeProgram } from './program.ts';
-import { purgeState } from './purge.ts';
+import { planPurge } from './purge.ts';
 import { readInstallRecord } from './record.ts';
 import { removeHooks, settingsFile } from './settings.ts';
 import { attempt, emptyReport, type InstallReport, type InstallStep } from './steps.ts';
@@ -28,6 +29,7 @@ function removeLink(root: Root): InstallStep[] {
 export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): Promise<InstallReport> {
   // This refuses a newer format: that release may have put entries where this one does not look.
   readInstallRecord(root);
+  const { folders = [], losses = [] } = purge ? planPurge(root, cwd) : {};
   const report = emptyReport();
   await attempt(report, () => (removeHooks(root) ? [removed('hooks', settingsFile(root))] : []));
   await attempt(report, () =>
@@ -36,6 +38,12 @@ export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): P
   if (report.failures.length > 0) return report;
   await attempt(report, () => removeLink(root));
   await attempt(report, () => (removeProgram(root) ? [removed('launcher', statePath(root, 'bin'))] : []));
-  if (purge) await attempt(report, () => purgeState(root, cwd).map((path) => removed('state', path)));
+  for (const folder of folders.filter(exists)) {
+    await attempt(report, () => {
+      rmSync(folder, { recursive: true });
+      return [removed('state', folder)];
+    });
+  }
+  if (!exists(statePath(root))) report.notes.push(...losses);
   return report;
 }

@@ -5,10 +5,9 @@ import { isExecutable, launcherFiles } from '../install/launchers.ts';
 import { readInstallRecord } from '../install/record.ts';
 import { expiredRuntimes, isOlderRelease, runningBuild, runtimeFolder } from '../install/runtime.ts';
 import { hookSwitches, installedHooks, settingsFile, wantedHooks } from '../install/settings.ts';
-import { temporaryWriter } from '../paths/durable.ts';
+import { abandonedTemporaries } from '../paths/durable.ts';
 import { packageFolder } from '../paths/package.ts';
-import { isRunning } from '../paths/process.ts';
-import { exists, namesIn } from '../paths/real.ts';
+import { exists } from '../paths/real.ts';
 import { shellCommand } from '../paths/text.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
@@ -59,20 +58,14 @@ function hooksFinding(root: Root): Finding {
   return { topic, level: 'ok', message: `Installed in ${file}` };
 }
 
-/** What a killed process left in the folders that `init` and the store write to. */
-const abandonedTemporaries = (root: Root): string[] =>
-  [root.path, statePath(root), statePath(root, 'bin'), runtimeFolder(root)].flatMap((folder) =>
-    namesIn(folder)
-      .filter((name) => !isRunning(temporaryWriter(name) ?? process.pid))
-      .map((name) => join(folder, name)),
-  );
-
 export const launcherUpkeep: Upkeep = {
   status: ({ root }) => launcherFindings(root),
   prune({ root, dryRun }) {
     const current = readInstallRecord(root)?.runtime;
     const runtimes = current === undefined ? [] : expiredRuntimes(root, current);
-    const temporaries = abandonedTemporaries(root);
+    const temporaries = [root.path, statePath(root, 'bin'), runtimeFolder(root)].flatMap(
+      abandonedTemporaries,
+    );
     if (!dryRun)
       for (const path of [...runtimes, ...temporaries]) rmSync(path, { recursive: true, force: true });
     return [

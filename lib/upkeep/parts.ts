@@ -1,10 +1,19 @@
+import { carriesUpkeep, removedWorktreesUpkeep } from './carries.ts';
 import { hooksUpkeep, launcherUpkeep } from './install.ts';
+import { registryUpkeep } from './registry.ts';
 import { serversUpkeep } from './servers.ts';
+import { rootUpkeep, sessionsUpkeep } from './sessions.ts';
 import type { Upkeep } from './types.ts';
 
 /** Every part of `status` and `prune`, in the order shown, under the topic by which its failure is reported. */
 export const UPKEEP: Record<string, Upkeep> = {
+  root: rootUpkeep,
   launcher: launcherUpkeep,
   hooks: hooksUpkeep,
   servers: serversUpkeep,
+  sessions: sessionsUpkeep,
+  carries: carriesUpkeep,
+  // This needs the registry's rows of removed worktrees, which the next part drops.
+  worktrees: removedWorktreesUpkeep,
+  registry: registryUpkeep,
 };

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { readJournals, recordProgress } from '../../lib/carry/journal.ts';
+import { openLedger } from '../../lib/ledger/ledger.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
 import { launcher, SETTINGS } from './support.ts';
 
@@ -67,4 +69,26 @@ test('with settings that do not parse, the rest goes and the launcher that they 
   assert.equal(box.read(SETTINGS), broken);
   assert.equal(JSON.parse(box.read(state)).mcpServers.mine.command, 'server');
   assert.ok(fs.existsSync(launcher(box)));
+});
+
+test('--purge waits for an unfinished carry, and then says what it drops', async (t) => {
+  const box = createSandbox(t);
+  box.repo('app');
+  await box.ok(['init']);
+  await box.ok(['mv', 'app', 'moved']);
+  const ledger = openLedger(box.root);
+  ledger.consume('deploy', 'call');
+  ledger.close();
+  const [journal] = readJournals(box.root, assert.fail);
+  recordProgress(journal, { state: 'applying', done: journal.done });
+
+  const before = fingerprint(box.home);
+  const { status, stderr } = await box.rootbound(['uninstall', '--purge']);
+  assert.equal(status, 1);
+  assert.deepEqual(fingerprint(box.home), before);
+  assert.equal((await box.run('sh', ['-c', /^Next: (.*)/m.exec(stderr)[1]])).status, 0);
+
+  const { notes } = await box.json(['uninstall', '--purge']);
+  assert.match(notes.join('\n'), /1 carry journal.*\n.*1 UNKNOWN slot/);
+  assert.equal(fs.existsSync(box.path('moved/.git/rootbound')), false);
 });
