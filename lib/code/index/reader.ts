@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import type { Socket } from 'node:net';
 import { execa } from 'execa';
 import { describeError } from '../../paths/refusal.ts';
 import { connect } from '../../store/database.ts';
@@ -38,8 +38,10 @@ export class IndexReader {
     const answer = this.lookUp(needs);
     if (answer) return answer;
     const refresh = this.refresh();
-    const left = Math.max(0, refresh.started + FIRST_WAIT_MS - Date.now());
-    await Promise.race([refresh.done, sleep(left, undefined, { ref: false })]);
+    await new Promise((resolve) => {
+      const timer = setTimeout(resolve, Math.max(0, refresh.started + FIRST_WAIT_MS - Date.now()));
+      void refresh.done.then(() => resolve(clearTimeout(timer)));
+    });
     const { outcome } = refresh;
     const reason = outcome?.failure ?? 'it was removed.';
     return this.lookUp(needs) ?? (outcome ? { kind: 'unusable', reason } : { kind: 'refreshing' });
@@ -51,16 +53,19 @@ export class IndexReader {
     if (latest && (!latest.outcome || (latest.outcome.failure && Date.now() < latest.started + RETRY_MS))) {
       return latest;
     }
-    const options = {
+    const child = execa(process.execPath, refreshArguments(tree), {
       cwd: '/',
       env: tree.root.env,
       extendEnv: false,
-      stdin: 'ignore',
+      stdio: ['ignore', 'ignore', 'pipe'],
       reject: false,
-    } as const;
+    });
+    // A server whose client has left does not stay for it. execa then ends it, and its work so far is kept.
+    child.unref();
+    (child.stderr as Partial<Socket>).unref?.();
     const refresh: Refresh = {
       started: Date.now(),
-      done: execa(process.execPath, refreshArguments(tree), options).then(({ failed, stderr, signal }) => {
+      done: child.then(({ failed, stderr, signal }) => {
         refresh.outcome = { failure: failed ? stderr || `its refresh was stopped (${signal}).` : undefined };
       }),
     };

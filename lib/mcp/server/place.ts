@@ -1,0 +1,93 @@
+// Which checkout a call is for, and what its result says about that.
+import { isAbsolute, join, relative } from 'node:path';
+import { checkoutAt, findCheckout } from '../../checkout/checkout.ts';
+import { contains, exists, realPath, typedPath } from '../../paths/real.ts';
+import { Refusal } from '../../paths/refusal.ts';
+import { printable } from '../../paths/text.ts';
+import { expandHome } from '../../routing/path-arguments.ts';
+import { projectCheckout, type SessionRoot, sessionRoot } from '../../routing/session-root.ts';
+import { type Caller, callerName } from '../../store/cwd-records.ts';
+import type { Call } from './call.ts';
+
+export interface Place extends SessionRoot {
+  /** Tells the caller from every other session and subagent. */
+  asker: string;
+  /** Whether one of the call's paths is relative. */
+  hasRelativePath: boolean;
+}
+
+export interface Routing {
+  paths: string[];
+  readOnly: boolean;
+  /** Lets the caller's last shell cwd decide, if nothing else does. */
+  followShell?: boolean;
+}
+
+/** A call from a worktree that has gone would otherwise act on the workspace. */
+function refuseRemoved({ recorded, rule, path }: SessionRoot, served: Iterable<string>): void {
+  if (!recorded || !isAbsolute(recorded.cwd) || rule === 'argument' || rule === 'paths') return;
+  const cwd = realPath(recorded.cwd);
+  const gone = [...served].find((top) => top !== path && contains(top, cwd) && !exists(join(top, '.git')));
+  if (gone)
+    throw new Refusal(
+      `The worktree ${gone} has been removed. Change to another checkout, or pass repo_root.`,
+    );
+}
+
+export async function placeOf(call: Call, { paths, readOnly, followShell }: Routing): Promise<Place> {
+  const { root, folder, shellCwds, served } = call.service;
+  const askerOf = (caller: Caller | undefined): string => (caller && callerName(caller)) ?? call.sessionId;
+  const routed = await sessionRoot(root, folder, call.params, {
+    paths,
+    readOnly,
+    listRoots: call.listRoots,
+    connection: call.connection,
+    shellCwd: followShell ? (caller) => shellCwds.get(askerOf(caller)) : undefined,
+  });
+  const expanded = (path: string): string => expandHome(path, root.env.HOME);
+  const named = call.params.arguments?.repo_root;
+  if (typeof named === 'string' && named !== '') {
+    if (!isAbsolute(expanded(named)) || realPath(expanded(named)) !== routed.path) {
+      throw new Refusal(
+        `repo_root ${named} is not a checkout of the project in ${routed.workspace}. Give the absolute path of one.`,
+      );
+    }
+  }
+  refuseRemoved(routed, served.keys());
+  served.set(routed.path, true);
+  const hasRelativePath = paths.some((path) => !isAbsolute(expanded(path)));
+  return { ...routed, asker: askerOf(routed.caller), hasRelativePath };
+}
+
+/** The project's checkout that holds a real path or, if the project is a plain folder, that folder. */
+export function holderOf({ workspace }: Place, path: string): string | undefined {
+  const own = findCheckout(workspace);
+  if (own) return projectCheckout(own, path)?.path;
+  return contains(workspace, path) ? workspace : undefined;
+}
+
+export const resolveIn = (call: Call, { path }: Place, typed: string): string =>
+  realPath(typedPath(typed, path, call.service.root.env.HOME ?? '/'));
+
+/** The real path of a file to read or edit, and the checkout that holds it. */
+export function projectFile(call: Call, place: Place, typed: string): { file: string; holder: string } {
+  const file = resolveIn(call, place, typed);
+  const holder = holderOf(place, file);
+  if (holder === undefined) {
+    throw new Refusal(
+      `${typed === file ? file : `${typed} leads to ${file}, which`} is outside this project's checkouts.`,
+    );
+  }
+  if (relative(holder, file).toLowerCase().split('/').includes('.git')) {
+    throw new Refusal(`${file} is one of git's own files, and no part of a checkout.`);
+  }
+  return { file, holder };
+}
+
+/** A result from `holder`, with what the model has to know if that is not the workspace. */
+export function located(text: string, place: Place, holder: string | undefined): string {
+  if (holder === undefined || holder === place.workspace) return text;
+  const wasResolved = place.hasRelativePath && holder === place.path && checkoutAt(holder)?.kind === 'linked';
+  const note = wasResolved ? [`The relative path was resolved against worktree ${printable(holder)}`] : [];
+  return [`repo_root: ${printable(holder)}`, ...note, text].join('\n');
+}

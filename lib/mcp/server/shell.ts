@@ -1,0 +1,79 @@
+import { once } from 'node:events';
+import { finished } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Environment } from '../../store/root.ts';
+import { startServer } from '../proxy/server-process.ts';
+
+export interface ShellOutcome {
+  /** Standard output and standard error, in the order they were written. */
+  output: string;
+  /** How it ended, unless that was with status 0. */
+  failure: string | undefined;
+  /** It was cut short, so nobody knows how much of it happened. */
+  interrupted: boolean;
+  cwd: string | undefined;
+}
+
+export interface Shell {
+  run(command: string, timeoutMs: number, signal: AbortSignal): Promise<ShellOutcome>;
+  stop(): Promise<void>;
+}
+
+const KEPT_AT_EACH_END = 15_000;
+const DRAIN_MS = 500;
+
+// The command comes on standard input. Standard error joins the output, which frees its pipe for the last cwd.
+const WRAPPER = [
+  'exec 97>&2 2>&1',
+  `IFS= read -r -d '' rootbound_command`,
+  `trap '{ set +x; printf "%s\\0" "$PWD" >&97; } 2>/dev/null' EXIT`,
+  'eval "$rootbound_command"',
+].join('; ');
+
+/** Keeps the start and the end of any amount of text. */
+class CappedText {
+  private head = '';
+  private tail = '';
+  private length = 0;
+
+  add(text: string): void {
+    const room = KEPT_AT_EACH_END - this.head.length;
+    this.head += text.slice(0, room);
+    this.tail = (this.tail + text.slice(room)).slice(-KEPT_AT_EACH_END);
+    this.length += text.length;
+  }
+
+  toString(): string {
+    const dropped = this.length - this.head.length - this.tail.length;
+    return this.head + (dropped > 0 ? `\n[Cut off: ${dropped} characters left out]\n` : '') + this.tail;
+  }
+}
+
+/** Starts bash, for one command. `stop` ends whatever that has left running, and so does this process's death. */
+export async function startShell(cwd: string, env: Environment): Promise<Shell> {
+  const bash = await startServer({ command: 'bash', args: ['-c', WRAPPER], cwd, env: { ...env, PWD: cwd } });
+  const [output, report] = [new CappedText(), new CappedText()];
+  bash.stdout.setEncoding('utf8').on('data', (text: string) => output.add(text));
+  bash.stderr.setEncoding('utf8').on('data', (text: string) => report.add(text));
+  const drained = Promise.allSettled([finished(bash.stdout), finished(bash.stderr)]);
+  return {
+    stop: () => bash.stop(),
+    async run(command, timeoutMs, signal) {
+      bash.stdin.end(command);
+      const timeout = AbortSignal.timeout(timeoutMs);
+      const ending = await Promise.race([
+        bash.exited,
+        once(timeout, 'abort').then(() => `timed out after ${timeoutMs / 1000} s`),
+        once(signal, 'abort').then(() => 'was cancelled'),
+      ]);
+      // A job in the background keeps the pipes open.
+      await Promise.race([drained, sleep(DRAIN_MS)]);
+      return {
+        output: output.toString(),
+        failure: ending === 'exited with status 0' ? undefined : ending,
+        interrupted: !ending.startsWith('exited'),
+        cwd: report.toString().split('\0').at(-2),
+      };
+    },
+  };
+}

@@ -1,0 +1,3 @@
+export const TOOL_NAMES = ['code_search', 'read', 'edit', 'bash'] as const;
+
+export type ToolName = (typeof TOOL_NAMES)[number];
