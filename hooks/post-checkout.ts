@@ -1,0 +1,15 @@
+#!/usr/bin/env node
+import { refreshInBackground } from '../lib/code/background.ts';
+import { placeAt } from '../lib/commits/place.ts';
+import { prepareCheckout } from '../lib/install/git-hooks/prepare.ts';
+import { registerCheckout } from '../lib/sessions/register.ts';
+import { runGitHook, say } from './support/git-hook.ts';
+
+runGitHook(
+  ({ root, place }) => prepareCheckout(root, place.cwd),
+  ({ root, place }) => {
+    const warning = registerCheckout(root, place.cwd);
+    if (warning) say(`warning: ${warning}`);
+  },
+  ({ root, place }) => refreshInBackground({ ...root, env: placeAt(root, place.cwd).env }, place.cwd),
+);

@@ -1,0 +1,14 @@
+#!/usr/bin/env node
+import { linkCommit, registerLinked } from '../lib/commits/link.ts';
+import { sessionsInArguments } from '../lib/commits/links.ts';
+import { runGitHook, say } from './support/git-hook.ts';
+
+const [commit = '', originsFile = '', ...words] = process.argv.slice(2);
+const sessions = sessionsInArguments(words);
+
+runGitHook(
+  ({ place }) => linkCommit(place, commit, originsFile, sessions),
+  async ({ root, place }) => {
+    for (const warning of await registerLinked(root, place.cwd, sessions)) say(`warning: ${warning}`);
+  },
+);

@@ -1,0 +1,9 @@
+#!/usr/bin/env node
+import { sessionsInArguments } from '../lib/commits/links.ts';
+import { addTrailers } from '../lib/commits/trailer.ts';
+import { runGitHook } from './support/git-hook.ts';
+
+runGitHook(({ root, place, args: [file = '', source = '', ...words] }) => {
+  const sessions = sessionsInArguments(words).map(({ session }) => session);
+  addTrailers(root, place, file, source, sessions);
+});

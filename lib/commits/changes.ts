@@ -1,0 +1,53 @@
+// The files that a commit, or a range of commits, adds or changes.
+import { type GitPlace, gitText, readObjects } from './git.ts';
+
+export interface Change {
+  /** Relative to the top of the checkout. */
+  path: string;
+  blob: string;
+  /** Absent for a staged file. */
+  commit?: string;
+}
+
+const RAW = ['--raw', '-z', '--no-abbrev', '--no-renames', '--no-color'];
+
+/** Reads git's raw diff format. A merge has one colon, one mode and one id more for each further parent. */
+function parseRaw(output: string): Change[] {
+  const fields = output.split('\0');
+  const changes: Change[] = [];
+  let commit: string | undefined;
+  for (let index = 0; index < fields.length; index++) {
+    const field = fields[index] ?? '';
+    const parents = field.search(/[^:]/);
+    if (parents <= 0) {
+      commit = field;
+      continue;
+    }
+    const words = field.slice(parents).split(' ');
+    const path = fields[++index] ?? '';
+    // Deletions, symlinks and submodules have other modes.
+    if (words[parents]?.startsWith('100')) {
+      changes.push({ path, blob: words[2 * parents + 1] ?? '', ...(commit && { commit }) });
+    }
+  }
+  return changes;
+}
+
+export const stagedChanges = (place: GitPlace, against: string[] = []): Change[] =>
+  parseRaw(gitText(place, ['diff', '--cached', '--no-relative', ...RAW, ...against, '--']));
+
+/** Leaves out what a merge in progress merely brings along. That is in the history already. */
+export function withoutMerged<T extends Change>(place: GitPlace, changes: T[]): T[] {
+  const [merged] = changes.length > 0 ? readObjects(place, ['MERGE_HEAD']) : [];
+  if (!merged) return changes;
+  const differing = new Set(stagedChanges(place, [merged.id]).map(({ path }) => path));
+  return changes.filter(({ path }) => differing.has(path));
+}
+
+/** Goes commit by commit, because a file that a later commit deletes is still in the history. */
+export function changesInRange(place: GitPlace, range: string): Change[] {
+  const commits = gitText(place, ['rev-list', '--reverse', '--end-of-options', range, '--']);
+  return parseRaw(
+    gitText(place, ['diff-tree', '--stdin', '-r', '--root', '-c', ...RAW], { input: `${commits}\n` }),
+  );
+}

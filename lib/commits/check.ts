@@ -1,0 +1,60 @@
+// The transcript check. It needs no state, and writes none.
+import picomatch from 'picomatch';
+import { describeError } from '../paths/refusal.ts';
+import { readConfig } from '../store/config.ts';
+import type { Root } from '../store/root.ts';
+import { readBlobs } from './blobs.ts';
+import { type Change, changesInRange, stagedChanges, withoutMerged } from './changes.ts';
+import { classifyContent, type Content } from './content.ts';
+import type { GitPlace } from './git.ts';
+
+/** How the pre-commit script tells a refusal from a crash of Node, which must not stop a commit. */
+export const REFUSED_STATUS = 65;
+
+export interface CheckedFile extends Change {
+  content: Content;
+  verdict: 'refused' | 'warned' | 'passed' | 'allowed';
+}
+
+export interface CheckResult {
+  /** Only the files that are a transcript, a prompt history or a registry. */
+  files: CheckedFile[];
+  /** Why the settings could not be read. Nothing is allowed then. */
+  settingsFault?: string;
+}
+
+function verdictOn(content: Content): CheckedFile['verdict'] {
+  if (content.kind !== 'registry' || content.paths.some(({ kind }) => kind === 'uncarried')) return 'refused';
+  return content.paths.some(({ kind }) => kind === 'external') ? 'warned' : 'passed';
+}
+
+function classifyChanges(place: GitPlace, changes: Change[]): CheckedFile[] {
+  const contents = new Map<string, Content | undefined>();
+  for (const blob of readBlobs(place, [...new Set(changes.map((change) => change.blob))])) {
+    contents.set(blob.id, classifyContent(blob));
+  }
+  return changes.flatMap((change) => {
+    const content = contents.get(change.blob);
+    return content ? [{ ...change, content, verdict: verdictOn(content) }] : [];
+  });
+}
+
+function applySettings(root: Root, checkout: string, files: CheckedFile[]): CheckResult {
+  if (files.length === 0) return { files };
+  try {
+    const globs = readConfig(root, checkout).commits.allow.map((glob) =>
+      glob.replace(/^\//, '').replace(/\/$/, '/**'),
+    );
+    const isAllowed = picomatch(globs, { dot: true, flags: 's' });
+    return { files: files.map((file) => (isAllowed(file.path) ? { ...file, verdict: 'allowed' } : file)) };
+  } catch (error) {
+    return { files, settingsFault: describeError(error) };
+  }
+}
+
+/** `place` is the top of a checkout. */
+export const checkStaged = (root: Root, place: GitPlace): CheckResult =>
+  applySettings(root, place.cwd, withoutMerged(place, classifyChanges(place, stagedChanges(place))));
+
+export const checkRange = (root: Root, place: GitPlace, range: string): CheckResult =>
+  applySettings(root, place.cwd, classifyChanges(place, changesInRange(place, range)));

@@ -1,0 +1,55 @@
+// What a file is, judged by its content alone.
+import { agents } from '../agents/index.ts';
+import { parseLine } from '../paths/read.ts';
+import type { Blob } from './blobs.ts';
+import { type RegistryContent, readRegistryContent } from './registries.ts';
+
+export type Content = { kind: 'transcript' | 'prompt history'; agent: string } | RegistryContent;
+
+const FIRST_READ = 2 ** 14;
+/** Room for a first line with a pasted image, or for a registry. No more of any file is read. */
+const MOST_READ = 2 ** 24;
+const LINES_SAMPLED = 50;
+
+/** The first lines that are not blank. The last line of a part of a file is cut off, and left out. */
+function sampleLines(text: string, isWhole: boolean): string[] {
+  const lines = [];
+  for (const { 0: line, index } of text.matchAll(/\S[^\n]*/g)) {
+    if (!isWhole && index + line.length === text.length) break;
+    if (lines.push(line) === LINES_SAMPLED) break;
+  }
+  return lines;
+}
+
+function recogniseLines(lines: string[]): Content | undefined {
+  const parsed = lines
+    .filter((line) => line.trimEnd().endsWith('}'))
+    .map(parseLine)
+    .filter((line) => line !== undefined);
+  // A document that quotes a transcript is mostly prose. A real one has at most a torn line here and there.
+  const prose = lines.filter((line) => !line.startsWith('{'));
+  if (prose.length >= parsed.length) return undefined;
+  for (const line of parsed) {
+    for (const agent of agents) {
+      const kind = agent.recognise?.(line);
+      if (kind) return { kind, agent: agent.name };
+    }
+  }
+  return undefined;
+}
+
+/** Editors on Windows save UTF-16 with a byte-order mark. */
+const decode = (bytes: Buffer): string =>
+  bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
+
+export function classifyContent({ size, start }: Pick<Blob, 'size' | 'start'>): Content | undefined {
+  let bytes = start(FIRST_READ);
+  if (!/^\s*\{/.test(decode(bytes.subarray(0, FIRST_READ)))) return undefined;
+  let lines = sampleLines(decode(bytes), bytes.length === size);
+  const couldBeRegistry = size <= MOST_READ;
+  if (bytes.length < size && (couldBeRegistry || lines.length < LINES_SAMPLED)) {
+    bytes = start(MOST_READ);
+    lines = sampleLines(decode(bytes), bytes.length === size);
+  }
+  return recogniseLines(lines) ?? (bytes.length === size ? readRegistryContent(decode(bytes)) : undefined);
+}

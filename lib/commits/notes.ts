@@ -1,0 +1,66 @@
+// `git notes` overwrites a ref that another process has just moved. fast-import moves it only forward, so a
+// writer that loses the race fails, reads again and loses nothing. No lock is left behind by a kill.
+import { pause } from '../paths/process.ts';
+import { gitBytes, type GitPlace, readObjects } from './git.ts';
+import { mergeNotes } from './links.ts';
+
+export const NOTES_REF = 'refs/notes/rootbound';
+
+/** Attempts in a row in which nobody else moved the ref either. Then it is no race, but a fault. */
+const MOST_FRUITLESS = 8;
+
+/** git files a note under up to three levels of folders, by how many notes there are. */
+const notePaths = (commit: string): string[] =>
+  [0, 2, 4, 6].map(
+    (split) => `${NOTES_REF}:${commit.slice(0, split).replace(/../g, '$&/')}${commit.slice(split)}`,
+  );
+
+/** The notes of some commits, and the ref as it was no later than they were read. */
+export function readNotes(
+  place: GitPlace,
+  commits: string[],
+): { tip?: string | undefined; notes: Map<string, string> } {
+  const [tip, ...objects] = readObjects(place, [NOTES_REF, ...commits.flatMap(notePaths)]);
+  const textAt = (index: number): string =>
+    mergeNotes(objects.slice(4 * index, 4 * index + 4).map((object) => object?.content.toString() ?? ''));
+  return { tip: tip?.id, notes: new Map(commits.map((commit, index) => [commit, textAt(index)])) };
+}
+
+export interface NoteAddition {
+  commit: string;
+  lines: string[];
+  /** Commits whose links this one takes over. */
+  origins: string[];
+}
+
+const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
+
+function importStream(tip: string | undefined, notes: [commit: string, text: string][]): string {
+  return [
+    `commit ${NOTES_REF}\ncommitter rootbound <> now\n${data('Link commits to sessions\n')}`,
+    tip ? `from ${tip}\n` : '',
+    ...notes.map(([commit, text]) => `N inline ${commit}\n${data(text)}`),
+  ].join('');
+}
+
+/** Each commit may be named once. */
+export function addToNotes(place: GitPlace, additions: NoteAddition[]): void {
+  const commits = [...new Set(additions.flatMap(({ commit, origins }) => [commit, ...origins]))];
+  let [fruitless, lastTip]: [number, string | undefined] = [0, undefined];
+  for (;;) {
+    const { tip, notes } = readNotes(place, commits);
+    const changed = additions.flatMap(({ commit, lines, origins }): [string, string][] => {
+      const text = mergeNotes([...[...origins, commit].map((id) => notes.get(id) ?? ''), ...lines]);
+      return text === notes.get(commit) ? [] : [[commit, text]];
+    });
+    if (changed.length === 0) return;
+    try {
+      gitBytes(place, ['fast-import', '--quiet', '--date-format=now'], { input: importStream(tip, changed) });
+      return;
+    } catch (error) {
+      [fruitless, lastTip] = [tip === lastTip ? fruitless + 1 : 0, tip];
+      if (fruitless === MOST_FRUITLESS) throw error;
+      pause(Math.random() * 50);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+// Every git hook calls this one script. It decides in sh whether there is work, so that Node seldom starts.
+import { join } from 'node:path';
+import { agents } from '../../agents/index.ts';
+import { repositoryState } from '../../checkout/project.ts';
+import { LARGE_BLOB } from '../../commits/blobs.ts';
+import { REFUSED_STATUS } from '../../commits/check.ts';
+import { NOTES_REF } from '../../commits/notes.ts';
+import { shellWord } from '../../paths/text.ts';
+import { PROJECT_CONFIG } from '../../store/config.ts';
+
+export const dispatcherFile = (commonDir: string): string => join(repositoryState(commonDir), 'git-hook');
+
+const sessionVariables = agents.flatMap(({ name, sessionVariable }) =>
+  sessionVariable ? [{ name, value: `\${${sessionVariable}-}` }] : [],
+);
+
+/** Arguments such as `agent=ID`, which spare a commit the loading of every agent's adapter. */
+const SESSIONS = sessionVariables.map(({ name, value }) => `"${name}=${value}"`).join(' ');
+
+export const dispatcherScript = (root: string): string => `#!/bin/sh
+# Written by \`rootbound init\`, which replaces any change. Only a refusal by the check stops git.
+hook=$1
+shift
+[ "$hook" != post-checkout ] || case $1 in *[!0]*) exit 0 ;; esac
+
+for root in "\${ROOTBOUND_ROOT:-\${CLAUDE_CONFIG_DIR-}}" ${shellWord(root)} "\${HOME-}/.claude"; do
+  launcher=$root/rootbound/bin/hook
+  [ -x "$launcher" ] && break
+done
+[ -x "$launcher" ] || exit 0
+
+common=\${0%/rootbound/git-hook}
+own=\${GIT_DIR:-.git}
+[ -d "$own" ] || own=$(git rev-parse --git-dir)
+origins=$own/ROOTBOUND_ORIGINS
+agent=${sessionVariables.map(({ value }) => value).join('')}
+
+run() { ROOTBOUND_ROOT=$root "$launcher" "$@"; }
+link() { run post-commit "$(git rev-parse --verify HEAD)" "$origins" "$@"; }
+has_links() { git show-ref --verify --quiet ${NOTES_REF}; }
+rebasing() { [ -d "$own/rebase-merge" ] || [ -d "$own/rebase-apply" ]; }
+
+# A rebase or a cherry-pick only repeats a commit. One made while a rebase waits at \`edit\` is new work.
+made_by_agent() {
+  [ -n "$agent" ] || return
+  [ -f "$origins" ] && read -r origin <"$origins" && [ "$origin" = CHERRY_PICK_HEAD ] && return 1
+  ! rebasing || { [ -f "$own/rebase-merge/amend" ] && [ -z "\${GIT_REFLOG_ACTION-}" ]; }
+}
+
+case $hook in
+  post-checkout | post-index-change)
+    run post-checkout
+    ;;
+  pre-commit)
+    # All that the check refuses is JSON, so it is needed only if a line opens an object or a file is large.
+    git diff --cached --raw --no-abbrev --no-renames --no-relative --no-color --diff-filter=d | cut -d ' ' -f 4 |
+      git -c core.bigFileThreshold=${LARGE_BLOB} cat-file --batch 2>/dev/null |
+      LC_ALL=C grep -aqE '^[^!-~]*[{][^!-~]*("|$)|^[0-9a-f]{40,64} blob [0-9]{${String(LARGE_BLOB).length}}'
+    [ $? = 1 ] && exit 0
+    run pre-commit
+    [ $? = ${REFUSED_STATUS} ] && exit 1
+    ;;
+  prepare-commit-msg)
+    # git may delete these files before post-commit, which needs to know what a commit was made from.
+    [ ! -f "$origins" ] || rm -f "$origins"
+    if ! rebasing; then
+      for name in CHERRY_PICK_HEAD SQUASH_MSG; do
+        [ ! -f "$own/$name" ] || { echo $name && cat "$own/$name"; } >"$origins"
+      done
+    fi
+    made_by_agent &&
+      grep -qs trailer "$root/rootbound/config.json" ${PROJECT_CONFIG} "$common/../${PROJECT_CONFIG}" &&
+      run prepare-commit-msg "$1" "\${2-}" ${SESSIONS}
+    ;;
+  post-commit)
+    # A commit that follows a reset and has the tree of before is a squash.
+    [ -f "$own/ORIG_HEAD" ] && case $(git log -g -1 --no-show-signature --format=%gs 'HEAD@{1}' 2>/dev/null) in
+      'reset: '*) git diff-tree --quiet HEAD 'HEAD@{2}' -- && git rev-list 'HEAD..HEAD@{2}' -- >>"$origins" ;;
+    esac
+    if made_by_agent; then
+      link ${SESSIONS}
+    elif [ -s "$origins" ] && has_links; then
+      link
+    fi
+    [ ! -f "$origins" ] || rm -f "$origins"
+    ;;
+  post-merge)
+    made_by_agent && [ "$1" = 0 ] && case $(git log -g -1 --no-show-signature --format=%gs) in
+      *': Merge made by '*) link ${SESSIONS} ;;
+    esac
+    ;;
+  post-rewrite)
+    has_links && run post-rewrite "$1" "$own"
+    ;;
+esac
+exit 0
+`;

@@ -1,0 +1,87 @@
+// git runs husky's generated folder, `.husky/_`. It is ignored, so rootbound can join it, but a new worktree
+// lacks it and every `npm install` writes it anew.
+import { rmdirSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { exists, namesIn, realPath } from '../../paths/real.ts';
+import type { Root } from '../../store/root.ts';
+import {
+  GIT_HOOKS,
+  hasBlock,
+  readScript,
+  removeBlock,
+  withBlock,
+  withoutBlock,
+  writeHook,
+  writeIfChanged,
+} from './block.ts';
+import { callDispatcher, joinedCall } from './calls.ts';
+import { isTracked } from './layout.ts';
+
+const ENABLED = '[ "${HUSKY-}" != 0 ]';
+
+/** Goes into a worktree's copy of `h`, through which husky runs every hook of the team's. */
+const AWAIT_DEPENDENCIES = `# The team's hooks wait until this checkout has its dependencies.
+[ -d node_modules ] || [ -d "\${0%/*}/../../node_modules" ] || [ -f .pnp.cjs ] || exit 0`;
+
+/** husky does not write this hook, so it outlives the others and brings them back at the next `git add`. */
+const WATCHDOG = 'post-index-change';
+
+function generatedBlock(hook: string): string {
+  if (hook === WATCHDOG) {
+    return `if ! grep -qs rootbound "\${0%/*}/pre-commit"; then\n${callDispatcher(hook, ENABLED)}\nfi`;
+  }
+  const claim = `export ROOTBOUND_HOOK=${hook}`;
+  if (hook !== 'pre-commit') return joinedCall(hook, claim, ENABLED);
+  // husky's part ends in `exit`, so this script runs itself in a subshell to get past it.
+  const huskyFirst = `${claim}\n(rootbound_inner=1; . "$0")\nrootbound_status=$?\n[ $rootbound_status = 0 ] || exit $rootbound_status`;
+  return `if [ -z "\${rootbound_inner-}" ]; then\n${joinedCall(hook, huskyFirst, ENABLED)}\nexit 0\nfi`;
+}
+
+/** `h` comes last, because its presence says that the copy is whole. */
+function copyGenerated(source: string, target: string): void {
+  for (const name of namesIn(source).filter((name) => name !== 'h' && !name.startsWith('.'))) {
+    const stats = statSync(join(source, name));
+    if (!stats.isFile()) continue;
+    writeIfChanged(join(target, name), withoutBlock(readScript(join(source, name)) ?? ''), stats.mode);
+  }
+  writeIfChanged(join(target, 'h'), withBlock(readScript(join(source, 'h')) ?? '', AWAIT_DEPENDENCIES));
+}
+
+/** Makes hooks run in one checkout. `all` are the checkouts from which husky's folder may be copied. */
+export function joinHusky(root: Root, checkout: string, folder: string, all: string[]): boolean {
+  const target = join(checkout, folder);
+  // The branch in this checkout may track that folder, or make it a symlink to anywhere.
+  if (realPath(target) !== target || (exists(target) && isTracked(root, checkout, folder))) return false;
+  const ignored = !exists(join(target, '.gitignore')) && writeIfChanged(join(target, '.gitignore'), '*');
+  const source = [checkout, ...all].map((top) => join(top, folder)).find((path) => exists(join(path, 'h')));
+  const isCopied = source !== undefined && source !== target;
+  if (isCopied) copyGenerated(source, target);
+  const written = [...GIT_HOOKS, WATCHDOG].map((hook) => writeHook(join(target, hook), generatedBlock(hook)));
+  return ignored || isCopied || written.includes(true);
+}
+
+export function leaveHusky(checkout: string, folder: string): void {
+  const target = join(checkout, folder);
+  if (realPath(target) !== target) return;
+  const wasJoined = [...GIT_HOOKS, WATCHDOG].map((hook) => removeBlock(join(target, hook))).includes(true);
+  // If husky itself never ran in this checkout, the whole folder is rootbound's work.
+  if (!hasBlock(join(target, 'h')) && !(wasJoined && namesIn(target).length === 1)) return;
+  rmSync(target, { recursive: true });
+  if (namesIn(dirname(target)).length === 0) rmdirSync(dirname(target));
+}
+
+/** The tracked scripts, one folder above the generated ones. */
+export const sharedFiles = (checkout: string, folder: string): [hook: string, file: string][] =>
+  GIT_HOOKS.map((hook) => [hook, join(checkout, dirname(folder), hook)]);
+
+export function shareWithTeam(checkout: string, folder: string): boolean {
+  return sharedFiles(checkout, folder)
+    .map(([hook, file]) => {
+      const call = callDispatcher(hook, `[ "\${ROOTBOUND_HOOK-}" != ${hook} ]`);
+      return writeIfChanged(
+        file,
+        withBlock(readScript(file) ?? '', `# Does nothing without rootbound.\n${call}`),
+      );
+    })
+    .includes(true);
+}

@@ -1,0 +1,54 @@
+import { mkdirSync } from 'node:fs';
+import { listCheckouts, type Repository, repositoryState } from '../../checkout/project.ts';
+import { placeAt } from '../../commits/place.ts';
+import { withFolderLock } from '../../store/folder-lock.ts';
+import type { Root } from '../../store/root.ts';
+import { writeIfChanged } from './block.ts';
+import { dispatcherFile, dispatcherScript } from './dispatcher.ts';
+import { joinHusky } from './husky.ts';
+import type { Layout } from './layout.ts';
+import { joinPlain } from './plain.ts';
+import { type HooksRecord, recordFile, writeRecord } from './record.ts';
+import { joinByRedirect, leaveRedirect } from './redirect.ts';
+
+/** Sessions that start at once must not both move the user's hook. */
+export function withHooksLocked<T>(commonDir: string, work: () => T): T {
+  mkdirSync(repositoryState(commonDir), { recursive: true });
+  return withFolderLock(recordFile(commonDir), work);
+}
+
+function joinLayout(root: Root, repository: Repository, layout: Layout, only: string[] | undefined): boolean {
+  const place = placeAt(root, repository.commonDir);
+  if (layout.kind !== 'redirect') leaveRedirect(place);
+  switch (layout.kind) {
+    case 'plain':
+      return joinPlain(repository.commonDir);
+    case 'redirect':
+      return joinByRedirect(place, layout.folder);
+    case 'husky': {
+      const all = listCheckouts(repository).map(({ path }) => path);
+      const chosen = all.filter((checkout) => only?.includes(checkout) ?? true);
+      return chosen.map((checkout) => joinHusky(root, checkout, layout.folder, all)).includes(true);
+    }
+    case 'manual':
+      return false;
+  }
+}
+
+/** Installs or repairs, in every checkout or `only` in some. Returns whether that changed anything. */
+export function joinHooks(
+  root: Root,
+  repository: Repository,
+  layout: Layout,
+  record: HooksRecord,
+  only?: string[],
+): boolean {
+  const { commonDir } = repository;
+  return withHooksLocked(commonDir, () =>
+    [
+      writeRecord(commonDir, record),
+      writeIfChanged(dispatcherFile(commonDir), dispatcherScript(record.root)),
+      joinLayout(root, repository, layout, only),
+    ].includes(true),
+  );
+}

@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { repositoryState } from '../../checkout/project.ts';
+import { LIMITS } from '../../paths/limits.ts';
+import { readJsonObject, refuseNewerVersion } from '../../paths/read.ts';
+import { parseWith } from '../../store/schema.ts';
+import { writeIfChanged } from './block.ts';
+
+const storedRecord = v.object({ root: v.pipe(v.string(), v.startsWith('/')), shared: v.boolean() });
+
+/** That a repository is to have the hooks, from which root, and whether `init --shared` was run in it. */
+export type HooksRecord = v.InferOutput<typeof storedRecord>;
+
+export const recordFile = (commonDir: string): string => join(repositoryState(commonDir), 'git-hooks.json');
+
+export function readRecord(commonDir: string): HooksRecord | undefined {
+  const file = recordFile(commonDir);
+  const stored = readJsonObject(file, LIMITS.configFile);
+  refuseNewerVersion(stored?.version, 1, file);
+  return stored && parseWith(storedRecord, stored, file);
+}
+
+export const writeRecord = (commonDir: string, record: HooksRecord): boolean =>
+  writeIfChanged(recordFile(commonDir), `${JSON.stringify({ version: 1, ...record }, undefined, 2)}\n`);
