@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-import { isAbsolute, resolve } from 'node:path';
+import { isAbsolute } from 'node:path';
+import { typedPath } from '../lib/paths/real.ts';
 import { guardEdit } from '../lib/routing/edit-guard.ts';
 import { quickDigest, recordCall, resourceReadId } from '../lib/store/call-records.ts';
 import { recordCallerCwd } from './support/record.ts';
@@ -19,7 +20,7 @@ const recordMcpCall: HookPart = ({ root, payload, client }) => {
 const guardFileEdit: HookPart = async ({ root, payload: { cwd, toolName, toolInput } }) => {
   const file = toolInput.file_path ?? toolInput.notebook_path;
   if (!EDIT_TOOLS.includes(toolName) || typeof file !== 'string' || !isAbsolute(cwd)) return {};
-  return { permission: await guardEdit(root, cwd, [resolve(cwd, file)]) };
+  return { permission: await guardEdit(root, cwd, [typedPath(file, cwd, root.env.HOME ?? '~')]) };
 };
 
 runHook(recordCallerCwd, recordMcpCall, guardFileEdit);
