@@ -1,12 +1,10 @@
 // Which client started this server, and which session that client is in now.
-import { readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { parseLine } from '../paths/read.ts';
-import { unlessMissing } from '../paths/refusal.ts';
-import { isPlainName } from '../paths/text.ts';
-import { clientFolder, type Root } from '../store/root.ts';
+import { liveClaudeSessions } from '../agents/claude/live.ts';
+import { claudeFolder, type Root } from '../store/root.ts';
 
 async function parentOf(pid: number): Promise<number> {
   if (process.platform !== 'linux') {
@@ -26,9 +24,9 @@ let ancestors: Promise<number[]> | undefined;
 
 /** The session that the Claude Code process with this id is in. Unlike a server's environment, it follows /clear. */
 export function sessionOfClient(root: Root, pid: number): string | undefined {
-  const file = join(clientFolder(root.env) ?? root.path, 'sessions', `${pid}.json`);
-  const sessionId = parseLine(unlessMissing(() => readFileSync(file, 'utf8')) ?? '')?.sessionId;
-  return isPlainName(sessionId) ? sessionId : undefined;
+  // Most ancestors are no client, and looking at one name is cheaper than reading every session.
+  if (!existsSync(join(claudeFolder(root), 'sessions', `${pid}.json`))) return undefined;
+  return liveClaudeSessions(root).find((session) => session.pid === pid)?.id;
 }
 
 /**

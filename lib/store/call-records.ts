@@ -128,7 +128,7 @@ export interface CallPruning {
 
 /** Drops the records of calls that no server took, and returns their number. */
 export function pruneCallRecords(root: Root, { olderThanMs, dryRun }: CallPruning = {}): number {
-  const cutoff = Date.now() - Math.min(olderThanMs ?? Infinity, CALL_RECORD_LIFE_MS);
+  const cutoff = Date.now() - (olderThanMs ?? CALL_RECORD_LIFE_MS);
   const isStale = (path: string): boolean =>
     (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) < cutoff;
   let count = 0;

@@ -84,3 +84,25 @@ export async function tellStory(box: Sandbox, app: string): Promise<Answer[]> {
     })),
   );
 }
+
+/** `rootbound` is the words that start it. */
+export async function installRootbound(
+  box: Sandbox,
+  app: string,
+  [program, ...rootbound]: string[],
+  servers: string[],
+) {
+  for (const words of [['init'], ...servers.map((server) => ['wrap', server])]) {
+    const { status, stderr } = await box.run(program, [...rootbound, ...words], { cwd: app });
+    assert.equal(status, 0, stderr);
+  }
+}
+
+/** Has a conversation in a project, moves the project with `move`, and says whether `--continue` remembers. */
+export async function survivesMove(box: Sandbox, move: (from: string, to: string) => unknown) {
+  const [from, to] = [box.repo('prototype'), box.path('product')];
+  await runClaude(box, { cwd: from, prompt: 'The release is called Juniper.' });
+  await move(from, to);
+  const continued = await runClaude(box, { cwd: to, prompt: 'What is it called?', args: ['--continue'] });
+  return continued.sent('Juniper');
+}

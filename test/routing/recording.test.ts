@@ -90,11 +90,18 @@ test('prune drops session records after 7 days and call records after an hour, b
   assert.deepEqual(fs.readdirSync(folder).sort(), ['running', 'used']);
 });
 
-test('a long --older-than does not keep call records that can no longer be used', async (t) => {
+test('a call record is no use after an hour, even if nothing has pruned it', (t) => {
   const box = createSandbox(t);
   recordedCall(box, '/a', {}, { id: 'stale' });
-  age(recordsFolder(box.root), 2 * HOUR);
+  age(recordsFolder(box.root), 1.1 * HOUR);
   assert.deepEqual(readCallRecords(box.root, 'stale'), []);
-  await box.ok(['prune', '--older-than', '30d']);
-  assert.deepEqual(fs.readdirSync(recordsFolder(box.root)), []);
+});
+
+test('session start drops stale records too', async (t) => {
+  const box = createSandbox(t);
+  recordedCall(box, '/a', {}, { id: 'stale' });
+  recordCwd(box.root, { sessionId: 'old' }, '/a');
+  age(recordsFolder(box.root), 169 * HOUR);
+  await box.hook('session-start', { hook_event_name: 'SessionStart', session_id: 'new', cwd: box.dir });
+  assert.deepEqual(fs.readdirSync(recordsFolder(box.root)), ['new']);
 });

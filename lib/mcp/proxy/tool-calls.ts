@@ -1,11 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { isSelectedTool, runInSlot } from '../../ledger/tool-call.ts';
+import { describeError, Refusal } from '../../paths/refusal.ts';
 import { shellCommand } from '../../paths/text.ts';
 import type { ToolCall } from '../../routing/call-origin.ts';
 import { type SessionRoot, sessionRoot } from '../../routing/session-root.ts';
 import { quickDigest } from '../../store/call-records.ts';
 import { readConfig } from '../../store/config.ts';
 import type { Root } from '../../store/root.ts';
+import { suggest } from '../../store/suggest.ts';
 import type { Child } from './child.ts';
 import type { Conversation } from './conversation.ts';
 import { type Flight, sendTo } from './flight.ts';
@@ -125,7 +127,14 @@ export class ToolCalls {
       callId,
       signal: flight.cancellation.signal,
     };
-    return runInSlot(root, slot, () => sendTo(child, flight));
+    return runInSlot(root, slot, () =>
+      sendTo(child, flight).catch((error: unknown) => {
+        throw new Refusal(
+          `${describeError(error)}\nWhether it took effect is UNKNOWN, so a retry will be held.`,
+          suggest(root, 'slots', '--unknown'),
+        );
+      }),
+    );
   }
 
   #isSelected(name: string, annotations: Fields, checkout: string): boolean {
