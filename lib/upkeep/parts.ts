@@ -1,5 +1,6 @@
 import { carriesUpkeep, removedWorktreesUpkeep } from './carries.ts';
 import { hooksUpkeep, launcherUpkeep } from './install.ts';
+import { recordsUpkeep } from './records.ts';
 import { registryUpkeep } from './registry.ts';
 import { serversUpkeep } from './servers.ts';
 import { rootUpkeep, sessionsUpkeep } from './sessions.ts';
@@ -12,6 +13,7 @@ export const UPKEEP: Record<string, Upkeep> = {
   hooks: hooksUpkeep,
   servers: serversUpkeep,
   sessions: sessionsUpkeep,
+  records: recordsUpkeep,
   carries: carriesUpkeep,
   // This needs the registry's rows of removed worktrees, which the next part drops.
   worktrees: removedWorktreesUpkeep,
