@@ -39,16 +39,14 @@ const callFolder = (root: Root, callId: string): string => join(recordsFolder(ro
 const sortKeys = (_: string, value: unknown): unknown =>
   isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
-/** Tells apart inputs, or names, with two multiplicative hashes. Loading node:crypto would slow every hook. */
-export function quickDigest(value: unknown): string {
-  const text = JSON.stringify(value, sortKeys);
-  let [low, high] = [0x81_1c_9d_c5, text.length];
-  for (let index = 0; index < text.length; index++) {
-    low = Math.imul(low ^ text.charCodeAt(index), 0x01_00_01_93);
-    high = Math.imul(high ^ low ^ (high >>> 15), 0x5b_d1_e9_95);
-  }
-  return [high, low].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
-}
+const PRIME = 0x9e_37_79_b9_7f_4a_7c_55n;
+
+/**
+ * Tells values apart by the remainder of their JSON, read as one number. Loading node:crypto, or a loop hot
+ * enough to start the optimising compiler, would each cost a hook more than all its other work.
+ */
+export const quickDigest = (value: unknown): string =>
+  (BigInt(`0x${Buffer.from(JSON.stringify(value, sortKeys)).toString('hex')}`) % PRIME).toString(16);
 
 /** The client sends no id with `resources/read`, so the URI has to serve as one. */
 export const resourceReadId = (uri: unknown): string => READ_PREFIX + quickDigest([uri]);

@@ -3,8 +3,12 @@ import { quickDigest, recordCall } from '../../lib/store/call-records.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 
 /** A call as a client would send it, after its hook has recorded `cwd`. */
-export function recordedCall(box: Sandbox, cwd: string, args = {}, more: Record<string, any> = {}) {
-  const { name = 'plain', id = `toolu_${randomUUID()}`, ...caller } = more;
+export function recordedCall(
+  box: Sandbox,
+  cwd: string,
+  args = {},
+  { name = 'plain', id = `toolu_${randomUUID()}`, ...caller } = {},
+) {
   const tool = `mcp__probe__${name}`;
   recordCall(box.root, id, {
     client: process.ppid,

@@ -27,7 +27,7 @@ export function project(t, files = {}) {
 }
 
 /** Starts a server, or the proxy. `answers` has a function for each request that the client can answer. */
-export function startClient(box: Sandbox, [program, ...args]: string[], options: Record<string, any>) {
+export function startClient(box: Sandbox, [program, ...args]: string[], options) {
   const { child, done, output } = box.start(program, args, options);
   const waiting = new Map();
   const received = [];
@@ -43,7 +43,7 @@ export function startClient(box: Sandbox, [program, ...args]: string[], options:
   createInterface({ input: child.stdout }).on('line', (line) => void receive(line));
 
   function request(method: string, params?, id: string | number = ++lastId) {
-    const answer = new Promise<any>((resolve) => waiting.set(id, resolve));
+    const answer = new Promise<ReturnType<typeof JSON.parse>>((resolve) => waiting.set(id, resolve));
     send({ id, method, params });
     return Promise.race([
       answer,
@@ -63,11 +63,16 @@ export function startClient(box: Sandbox, [program, ...args]: string[], options:
 }
 
 /** Starts the proxy, or with `direct` the bare server, and initializes it. */
-export async function connect(box: Sandbox, cwd: string, options: Record<string, any> = {}) {
-  const { flags = [], server = PROBE, capabilities = {}, name = 'test', through = [] } = options;
-  const words = options.direct
-    ? server
-    : [...through, process.execPath, cli, 'mcp', ...flags, '--', ...server];
+export async function connect(box: Sandbox, cwd: string, options?) {
+  const {
+    flags = [],
+    server = PROBE,
+    capabilities = {},
+    name = 'test',
+    through = [],
+    direct,
+  } = options ?? {};
+  const words = direct ? server : [...through, process.execPath, cli, 'mcp', ...flags, '--', ...server];
   const client = startClient(box, words, { ...options, cwd });
   const clientInfo = { name, version: '1' };
   await client.request('initialize', { protocolVersion: '2025-11-25', capabilities, clientInfo });
