@@ -1,10 +1,16 @@
 // A runtime is the root's own copy of the package, so nothing depends on where `init` was started from.
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { makePrivateFolder, syncPath, temporaryBeside, writeDurable } from '../paths/durable.ts';
+import {
+  abandonedTemporaries,
+  makePrivateFolder,
+  syncPath,
+  temporaryBeside,
+  writeDurable,
+} from '../paths/durable.ts';
 import { packageFolder } from '../paths/package.ts';
 import { exists, namesIn } from '../paths/real.ts';
-import { unlessMissing } from '../paths/refusal.ts';
+import { describeError, Refusal, unlessMissing } from '../paths/refusal.ts';
 import { type Root, statePath } from '../store/root.ts';
 
 /** A proxy loads code as it needs it, so a runtime has to outlast the sessions that started on it. */
@@ -42,34 +48,37 @@ function copyFiles(names: string[], target: string): void {
   }
 }
 
-function missingFiles(folder: string): string[] {
-  // Package managers rewrite package.json, so two copies of one build can differ in it.
-  return packageFiles().filter((name) =>
-    name === 'package.json'
-      ? !exists(join(folder, name))
-      : sizeOf(join(folder, name)) !== sizeOf(join(packageFolder, name)),
-  );
-}
-
-/** Copies the running package into the root, or mends that copy. Returns whether it wrote anything. */
-export function installRuntime(root: Root): boolean {
-  const folder = runtimeFolder(root, runningBuild().runtime);
-  const missing = missingFiles(folder);
-  if (exists(folder)) {
-    copyFiles(missing, folder);
-    return missing.length > 0;
-  }
+function copyWhole(names: string[], folder: string): void {
+  for (const abandoned of abandonedTemporaries(dirname(folder)))
+    rmSync(abandoned, { recursive: true, force: true });
   const temporary = temporaryBeside(folder);
   try {
-    copyFiles(missing, temporary);
+    copyFiles(names, temporary);
     renameSync(temporary, folder);
     syncPath(dirname(folder));
   } catch (error) {
     rmSync(temporary, { recursive: true, force: true });
     // Another `init` may have got there first.
-    if (!exists(folder)) throw error;
+    if (!exists(folder)) throw new Refusal(`Cannot copy rootbound to ${folder}: ${describeError(error)}`);
   }
-  return true;
+}
+
+/** Copies the running package into the root, or mends that copy. Returns whether it wrote anything. */
+export function installRuntime(root: Root): boolean {
+  const folder = runtimeFolder(root, runningBuild().runtime);
+  const names = packageFiles();
+  if (!exists(folder)) {
+    copyWhole(names, folder);
+    return true;
+  }
+  // Package managers rewrite package.json, so two copies of one build can differ in it.
+  const damaged = names.filter((name) =>
+    name === 'package.json'
+      ? !exists(join(folder, name))
+      : sizeOf(join(folder, name)) !== sizeOf(join(packageFolder, name)),
+  );
+  copyFiles(damaged, folder);
+  return damaged.length > 0;
 }
 
 /** Starts the time for which a runtime that was replaced is kept. */
