@@ -2,6 +2,7 @@ import { claudeStateFile } from '../agents/claude/state-file.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
 import { wantedFilters } from './filters.ts';
+import { installGitHooks } from './git-hooks/install.ts';
 import { linkLauncher, ownLink } from './path-link.ts';
 import { installProgram } from './program.ts';
 import { checkSettings, installHooks, settingsFile, wantedHooks } from './settings.ts';
@@ -12,10 +13,12 @@ export interface InitRequest {
   cwd: string;
   /** Replace a newer release. */
   downgrade: boolean;
+  /** Also write husky's tracked files, for the whole team. */
+  shared: boolean;
 }
 
 /** Installs for the user, then in the repository at `cwd`. Settings that cannot take the hooks stop it at once. */
-export async function init(root: Root, { cwd, downgrade }: InitRequest): Promise<InstallReport> {
+export async function init(root: Root, { cwd, downgrade, shared }: InitRequest): Promise<InstallReport> {
   const hooks = wantedHooks(root, wantedFilters(root, cwd));
   checkSettings(root, hooks);
   const report = emptyReport();
@@ -35,5 +38,6 @@ export async function init(root: Root, { cwd, downgrade }: InitRequest): Promise
       changed: true,
     })),
   );
+  await installGitHooks(root, cwd, shared, report);
   return report;
 }

@@ -1,23 +1,23 @@
 import { finishingCommand } from '../carry/engine.ts';
 import { isUnfinished, readJournals } from '../carry/journal.ts';
-import { findProject, repositoryState } from '../checkout/project.ts';
+import { findProject } from '../checkout/project.ts';
 import { withExistingTable } from '../ledger/table.ts';
 import { exists } from '../paths/real.ts';
 import { Refusal } from '../paths/refusal.ts';
 import { plural } from '../paths/text.ts';
 import { readRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
-import { type Root, statePath } from '../store/root.ts';
+import type { Root } from '../store/root.ts';
 
-/** The marks and code indexes of this root's projects. A copy of a root shares those with its original. */
-function projectStates(root: Root, cwd: string): string[] {
+/** A copy of a root shares its repositories with its original, so it has none of its own. */
+function ownRepositories(root: Root, cwd: string): string[] {
   if (rootStanding(root).kind === 'copy') return [];
   const projects = [cwd, ...readRegistry(root).projects.map(({ path }) => path)]
     .filter(exists)
     .map(findProject);
-  return projects.flatMap((project) =>
-    project.kind === 'repository' ? repositoryState(project.commonDir) : [],
-  );
+  return [
+    ...new Set(projects.flatMap((project) => (project.kind === 'repository' ? project.commonDir : []))),
+  ];
 }
 
 /** Only its journal can finish a carry that stopped part-way, so that must not go. */
@@ -33,12 +33,12 @@ function countJournals(root: Root): number {
   );
 }
 
-/** The folders that hold rootbound's state, and what is lost with them. No transcript is in any of them. */
-export function planPurge(root: Root, cwd: string): { folders: string[]; losses: string[] } {
+/** The common dirs in which the root has state, and what a purge would lose. It refuses one that is not safe. */
+export function planPurge(root: Root, cwd: string): { repositories: string[]; losses: string[] } {
   const undoable = countJournals(root);
   const unknown = withExistingTable(root, (table) => table.count("state = 'consumed'")) ?? 0;
   return {
-    folders: [...new Set([...projectStates(root, cwd), statePath(root)])],
+    repositories: ownRepositories(root, cwd),
     losses: [
       ...(undoable > 0 ? [`Dropped ${plural(undoable, 'carry journal')}, so there is no undo.`] : []),
       ...(unknown > 0

@@ -1,8 +1,11 @@
 import { rmSync } from 'node:fs';
 import { claudeStateFile } from '../agents/claude/state-file.ts';
+import { repositoryState } from '../checkout/project.ts';
 import { exists } from '../paths/real.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
+import { uninstallGitHooks } from './git-hooks/install.ts';
+import { recordFile } from './git-hooks/record.ts';
 import { ownLink } from './path-link.ts';
 import { removeProgram } from './program.ts';
 import { planPurge } from './purge.ts';
@@ -29,16 +32,20 @@ function removeLink(root: Root): InstallStep[] {
 export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): Promise<InstallReport> {
   // This refuses a newer format: that release may have put entries where this one does not look.
   readInstallRecord(root);
-  const { folders = [], losses = [] } = purge ? planPurge(root, cwd) : {};
+  const { repositories, losses = [] } = purge ? planPurge(root, cwd) : {};
   const report = emptyReport();
   await attempt(report, () => (removeHooks(root) ? [removed('hooks', settingsFile(root))] : []));
   await attempt(report, () =>
     unwrapAll(root).map((name) => removed(`proxy for ${name}`, claudeStateFile(root))),
   );
+  await uninstallGitHooks(root, cwd, report);
   if (report.failures.length > 0) return report;
   await attempt(report, () => removeLink(root));
   await attempt(report, () => (removeProgram(root) ? [removed('launcher', statePath(root, 'bin'))] : []));
-  for (const folder of folders.filter(exists)) {
+  if (!repositories) return report;
+  // Git hooks that are still there are another root's, and it goes on using that repository's state.
+  const unused = repositories.filter((commonDir) => !exists(recordFile(commonDir)));
+  for (const folder of [...unused.map(repositoryState), statePath(root)].filter(exists)) {
     await attempt(report, () => {
       rmSync(folder, { recursive: true });
       return [removed('state', folder)];

@@ -1,4 +1,5 @@
 import { carriesUpkeep, removedWorktreesUpkeep } from './carries.ts';
+import { gitHooksUpkeep } from './git-hooks.ts';
 import { hooksUpkeep, launcherUpkeep } from './install.ts';
 import { recordsUpkeep } from './records.ts';
 import { registryUpkeep } from './registry.ts';
@@ -11,6 +12,7 @@ export const UPKEEP: Record<string, Upkeep> = {
   root: rootUpkeep,
   launcher: launcherUpkeep,
   hooks: hooksUpkeep,
+  'git hooks': gitHooksUpkeep,
   servers: serversUpkeep,
   sessions: sessionsUpkeep,
   records: recordsUpkeep,

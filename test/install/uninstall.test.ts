@@ -92,3 +92,12 @@ test('--purge waits for an unfinished carry, and then says what it drops', async
   assert.match(notes.join('\n'), /1 carry journal.*\n.*1 UNKNOWN slot/);
   assert.equal(fs.existsSync(box.path('moved/.git/rootbound')), false);
 });
+
+test("--purge leaves the state of a repository that has another root's git hooks", async (t) => {
+  const box = createSandbox(t);
+  const cwd = box.repo('app');
+  await box.ok(['init'], { cwd });
+  const before = fingerprint(cwd);
+  await box.ok(['uninstall', '--purge'], { cwd, env: { CLAUDE_CONFIG_DIR: box.folder('other-config') } });
+  assert.deepEqual(fingerprint(cwd), before);
+});
