@@ -8,8 +8,17 @@ import { launcherFiles, writeLaunchers } from './launchers.ts';
 import { installRecordFile, readInstallRecord, updateInstallRecord } from './record.ts';
 import { installRuntime, isOlderRelease, retireRuntime, runningBuild, runtimeFolder } from './runtime.ts';
 
+/** A mistyped root may hold a project that is named rootbound, such as a clone, with a `bin/` of its own. */
+export function refuseProjectAsState(root: Root): void {
+  if (!['.git', 'package.json'].some((name) => exists(statePath(root, name)))) return;
+  throw new Refusal(
+    `${statePath(root)} is a project, so ${root.path} cannot be the root. Name another with --root.`,
+  );
+}
+
 /** Makes the running package the one that the launchers start. Returns whether that changed anything. */
 export function installProgram(root: Root, downgrade = false): boolean {
+  refuseProjectAsState(root);
   const before = readInstallRecord(root);
   const record = { ...runningBuild(), node: process.execPath };
   if (before && !downgrade && isOlderRelease(record.release, before.release)) {

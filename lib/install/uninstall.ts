@@ -7,7 +7,7 @@ import { type Root, statePath } from '../store/root.ts';
 import { uninstallGitHooks } from './git-hooks/install.ts';
 import { recordFile } from './git-hooks/record.ts';
 import { ownLink } from './path-link.ts';
-import { removeProgram } from './program.ts';
+import { refuseProjectAsState, removeProgram } from './program.ts';
 import { planPurge } from './purge.ts';
 import { readInstallRecord } from './record.ts';
 import { removeHooks, settingsFile } from './settings.ts';
@@ -30,6 +30,7 @@ function removeLink(root: Root): InstallStep[] {
 
 /** Takes out every entry that it can. If one is left, the launcher that it calls stays too, and so does the state. */
 export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): Promise<InstallReport> {
+  refuseProjectAsState(root);
   // This refuses a newer format: that release may have put entries where this one does not look.
   readInstallRecord(root);
   const { repositories, losses = [] } = purge ? planPurge(root, cwd) : {};

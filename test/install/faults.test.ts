@@ -68,3 +68,15 @@ test('a damaged install record is written again', async (t) => {
   await box.ok(['init']);
   await box.ok(['status', '--check']);
 });
+
+test('a root that holds a clone named rootbound is refused, and the clone is untouched', async (t) => {
+  const box = createSandbox(t);
+  box.repo('src/rootbound', { 'bin/rootbound': 'source' });
+  const before = fingerprint(box.dir);
+  for (const args of [['init'], ['uninstall', '--purge']]) {
+    const { status, stderr } = await box.rootbound([...args, '--root', 'src']);
+    assert.equal(status, 1);
+    assert.match(stderr, /src\/rootbound is a project/);
+  }
+  assert.deepEqual(fingerprint(box.dir), before);
+});
