@@ -60,6 +60,8 @@ for (const name of typed.length > 0 ? typed : COMMANDS) {
   command(parser);
 }
 parser.completion('completion', 'Print a completion script for bash or zsh');
+if (typed.length === 0)
+  parser.example('# Install the hooks, then see how things stand\nrootbound init && rootbound status', '');
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error) => {

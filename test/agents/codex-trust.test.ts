@@ -1,0 +1,25 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { parse } from 'smol-toml';
+import { createSandbox } from '../support/sandbox.ts';
+
+const SPELLINGS = {
+  'a literal key and CRLF': (path) =>
+    `# top\r\n[ projects . '${path}' ] # why\r\ntrust_level = "trusted"\r\n`,
+  'a key under [projects]': (path) => `[projects]\n# why\n"${path}" = { trust_level = "trusted" }`,
+  'a dotted key after a byte-order mark': (path) =>
+    `\uFEFFprojects."${path}".trust_level = "trusted" # why\n`,
+};
+
+for (const [name, spell] of Object.entries(SPELLINGS)) {
+  test(`config.toml with ${name} keeps all else as it is`, async (t) => {
+    const box = createSandbox(t);
+    const file = box.write('home/.codex/config.toml', spell(box.folder('app')));
+    await box.ok(['mv', 'app', 'shop']);
+    assert.equal(box.read(file), spell(box.path('shop')));
+    await box.ok(['cp', 'shop', 'copy']);
+    assert.equal(parse(box.read(file).trim()).projects[box.path('copy')].trust_level, 'trusted');
+    await box.ok(['undo', '-C', 'copy']);
+    assert.equal(box.read(file), spell(box.path('shop')));
+  });
+}

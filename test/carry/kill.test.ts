@@ -1,0 +1,113 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { readJournals } from '../../lib/carry/journal.ts';
+import { createSandbox, repository } from '../support/sandbox.ts';
+import { busyProject, codexRows, startSession, userFiles } from '../support/stores.ts';
+
+const killer = (at: number, on = 'change') => ({
+  env: {
+    NODE_OPTIONS: `--require ${JSON.stringify(join(repository, 'test/support/killer.cjs'))}`,
+    KILL_AT: String(at),
+    KILL_ON: on,
+  },
+});
+
+/** A mark holds a random id and an inode. */
+const state = (box) => ({
+  files: Object.entries(userFiles(box)).filter(([name]) => !name.endsWith('published.json')),
+  rows: codexRows(box),
+});
+
+/** Stands in for the ten seconds after which a killed holder's lock is taken over. */
+function ageLocks(box) {
+  for (const lock of [join(box.home, '.claude.json.lock'), join(box.config, 'history.jsonl.lock')]) {
+    if (fs.existsSync(lock)) fs.utimesSync(lock, 0, 0);
+  }
+}
+
+async function prepare(t, verb: string) {
+  const box = createSandbox(t);
+  const { app, sessions } = busyProject(box);
+  await startSession(box, sessions[0]);
+  const [command, undo] = [
+    [verb, app, box.path('new/shop')],
+    ['undo', '-C', box.path('new/shop')],
+  ];
+  const before = state(box);
+  await box.ok(command);
+  const after = state(box);
+  const kinds = readJournals(box.root, assert.fail)[0].writes.map(({ kind }) => kind);
+  await box.ok(undo);
+  assert.deepEqual(state(box), before);
+  return { box, command, undo, before, after, kinds };
+}
+
+for (const verb of ['mv', 'cp']) {
+  test(`${verb}, killed after each kind of write in turn, is finished by the same command`, async (t) => {
+    const { box, command, undo, before, after, kinds } = await prepare(t, verb);
+    for (const kind of [
+      'append',
+      'replace',
+      'rehead',
+      'mark',
+      'registry',
+      'claude-project',
+      'claude-history',
+      'codex-trust',
+    ]) {
+      assert.ok(kinds.includes(kind), kind);
+    }
+    for (const kind of new Set(kinds)) {
+      assert.equal(
+        (await box.rootbound(command, killer(kinds.indexOf(kind) + 1, 'progress'))).signal,
+        'SIGKILL',
+        kind,
+      );
+      assert.equal(readJournals(box.root, assert.fail).at(-1).state, 'applying');
+      assert.equal((await box.json(command)).resumed, true);
+      assert.deepEqual(state(box), after, kind);
+      await box.ok(undo);
+      assert.deepEqual(state(box), before, kind);
+    }
+  });
+
+  test(`${verb} and its undo, killed in the middle of a write, are finished by the same command`, async (t) => {
+    const { box, command, undo, before, after } = await prepare(t, verb);
+    let kills = 0;
+    for (let at = 1, killed = true; killed; at += process.env.TEST_LONG ? 1 : 23) {
+      killed = false;
+      for (const [words, again, expected] of [
+        [command, command, after],
+        [undo, ['undo'], before],
+      ]) {
+        if ((await box.rootbound(words, killer(at))).signal === 'SIGKILL') {
+          [killed, kills] = [true, kills + 1];
+          ageLocks(box);
+          const last = readJournals(box.root, assert.fail).at(-1).state;
+          if (words === command) await box.ok(command);
+          else if (last !== 'undone') await box.ok(last === 'undoing' ? again : undo);
+        }
+        assert.deepEqual(state(box), expected, `${words[0]} at ${at}`);
+      }
+    }
+    assert.ok(kills > 6);
+  });
+}
+
+test('status names an unfinished carry, another move is refused meanwhile, and undo takes it back', async (t) => {
+  const { box, command, undo, before } = await prepare(t, 'mv');
+  await box.rootbound(command, killer(9, 'progress'));
+  const status = await box.rootbound(['status', '--check']);
+  assert.equal(status.status, 1);
+  assert.match(
+    status.stdout.replace(/\s+/g, ' '),
+    /A carry is unfinished: Move .*app to .*shop.* mv \S+app \S+shop/,
+  );
+  const other = await box.rootbound(['mv', 'new/shop', 'third']);
+  assert.equal(other.status, 1);
+  assert.match(other.stderr, /Another carry is unfinished/);
+  await box.ok(undo);
+  assert.deepEqual(state(box), before);
+});

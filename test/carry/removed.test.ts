@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { takeBarrier } from '../../lib/store/barrier.ts';
+import { createSandbox } from '../support/sandbox.ts';
+import { claudeSession, slugPath, startSession } from '../support/stores.ts';
+
+async function removedWorktree(t) {
+  const box = createSandbox(t);
+  const app = box.repo('app');
+  const far = box.worktree(app, 'far');
+  const session = claudeSession(box, box.folder(join(far, 'sub')));
+  await startSession(box, session);
+  box.git(app, 'worktree', 'remove', '--force', far);
+  const hook = (name: string, id = 'another') =>
+    box.hook(name, { session_id: id, cwd: app, transcript_path: slugPath(box, app, `${id}.jsonl`) });
+  return { box, app, session, hook, isHome: () => fs.existsSync(slugPath(box, app, `${session.id}.jsonl`)) };
+}
+
+for (const trigger of ['session-start', 'session-end', 'prune']) {
+  test(`${trigger} brings the sessions of a removed worktree home`, async (t) => {
+    const { box, hook, isHome } = await removedWorktree(t);
+    await (trigger === 'prune' ? box.ok(['prune']) : hook(trigger));
+    assert.ok(isHome());
+  });
+}
+
+test('nothing happens by itself to a session that is starting or live, with the setting off, or after an undo', async (t) => {
+  const { box, app, session, hook, isHome } = await removedWorktree(t);
+  await hook('session-start', session.id);
+  const live = box.write(
+    `home/.claude/sessions/${process.pid}.json`,
+    JSON.stringify({ sessionId: session.id }),
+  );
+  await hook('session-start');
+  fs.rmSync(live);
+  const setting = box.write('app/.rootbound.json', '{"carry": {"removedWorktrees": false}}');
+  await hook('session-start');
+  await box.ok(['prune']);
+  assert.ok(!isHome());
+
+  fs.rmSync(setting);
+  await hook('session-start');
+  assert.ok(isHome());
+  await box.ok(['undo', '-C', app]);
+  await hook('session-start');
+  assert.ok(!isHome());
+});
+
+test('hooks go on, and say nothing, while a carry holds the barrier', async (t) => {
+  const { box, hook, isHome } = await removedWorktree(t);
+  const barrier = takeBarrier(box.root, 'carry');
+  const { status, reply } = await hook('session-start');
+  const second = await box.rootbound(['carry', '--apply', '-C', 'app']);
+  barrier.release();
+  assert.deepEqual([status, reply, isHome()], [0, {}, false]);
+  assert.match(second.stderr, /A carry is at work/);
+});
+
+test('a worktree that git still lists is only unreachable, and is left alone', async (t) => {
+  const box = createSandbox(t);
+  const app = box.repo('app');
+  const session = claudeSession(box, box.worktree(app, 'disk/far'));
+  await startSession(box, session);
+  box.git(app, 'worktree', 'lock', session.cwd);
+  fs.renameSync(box.path('disk'), box.path('unmounted'));
+  await box.ok(['prune']);
+  assert.match(await box.ok(['carry', '--apply', '-C', app]), /git still lists that worktree/);
+  assert.match(
+    (await box.rootbound(['carry', '--from', session.cwd, '--apply', '-C', app])).stderr,
+    /git still lists/,
+  );
+  assert.ok(fs.existsSync(session.transcript));
+});
+
+test('a folder that is only missing from this branch is no removed worktree', async (t) => {
+  const box = createSandbox(t);
+  const app = box.repo('app', { 'README.md': '', 'packages/old/index.js': '' });
+  claudeSession(box, join(app, 'packages/old'));
+  box.git(app, 'rm', '-r', '--quiet', 'packages');
+  assert.equal((await box.json(['carry', '--apply', '-C', app])).changed, 0);
+});
+
+test('with no record, a far worktree is suggested, and status --all finds its sessions', async (t) => {
+  const box = createSandbox(t);
+  const app = box.repo('app');
+  for (const name of ['unrelated', 'app-feature']) claudeSession(box, box.path('gone', name));
+  assert.match((await box.json(['carry', '-C', app])).notes[0], /app-feature is gone, and had 1 session/);
+  const { findings } = JSON.parse((await box.rootbound(['status', '--all', '--json'])).stdout);
+  assert.equal(findings.filter(({ message }) => message.startsWith('Stranded')).length, 2);
+  assert.equal(
+    (await box.json(['carry', '--from', box.path('gone/app-feature'), '--apply', '-C', app])).counts.sessions,
+    1,
+  );
+});
+
+test('one carry mends a move and a worktree that was removed before it, and no hook starts it', async (t) => {
+  const { box, app, session } = await removedWorktree(t);
+  const shop = box.path('shop');
+  fs.renameSync(app, shop);
+  await box.hook('session-start', { session_id: 'another', cwd: shop });
+  await box.ok(['prune']);
+  assert.ok(fs.existsSync(session.transcript));
+  await box.ok(['carry', '--apply', '-C', shop]);
+  assert.ok(fs.existsSync(slugPath(box, shop, `${session.id}.jsonl`)));
+  assert.equal((await box.json(['carry', '--apply', '-C', shop])).changed, 0);
+});
