@@ -26,7 +26,7 @@ async function bundle(options: BuildOptions): Promise<void> {
 
 const bundleLibrary = (): Promise<void> =>
   bundle({
-    entryPoints: { cli: 'lib/cli/main.ts', index: 'lib/index.ts' },
+    entryPoints: { cli: 'lib/cli/start.ts', index: 'lib/index.ts' },
     outdir: 'dist/lib',
     format: 'esm',
     splitting: true,

@@ -6,4 +6,9 @@ import { existsSync } from 'node:fs';
 if (existsSync('node_modules/esbuild')) {
   execFileSync('npm', ['run', '--silent', 'build'], { stdio: ['ignore', 2, 2] });
   if (existsSync('.git') && !process.env.CI) (await import('husky')).default();
+} else if (process.env.npm_config_global && !existsSync('dist')) {
+  console.error(
+    'npm installs no build tools for `--global` with a git URL. Use npx with that URL, or a tarball.',
+  );
+  process.exitCode = 1;
 }

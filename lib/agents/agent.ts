@@ -65,9 +65,7 @@ export interface Agent {
   resumeCommand?(root: Root, session: Session, args: string[]): Launch;
   /** Says which of the agent's files a parsed line is from. */
   recognise?(line: Line): 'transcript' | 'prompt history' | undefined;
-  /** The session that a shell command runs for, if the agent's variables say. */
-  sessionInEnvironment?(env: Environment): string | undefined;
-  /** The variable that `sessionInEnvironment` reads, so that a shell script can look first. */
+  /** The variable in which the agent gives its shell commands the session's id. */
   sessionVariable?: string;
   /** The last thing that the user asked before a moment. */
   promptBefore?(session: Session, timeMs: number): string | undefined;

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import type { ArgumentsCamelCase, Argv } from 'yargs';
 import { isFolder, realPath, typedPath } from '../paths/real.ts';
-import { Refusal, unlessMissing } from '../paths/refusal.ts';
+import { Refusal } from '../paths/refusal.ts';
 import { openRoot, type Root } from '../store/root.ts';
+import { currentFolder } from './current-folder.ts';
 
 export interface GlobalOptions {
   C: string | undefined;
@@ -38,10 +39,13 @@ export class UsageError extends Error {}
 
 export const jsonOption = { type: 'boolean', describe: 'Print one JSON value' } as const;
 
+function absolutePath(typed: string, base: () => string): string {
+  if (typed === '') throw new UsageError('A path cannot be empty.');
+  return typedPath(typed, /^(\/|~$|~\/)/.test(typed) ? '/' : base(), homedir());
+}
+
 function workingFolder(typed = '.'): string {
-  const folder = unlessMissing(() => realPath(typedPath(typed, '.', homedir())));
-  if (folder === undefined)
-    throw new Refusal('The current folder has been deleted. Change to another, or pass -C DIR.');
+  const folder = realPath(absolutePath(typed, currentFolder));
   if (!isFolder(folder)) throw new Refusal(`-C names ${folder}, which is not a folder.`);
   return folder;
 }
@@ -50,10 +54,7 @@ function contextOf(options: GlobalOptions & { '--'?: unknown }): Context {
   // Worked out on first use, so that a command which needs no folder works from a deleted one.
   let cwd = options.C === undefined ? undefined : workingFolder(options.C);
   const folder = (): string => (cwd ??= workingFolder());
-  const path = (typed: string): string => {
-    if (typed === '') throw new UsageError('A path cannot be empty.');
-    return typedPath(typed, /^(\/|~$|~\/)/.test(typed) ? '/' : folder(), homedir());
-  };
+  const path = (typed: string): string => absolutePath(typed, folder);
   return {
     root: openRoot({
       env: { ...process.env, HOME: homedir() },

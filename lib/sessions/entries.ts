@@ -40,7 +40,7 @@ export function findEntry(
   const here = registry.projects.filter(({ path }) => path === project.path);
   return (
     here.find((entry) => id !== undefined && entry.id === id) ??
-    here.find((entry) => entry.id === undefined && isSameFolder(entry, project.path))
+    here.find((entry) => isSameFolder(entry, project.path))
   );
 }
 
@@ -50,8 +50,8 @@ export function addCheckout(
 ): { entry: RegisteredProject; checkout: Location } {
   const project = findProject(folder);
   const id = liveMarkId(project);
-  const current = { path: project.path, id, ...identityOf(project.path) };
   const known = findEntry(registry, project, id);
+  const current = { path: project.path, id: id ?? known?.id, ...identityOf(project.path) };
   const entry = Object.assign(
     known ?? { ...current, checkouts: [], sessions: [] },
     current,

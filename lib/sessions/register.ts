@@ -1,9 +1,9 @@
 import { agents } from '../agents/index.ts';
-import { publishProject } from '../checkout/project-mark.ts';
+import { projectStanding, publishProject } from '../checkout/project-mark.ts';
 import { findProject } from '../checkout/project.ts';
 import { isFolder } from '../paths/real.ts';
 import { errorCode } from '../paths/refusal.ts';
-import { type Barrier, isHeldByCarry } from '../store/barrier.ts';
+import { type Barrier, isHeldByCarry, takeBarrier } from '../store/barrier.ts';
 import { readRegistry, type Registry, registryText, updateRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
@@ -33,19 +33,25 @@ export function changeRegistry(
 
 function markProject(root: Root, folder: string): void {
   if (rootStanding(root).kind === 'copy') return;
+  const project = findProject(folder);
+  // Sessions that start together must agree on the first mark.
+  const isFirst = project.kind === 'repository' && projectStanding(project).kind === 'unmarked';
+  const barrier = isFirst ? takeBarrier(root, 'writer') : undefined;
   try {
-    publishProject(findProject(folder));
+    publishProject(project);
   } catch (error) {
     // A repository that cannot be written goes without a mark.
     if (!['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error) ?? '')) throw error;
+  } finally {
+    barrier?.release();
   }
 }
 
 /** While a carry is at work this does nothing: the session's next hook registers it. */
 function register(root: Root, folder: string, change: (registry: Registry) => void): string | undefined {
   if (!folder.startsWith('/') || !isFolder(folder)) return undefined;
-  markProject(root, folder);
   try {
+    markProject(root, folder);
     return changeRegistry(root, change);
   } catch (error) {
     if (isHeldByCarry(error)) return undefined;

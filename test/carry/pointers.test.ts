@@ -49,8 +49,7 @@ for (const how of ['mv', 'plain mv']) {
       'relative',
     ]);
     assert.equal(
-      (await box.json(['carry', '--from', 'app', '--apply', '-C', 'deeper/shop'].with(2, box.path('app'))))
-        .changed,
+      (await box.json(['carry', '--from', box.path('app'), '--apply', '-C', 'deeper/shop'])).changed,
       0,
     );
     await box.ok(['undo', '-C', 'deeper/shop']);

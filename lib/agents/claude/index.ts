@@ -1,10 +1,9 @@
 import { type Line, withOpenFile } from '../../paths/lines.ts';
 import { isRecord } from '../../paths/read.ts';
 import { contains } from '../../paths/real.ts';
-import { isPlainName } from '../../paths/text.ts';
 import { claudeFolder, clientFolder, type Root } from '../../store/root.ts';
 import type { Agent, Launch, Session } from '../agent.ts';
-import { promptFinder } from '../fields.ts';
+import { promptFinder, textField } from '../fields.ts';
 import { carrySessions } from './carry-sessions.ts';
 import { carryHistory, promptHistory } from './history.ts';
 import { liveClaudeSessions } from './live.ts';
@@ -34,7 +33,7 @@ function recognise(line: Line): 'transcript' | 'prompt history' | undefined {
     'api-request-route',
     'worktree-state',
     'permission-mode',
-  ].includes(String(line.type));
+  ].includes(textField(line.type) ?? '');
   return typeof line.sessionId === 'string' && typeof line.type === 'string' && (isMessage || isOpening)
     ? 'transcript'
     : undefined;
@@ -59,6 +58,5 @@ export const claude: Agent = {
   resumeCommand,
   recognise,
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
-  sessionInEnvironment: ({ CLAUDE_CODE_SESSION_ID: id }) => (isPlainName(id) ? id : undefined),
   promptBefore: promptFinder(promptOf),
 };

@@ -1,7 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Line } from '../../paths/lines.ts';
 import { namesIn } from '../../paths/real.ts';
-import { isPlainName } from '../../paths/text.ts';
 import type { Root } from '../../store/root.ts';
 import type { Agent, LiveSession, Session } from '../agent.ts';
 import { promptFinder } from '../fields.ts';
@@ -44,6 +43,5 @@ export const codex: Agent = {
   }),
   recognise,
   sessionVariable: 'CODEX_THREAD_ID',
-  sessionInEnvironment: ({ CODEX_THREAD_ID: id }) => (isPlainName(id) ? id : undefined),
   promptBefore: promptFinder(promptOf),
 };

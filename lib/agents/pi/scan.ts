@@ -33,8 +33,8 @@ const read = (transcript: string): Partial<Session> =>
     const header = parseLine(readFirstLine(file) ?? '') ?? {};
     const [id, cwd] = [textField(header.id), pathField(header.cwd)];
     if (!isHeader(header) || !id || !cwd) return { unreadable: 'its first line is no pi session header' };
-    if (Number(header.version) > NEWEST_FORMAT)
-      return { cwd, unreadable: `its format, ${Number(header.version)}, is not known` };
+    if (typeof header.version === 'number' && header.version > NEWEST_FORMAT)
+      return { cwd, unreadable: `its format, ${header.version}, is not known` };
     const name = pickFrom(linesBackwardIn(readTail(file), 'session_info'), (line) => textField(line.name));
     return {
       id,

@@ -25,7 +25,7 @@ import { ownership } from './ownership.ts';
 import { carryPointers } from './pointers.ts';
 import { carryRecords, registryUpdate } from './records.ts';
 import { removedWorktrees } from './removed.ts';
-import { scanSessions, takeableSessions } from './sessions.ts';
+import { foldersToScan, takeableSessions } from './sessions.ts';
 import { type Situation, situationOf } from './situation.ts';
 import { readTree } from './tree.ts';
 
@@ -65,6 +65,17 @@ function noteLikelyOrigins({ root, cwd }: CarryRequest, { repository }: Situatio
   }
 }
 
+function hasSessionsLeftOut({ root, agents: named }: CarryRequest, shifts: Shift[]): boolean {
+  const leftOut = allAgents.filter(({ name, carry }) => carry && named && !named.includes(name));
+  const sessions = leftOut.flatMap((agent) =>
+    agent.sessions(
+      root,
+      shifts.map(({ from }) => from),
+    ),
+  );
+  return sessions.some(({ cwd }) => cwd !== undefined && shiftOf(shifts, cwd));
+}
+
 function finishPlan(request: CarryRequest, shifts: Shift[], draft: Draft, carried: CarriedSession[]): Plan {
   const counts: Record<string, number> = { sessions: 0 };
   for (const { before } of carried.filter((session) => !session.before.auxiliary)) {
@@ -98,7 +109,8 @@ async function plan(request: CarryRequest): Promise<Plan> {
     return { ...finishPlan(request, [], draft, []), title: `${request.cwd} is in place already` };
 
   const tree = readTree(situation.shifts, situation.pending);
-  const sessions = scanSessions(request, agents, situation, tree, registry);
+  const within = foldersToScan(request, situation, tree, registry);
+  const sessions = within.length > 0 ? agents.flatMap((agent) => agent.sessions(root, within)) : [];
   const shifts = [...situation.shifts, ...(await findRemoved(request, situation, registry, sessions, draft))];
   if (automatic && shifts.length === 0) return finishPlan(request, [], draft, []);
 
@@ -137,10 +149,11 @@ async function plan(request: CarryRequest): Promise<Plan> {
   if (inside)
     throw new Refusal(`Cannot ${transfer} ${request.from}: an agent's store lies in it, with ${inside}.`);
 
-  // The mark is the evidence of a move, and the agents that were left out still need it.
-  if (request.agents === undefined) carryMarks(tree, draft, repositories, draft.writes.length > 0);
-  if (shifts.length > 0 && (draft.writes.length > 0 || entries.some(({ moves }) => moves))) {
-    carryRecords(root, draft, { shifts, entries, carried });
+  // The mark and the registry are the evidence of a move, and the agents that were left out still need it.
+  const isWhole = !hasSessionsLeftOut(request, shifts);
+  if (isWhole) carryMarks(tree, draft, repositories, draft.writes.length > 0);
+  if (shifts.length > 0 && (draft.writes.length > 0 || (isWhole && entries.some(({ moves }) => moves)))) {
+    carryRecords(root, draft, { shifts, entries: isWhole ? entries : [], carried });
   }
   if (shifts.length === 0 && !request.unseen) noteLikelyOrigins(request, situation, draft);
   const finished = finishPlan(request, shifts, draft, carried);

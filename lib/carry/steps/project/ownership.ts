@@ -18,7 +18,7 @@ function isInTree(
   const mark = repositories.find(({ oldPath }) => oldPath === entry.path)?.mark;
   const folder = shift.mode === 'move' ? tree.present(entry.path) : entry.path;
   const isIt = (other: RegisteredProject): boolean =>
-    other.id === undefined ? isSameFolder(other, folder) : other.id === mark?.id;
+    (mark !== undefined && other.id === mark.id) || isSameFolder(other, folder);
   if (isIt(entry)) return true;
   if (tree.pending || registry.projects.some((other) => other.path === entry.path && isIt(other)))
     return false;

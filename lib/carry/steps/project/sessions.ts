@@ -1,34 +1,44 @@
 // Chooses the sessions that the agents may take.
-import type { Agent, Session } from '../../../agents/agent.ts';
+import type { Session } from '../../../agents/agent.ts';
 import { findCheckout } from '../../../checkout/checkout.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
 import { type Shift, shiftOf } from '../../../paths/relocation.ts';
-import { foldersOf, ownersByTranscript } from '../../../sessions/find.ts';
+import { allSessions, foldersOf, ownersByTranscript } from '../../../sessions/find.ts';
 import { runningAs, runningSessions } from '../../../sessions/live.ts';
+import { strandedSessions } from '../../../sessions/stranded.ts';
 import type { RegisteredProject, Registry } from '../../../store/registry.ts';
+import type { Root } from '../../../store/root.ts';
 import type { Draft } from '../../../store/writes/draft.ts';
 import type { CarryRequest } from '../../step.ts';
 import type { Situation } from './situation.ts';
 import type { Tree } from './tree.ts';
 
-/** Scans the shifted folders, and the worktrees outside them, whose sessions name the main checkout. */
-export function scanSessions(
-  { root }: CarryRequest,
-  agents: readonly Agent[],
-  situation: Situation,
+/** Worktrees that are gone, and that only their own sessions tie to a project. It takes a scan of the whole root. */
+const lostWorktrees = (root: Root): string[] =>
+  strandedSessions(allSessions(root)).flatMap(({ sessions }) =>
+    sessions.flatMap(({ worktree }) => worktree?.path ?? []),
+  );
+
+/** The folders whose sessions may be concerned: the shifted ones, and worktrees outside them, there or gone. */
+export function foldersToScan(
+  request: CarryRequest,
+  { shifts, repository }: Situation,
   tree: Tree,
   registry: Registry,
-): Session[] {
-  const { shifts, repository } = situation;
+): string[] {
   const commonDirs = new Set(
     tree.gitFolders.flatMap((folder) => findCheckout(tree.present(folder))?.commonDir ?? []),
   );
-  const within = [
+  const remembered = registry.projects.flatMap(({ path, checkouts }) =>
+    shiftOf(shifts, path) ? checkouts : [],
+  );
+  return [
     ...shifts.flatMap(({ from, to }) => [from, to]),
     ...[...commonDirs].flatMap((commonDir) => listWorktrees(commonDir).map(({ path }) => path)),
+    ...remembered.flatMap(({ kind, path }) => (kind === 'external' ? [path] : [])),
     ...(repository ? foldersOf(repository, registry) : []),
+    ...(repository && !request.unseen ? lostWorktrees(request.root) : []),
   ];
-  return within.length === 0 ? [] : agents.flatMap((agent) => agent.sessions(root, within));
 }
 
 export interface Choice {

@@ -1,0 +1,112 @@
+import fs from 'node:fs';
+import { cli, createSandbox } from '../support/sandbox.ts';
+import { claudeMessage, claudeSession, jsonLines } from '../support/stores.ts';
+import { type Benchmark, elapsed, emptyNodeStart, interleaved, peakMemory, runSync } from './measure.ts';
+
+/** The plain way to move sessions: parse every line, change its cwd, and write the file again. */
+const REWRITE = `const fs = require('fs'); const [folder, cwd] = process.argv.slice(1);
+  for (const name of fs.readdirSync(folder)) {
+    const lines = fs.readFileSync(folder + '/' + name, 'utf8').trimEnd().split('\\n');
+    fs.writeFileSync(folder + '/' + name, lines.map((line) => JSON.stringify({ ...JSON.parse(line), cwd })).join('\\n') + '\\n');
+  }`;
+
+const filler = (cwd: string, bytes: number) => {
+  const line = jsonLines([claudeMessage('filler', cwd, 'Some words of a conversation.\n'.repeat(60))]);
+  return line.repeat(Math.ceil(bytes / line.length));
+};
+
+/** Flushed, so that no move is charged for writing out its own input. */
+function projectOf(box, name: string, sessions: number, megabytes: number) {
+  const cwd = box.repo(`${name}0`);
+  const rest = filler(cwd, (megabytes * 1e6) / sessions);
+  const made = Array.from({ length: sessions }, () => claudeSession(box, cwd, { rest }));
+  runSync(box, 'sync', []);
+  let at = 0;
+  const move = (env = {}) => {
+    const { counts } = JSON.parse(
+      runSync(box, process.execPath, [cli, 'mv', `${name}${at}`, `${name}${++at}`, '--json'], { env }),
+    );
+    if (counts.sessions !== sessions)
+      throw new Error(`${counts.sessions} of ${sessions} sessions were moved.`);
+  };
+  return { move, folder: made[0].transcript.replace(/\/[^/]+$/, '') };
+}
+
+async function moves(scale: number) {
+  const box = createSandbox();
+  try {
+    const [usual, heavy, plain] = [
+      projectOf(box, 'usual', 40 * scale, 200 * scale),
+      projectOf(box, 'heavy', 40 * scale, scale === 1 ? 2000 : 1),
+      projectOf(box, 'plain', 40 * scale, 200 * scale),
+    ];
+    const times = await interleaved(9, {
+      empty: emptyNodeStart(box),
+      usual: () => usual.move(),
+      heavy: () => scale === 1 && heavy.move(),
+    });
+    const memory = peakMemory(box);
+    usual.move(memory.env);
+    const rewrite = await elapsed(() =>
+      runSync(box, process.execPath, ['-e', REWRITE, plain.folder, '/new']),
+    );
+    return [
+      {
+        what: '`mv`, 200 MB in 40 sessions',
+        value: times.usual / times.empty,
+        unit: 'Node starts',
+        target: 14,
+        detail: `${times.usual.toFixed(0)} ms`,
+      },
+      {
+        what: '`mv` against rewriting every line',
+        value: times.usual / rewrite,
+        unit: 'x',
+        detail: `rewrite: ${(rewrite / times.empty).toFixed(0)} Node starts`,
+      },
+      { what: '`mv`, peak memory', value: memory.megabytes(), unit: 'MB', target: 100 },
+      ...(scale === 1
+        ? [
+            {
+              what: '`mv`, ten times the bytes in as many sessions',
+              value: times.heavy / times.usual,
+              unit: 'x',
+              target: 2,
+            },
+          ]
+        : []),
+    ];
+  } finally {
+    box.remove();
+  }
+}
+
+async function listing(scale: number) {
+  const box = createSandbox();
+  try {
+    for (let project = 0; project < 200 * scale; project++) {
+      const cwd = box.folder(`code/project-${project}`);
+      const rest = filler(cwd, 40_000);
+      for (let count = 0; count < 50; count++) claudeSession(box, cwd, { rest });
+    }
+    runSync(box, 'sync', []);
+    const list = () =>
+      fs.writeFileSync(box.path('listing'), runSync(box, process.execPath, [cli, 'sessions', '--all']));
+    const times = await interleaved(5, { empty: emptyNodeStart(box), list });
+    if (box.read('listing').split('\n').length !== 10_000 * scale + 2)
+      throw new Error('Not every session was listed.');
+    return [
+      {
+        what: '`sessions --all`, 10,000 sessions',
+        value: times.list / times.empty,
+        unit: 'Node starts',
+        target: 40,
+        detail: `${times.list.toFixed(0)} ms`,
+      },
+    ];
+  } finally {
+    box.remove();
+  }
+}
+
+export const measure: Benchmark = async (scale) => [...(await moves(scale)), ...(await listing(scale))];
