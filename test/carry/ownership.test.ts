@@ -139,7 +139,7 @@ test("a downloaded repository's mark wins it no trust, until the user types the 
 
 test('a project that was moved twice, with sessions at each stop, gets them all', async (t) => {
   const box = createSandbox(t);
-  const ids = [];
+  const ids: string[] = [];
   box.repo('a');
   for (const [here, next] of ['ab', 'bc']) {
     const session = claudeSession(box, box.path(here));

@@ -70,7 +70,7 @@ test('no transcript line, whatever it holds, breaks a scan or gives a session a 
       const sessions = agents.flatMap((agent) => agent.sessions(box.root));
       assert.equal(sessions.length, 3);
       for (const { cwd, unreadable } of sessions) {
-        assert.ok(cwd === undefined ? /^it/.test(unreadable) : /^\/[^\0]*$/.test(cwd), unreadable);
+        assert.ok(cwd === undefined ? unreadable.startsWith('it') : /^\/[^\0]*$/.test(cwd), unreadable);
       }
       for (const agent of agents) for (const each of lines) agent.recognise?.(each as never);
     }),
