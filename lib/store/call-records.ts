@@ -1,5 +1,5 @@
 // What the hook knew about one MCP call, left for the server that is about to receive it.
-import { lstatSync, readFileSync, renameSync, rmdirSync, rmSync, unlinkSync } from 'node:fs';
+import { lstatSync, readFileSync, renameSync, rmdir, rmdirSync, rmSync, unlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { makePrivateFolder, temporaryWriter, writeAtomic } from '../paths/durable.ts';
 import { isRecord, parseLine, refuseNewerVersion } from '../paths/read.ts';
@@ -109,7 +109,8 @@ function removeIfEmpty(folder: string): void {
 /** Uses a record up. False if another process was first. */
 export function claimCallRecord({ file }: StoredCallRecord): boolean {
   const claimed = unlessMissing(() => (unlinkSync(file), true)) ?? false;
-  removeIfEmpty(dirname(file));
+  // The call need not wait for this, which is slow, and fails if the folder holds another record.
+  rmdir(dirname(file), () => {});
   return claimed;
 }
 

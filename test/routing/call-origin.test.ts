@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { callOrigin } from '../../lib/routing/call-origin.ts';
 import { recordCwd, recordsFolder } from '../../lib/store/cwd-records.ts';
-import { createSandbox } from '../support/sandbox.ts';
+import { createSandbox, eventually } from '../support/sandbox.ts';
 import { recordedCall } from './calls.ts';
 
 const OTHER_CLIENT = 4_000_000;
@@ -24,7 +24,7 @@ test('a record is used once, and leaves nothing behind', async (t) => {
     recorded: { cwd: '/a', by: 'call' },
   });
   assert.equal(await cwdOf(box, call), undefined);
-  assert.deepEqual(fs.readdirSync(recordsFolder(box.root)), []);
+  await eventually(() => fs.readdirSync(recordsFolder(box.root)).length === 0, 'an empty folder');
 });
 
 test("a reused id never serves another client's call", async (t) => {
