@@ -67,9 +67,11 @@ async function followWord(
   if (isHome && (holder?.path === checkout || server.workspace.kind === 'bare')) return word;
 
   const isKept = server.keep.some((kept) => contains(kept, path));
-  const isTop = path === server.workspace.path;
-  if (!isKept && (isTop || (holder && (await isTrackedFolder(path))))) {
-    const followed = join(checkout, relative(holder?.path ?? path, path));
+  // A workspace that has been removed can no longer say what it tracked, so the call's checkout is asked.
+  const isLost = contains(server.workspace.path, path) && !isFolder(server.workspace.path);
+  const top = isLost || path === server.workspace.path ? server.workspace.path : holder?.path;
+  const followed = join(checkout, relative(top ?? path, path));
+  if (!isKept && top !== undefined && (path === top || (await isTrackedFolder(isLost ? followed : path)))) {
     // A subcommand may happen to share a folder's name, so a word that already leads there stays a word.
     return resolve(cwd, typed) === followed ? word : followed;
   }

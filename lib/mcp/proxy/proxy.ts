@@ -3,7 +3,7 @@ import { describeError, isRefusal, Refusal } from '../../paths/refusal.ts';
 import { type Child, startChild } from './child.ts';
 import { Conversation, within } from './conversation.ts';
 import type { Flight } from './flight.ts';
-import { launchFor } from './launch.ts';
+import { launchFor, type ServerCommand } from './launch.ts';
 import { failureOf, kindOf, type Message, paramsOf } from './messages.ts';
 import { Peer } from './peer.ts';
 import { Pool } from './pool.ts';
@@ -12,6 +12,7 @@ import { Router, type RouterOptions } from './router.ts';
 import { ServerRequests } from './server-requests.ts';
 
 export interface ProxyOptions extends RouterOptions {
+  server: ServerCommand;
   /** Tools to run at most once, besides those that the settings name. */
   once: string[];
   maxChildren: number;
@@ -50,7 +51,7 @@ class Proxy {
       prepare: (child) => conversation.replay(child),
       isWatched: (checkout) => [...conversation.subscriptions.values()].includes(checkout),
     });
-    const router = server.workspace && new Router(options, this.#client, conversation);
+    const router = server.workspace && new Router(options, server.workspace, this.#client, conversation);
     this.#requests = new Requests({ ...options, workspace, pool: this.#pool, conversation, router });
   }
 

@@ -1,6 +1,7 @@
 // Which child a request goes to, and whether it may.
-import { isAbsolute, join, resolve } from 'node:path';
-import { contains, exists, realPath } from '../../paths/real.ts';
+import { isAbsolute, resolve } from 'node:path';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { realPath } from '../../paths/real.ts';
 import { Refusal } from '../../paths/refusal.ts';
 import type { ToolCall } from '../../routing/call-origin.ts';
 import { guardEdit } from '../../routing/edit-guard.ts';
@@ -8,17 +9,16 @@ import { expandHome, pathArguments } from '../../routing/path-arguments.ts';
 import { type RoutingOptions, type SessionRoot, sessionRoot } from '../../routing/session-root.ts';
 import type { Root } from '../../store/root.ts';
 import { type Conversation, within } from './conversation.ts';
-import type { ServerCommand } from './launch.ts';
 import { type Fields, fieldsOf, resultOf } from './messages.ts';
 import type { Peer } from './peer.ts';
 import { rootUris } from './roots.ts';
+import { Served } from './served.ts';
 import { declaresWrites } from './tools.ts';
 
 const ROOTS_WAIT_MS = 10_000;
 
 export interface RouterOptions {
   root: Root;
-  server: ServerCommand;
   /** Tools that always go to the workspace's child. */
   sharedTools: string[];
 }
@@ -27,31 +27,31 @@ export class Router {
   readonly #options: RouterOptions;
   readonly #client: Peer;
   readonly #conversation: Conversation;
-  readonly #served = new Set<string>();
+  readonly #served: Served;
 
-  constructor(options: RouterOptions, client: Peer, conversation: Conversation) {
+  constructor(options: RouterOptions, workspace: Checkout, client: Peer, conversation: Conversation) {
     this.#options = options;
     this.#client = client;
     this.#conversation = conversation;
+    this.#served = new Served(workspace);
   }
 
   async route(call: ToolCall, options: RoutingOptions): Promise<SessionRoot> {
-    const { root, server } = this.#options;
-    const routed = await sessionRoot(root, server.cwd, call, {
+    const listRoots = (): Promise<string[]> => this.#listRoots();
+    const routed = await sessionRoot(this.#options.root, this.#served.anchor(), call, {
       ...options,
-      listRoots: () => this.#listRoots(),
+      listRoots,
     });
-    if (routed.rule !== 'argument' && routed.rule !== 'paths') this.#refuseRemoved(routed);
-    this.#served.add(routed.path);
+    this.#served.admit(routed);
     return routed;
   }
 
   /** `tool` is the tool's declaration. */
   async routeTool(call: ToolCall, tool: Fields): Promise<SessionRoot> {
-    const { root, server, sharedTools } = this.#options;
+    const { root, sharedTools } = this.#options;
     const isShared = sharedTools.includes(call.name);
     const routed = isShared
-      ? await sessionRoot(root, server.cwd, call, { paths: [] })
+      ? await sessionRoot(root, this.#served.anchor(), call, { paths: [] })
       : await this.route(call, { readOnly: fieldsOf(tool.annotations).readOnlyHint === true });
     if (declaresWrites(tool)) {
       const paths = pathArguments(call.arguments).map((path) => expandHome(path, root.env.HOME));
@@ -61,7 +61,7 @@ export class Router {
         : (paths.length > 0 ? paths : ['.']).map((path) => resolve(routed.path, path));
       await this.#guard(routed, call, targets);
     }
-    return isShared ? { ...routed, path: routed.workspace } : routed;
+    return isShared ? { ...routed, path: this.#served.workspace } : routed;
   }
 
   async #guard(routed: SessionRoot, call: ToolCall, targets: string[]): Promise<void> {
@@ -92,17 +92,5 @@ export class Router {
     const answer = await within(ROOTS_WAIT_MS, this.#client.ask('roots/list'));
     if (answer) return rootUris(answer);
     throw new Refusal("The client did not answer roots/list, so the call's checkout is unknown.");
-  }
-
-  #refuseRemoved({ recorded, path }: SessionRoot): void {
-    if (!recorded || !isAbsolute(recorded.cwd)) return;
-    const cwd = realPath(recorded.cwd);
-    for (const checkout of this.#served) {
-      if (checkout === path || !contains(checkout, cwd) || exists(join(checkout, '.git'))) continue;
-      throw new Refusal(
-        `The call was made in the worktree ${checkout}, which has been removed. It was not sent to ${path}. ` +
-          'Change to another checkout, or name one in a repo_root argument.',
-      );
-    }
   }
 }

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { execa } from 'execa';
+import { isFolder } from '../../paths/real.ts';
 import { Refusal } from '../../paths/refusal.ts';
 import type { Launch } from './launch.ts';
 
@@ -32,6 +33,7 @@ export interface ServerProcess {
 
 /** Starts a server in a process group of its own, so that it can be ended together with a launcher's children. */
 export async function startServer({ command, args, cwd, env }: Launch): Promise<ServerProcess> {
+  if (!isFolder(cwd)) throw new Refusal(`Cannot start ${command} in ${cwd}: that folder has been removed.`);
   const options = { detached: true, buffer: false, reject: false, extendEnv: false } as const;
   const server = execa(command, args, { ...options, cwd, env });
   if (server.pid === undefined) {

@@ -116,6 +116,29 @@ test('a removed worktree loses its child, and its calls are refused and not sent
   assert.notEqual((await proxy.where(outer)).pid, before.pid);
 });
 
+test('a session that the client has parked outside its removed worktree is not sent to main either', async (t) => {
+  const { box, main, inner } = project(t);
+  const proxy = await connect(box, main);
+  await proxy.where(inner);
+  assert.equal((await proxy.where(box.home)).cwd, main);
+  box.git(main, 'worktree', 'remove', inner);
+  assert.match(textOf(await proxy.call(box.home)), /has been removed/);
+  assert.equal((await proxy.where(box.home, {}, { agentId: 'other' })).cwd, main);
+  await proxy.where(main);
+  assert.equal((await proxy.where(box.home)).cwd, main);
+});
+
+test('the other checkouts are still served when the workspace itself is removed', async (t) => {
+  const { box, main, outer } = project(t);
+  const proxy = await connect(box, outer, { server: [...PROBE, outer, `${outer}/src`] });
+  await proxy.request('tools/list');
+  box.git(main, 'worktree', 'remove', outer);
+  for (const cwd of [outer, box.home])
+    assert.match(textOf(await proxy.call(cwd)), /app-2, which has been removed/);
+  const { cwd, argv } = await proxy.where(main);
+  assert.deepEqual([cwd, ...argv], [main, main, `${main}/src`]);
+});
+
 for (const ending of ['its input closes', 'SIGTERM', 'SIGKILL'] as const) {
   test(`no child, however stubborn or deeply launched, outlives the proxy: ${ending}`, async (t) => {
     const { box, main, inner } = project(t);

@@ -1,0 +1,59 @@
+import { isAbsolute, join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { repositoryOf } from '../../checkout/project.ts';
+import { contains, exists, realPath } from '../../paths/real.ts';
+import { Refusal } from '../../paths/refusal.ts';
+import type { SessionRoot } from '../../routing/session-root.ts';
+import { callerName } from '../../store/cwd-records.ts';
+
+/** The worktrees that the proxy has served. A call from one that is gone must not fall back to another checkout. */
+export class Served {
+  readonly workspace: string;
+  readonly #project: string;
+  readonly #checkouts = new Set<string>();
+  /** Claude Code parks a session whose worktree has gone in an empty folder, and records that from then on. */
+  readonly #lastByCaller = new LRUCache<string, string>({ max: 1024 });
+
+  constructor(workspace: Checkout) {
+    this.workspace = workspace.path;
+    this.#project = repositoryOf(workspace).path;
+    this.#checkouts.add(workspace.path);
+  }
+
+  /** The folder that stands for the project: the workspace, for as long as that is there. */
+  anchor(): string {
+    return this.#isGone(this.workspace) ? this.#project : this.workspace;
+  }
+
+  /** Takes note of a call, or refuses it. */
+  admit({ path, rule, recorded, caller }: SessionRoot): void {
+    const name = (caller && callerName(caller)) ?? '';
+    if (rule === 'workspace') {
+      const cwd = recorded && isAbsolute(recorded.cwd) ? realPath(recorded.cwd) : '';
+      const holders = [...this.#checkouts].filter((checkout) => contains(checkout, cwd));
+      this.#refuseGone([...holders, this.#lastByCaller.get(name) ?? this.workspace, this.workspace], path);
+    } else if (rule === 'call' || rule === 'session') {
+      // What is left of a worktree may lie inside the checkout that the call would go to.
+      const cwd = realPath(recorded?.cwd ?? path);
+      const isBetween = (checkout: string): boolean =>
+        checkout.length > path.length && contains(checkout, cwd);
+      this.#refuseGone([...this.#checkouts].filter(isBetween), path);
+      this.#lastByCaller.set(name, path);
+    }
+    this.#checkouts.add(path);
+  }
+
+  #isGone(checkout: string): boolean {
+    return checkout !== this.#project && !exists(join(checkout, '.git'));
+  }
+
+  #refuseGone(checkouts: string[], fallback: string): void {
+    const gone = checkouts.find((checkout) => this.#isGone(checkout));
+    if (gone === undefined) return;
+    throw new Refusal(
+      `The call is meant for the worktree ${gone}, which has been removed. It was not sent to ${fallback}. ` +
+        'Change to another checkout, or name one in a repo_root argument.',
+    );
+  }
+}
