@@ -36,7 +36,8 @@ const DISPUTED_PREFIX = 'disputed+';
 
 const callFolder = (root: Root, callId: string): string => join(recordsFolder(root), CALL_PREFIX + callId);
 
-const sortKeys = (_: string, value: unknown): unknown =>
+/** For JSON.stringify, so that equal values give equal text. */
+export const sortKeys = (_: string, value: unknown): unknown =>
   isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
 const PRIME = 0x9e_37_79_b9_7f_4a_7c_55n;

@@ -3,7 +3,7 @@ import { describeError, isRefusal, Refusal } from '../../paths/refusal.ts';
 import { type Child, startChild } from './child.ts';
 import { Conversation, within } from './conversation.ts';
 import type { Flight } from './flight.ts';
-import { launchFor, type ServerCommand } from './launch.ts';
+import { launchFor } from './launch.ts';
 import { failureOf, kindOf, type Message, paramsOf } from './messages.ts';
 import { Peer } from './peer.ts';
 import { Pool } from './pool.ts';
@@ -12,7 +12,6 @@ import { Router, type RouterOptions } from './router.ts';
 import { ServerRequests } from './server-requests.ts';
 
 export interface ProxyOptions extends RouterOptions {
-  server: ServerCommand;
   /** Tools to run at most once, besides those that the settings name. */
   once: string[];
   maxChildren: number;

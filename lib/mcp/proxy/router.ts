@@ -9,6 +9,7 @@ import { expandHome, pathArguments } from '../../routing/path-arguments.ts';
 import { type RoutingOptions, type SessionRoot, sessionRoot } from '../../routing/session-root.ts';
 import type { Root } from '../../store/root.ts';
 import { type Conversation, within } from './conversation.ts';
+import type { ServerCommand } from './launch.ts';
 import { type Fields, fieldsOf, resultOf } from './messages.ts';
 import type { Peer } from './peer.ts';
 import { rootUris } from './roots.ts';
@@ -19,6 +20,7 @@ const ROOTS_WAIT_MS = 10_000;
 
 export interface RouterOptions {
   root: Root;
+  server: ServerCommand;
   /** Tools that always go to the workspace's child. */
   sharedTools: string[];
 }
@@ -48,17 +50,18 @@ export class Router {
 
   /** `tool` is the tool's declaration. */
   async routeTool(call: ToolCall, tool: Fields): Promise<SessionRoot> {
-    const { root, sharedTools } = this.#options;
+    const { root, server, sharedTools } = this.#options;
     const isShared = sharedTools.includes(call.name);
     const routed = isShared
       ? await sessionRoot(root, this.#served.anchor(), call, { paths: [] })
       : await this.route(call, { readOnly: fieldsOf(tool.annotations).readOnlyHint === true });
     if (declaresWrites(tool)) {
       const paths = pathArguments(call.arguments).map((path) => expandHome(path, root.env.HOME));
+      const cwd = routed.path === this.#served.workspace ? server.cwd : routed.path;
       // The user has said that a shared tool acts on the workspace. Any other acts on its checkout at the least.
       const targets = isShared
         ? paths.filter((path) => isAbsolute(path))
-        : (paths.length > 0 ? paths : ['.']).map((path) => resolve(routed.path, path));
+        : (paths.length > 0 ? paths : ['.']).map((path) => resolve(cwd, path));
       await this.#guard(routed, call, targets);
     }
     return isShared ? { ...routed, path: this.#served.workspace } : routed;

@@ -33,7 +33,7 @@ export class Served {
       const cwd = recorded && isAbsolute(recorded.cwd) ? realPath(recorded.cwd) : '';
       const holders = [...this.#checkouts].filter((checkout) => contains(checkout, cwd));
       this.#refuseGone([...holders, this.#lastByCaller.get(name) ?? this.workspace, this.workspace], path);
-    } else if (rule === 'call' || rule === 'session') {
+    } else if (rule !== 'argument' && rule !== 'paths') {
       // What is left of a worktree may lie inside the checkout that the call would go to.
       const cwd = realPath(recorded?.cwd ?? path);
       const isBetween = (checkout: string): boolean =>

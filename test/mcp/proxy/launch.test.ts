@@ -30,7 +30,13 @@ test('checkouts and tracked folders follow the call; files and ignored folders s
     ['tools', `${main}/tools`],
     ['run', 'run'],
     ['data', 'data'],
-    ...['@scope/name', '007', '', '--help', 'a b;$(c)', 'x'.repeat(300), box.dir].map((word) => [word, word]),
+    ['--', '--'],
+    ['--version', '--version'],
+    ['help', 'help'],
+    ...['@scope/name', '007', '1e3', '', '--help', 'a b;$(c)', 'x'.repeat(300), box.dir].map((word) => [
+      word,
+      word,
+    ]),
   ];
   const typed = expectations.map(([word]) => word);
   const proxy = await connect(box, main, {

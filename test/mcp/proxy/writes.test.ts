@@ -29,6 +29,13 @@ test('a tool that declares that it writes is kept out of other checkouts', async
   assert.equal((await proxy.where(inner, { path: join(main, 'x') }, { name: 'look' })).cwd, main);
 });
 
+test("a relative path starts from the child's cwd, when the workspace is a subfolder", async (t) => {
+  const { box, inner } = project(t);
+  const proxy = await connect(box, join(inner, 'src'));
+  assert.equal((await proxy.where(inner, { path: '../../inner/x' }, SAVE)).cwd, join(inner, 'src'));
+  assert.equal((await proxy.call(inner, { path: '../../../x' }, SAVE)).isError, true);
+});
+
 test('in ask mode the user decides, and a client that cannot ask is told so', async (t) => {
   const { box, main, inner, outer } = project(t);
   box.write(join(main, '.rootbound.json'), '{"editGuard":{"mode":"ask"}}');
