@@ -13,7 +13,8 @@ export interface OpenFile {
 }
 
 const NEWLINE = 10;
-const FIRST_READ = 16_384;
+const FIRST_READ = 4096;
+const TAIL = 12_288;
 const LARGEST_READ = 1_048_576;
 
 export const withOpenFile = <T>(path: string, use: (file: OpenFile) => T): T =>
@@ -107,8 +108,8 @@ export function* linesBackward(file: OpenFile, needle: string): Generator<Line> 
 
 /** The whole lines among a file's last few thousand bytes. */
 export function readTail(file: OpenFile): Buffer {
-  const tail = readRange(file, Math.max(0, file.size - FIRST_READ), file.size);
-  return file.size <= FIRST_READ ? tail : tail.subarray(tail.indexOf(NEWLINE) + 1 || tail.length);
+  const tail = readRange(file, Math.max(0, file.size - TAIL), file.size);
+  return file.size <= TAIL ? tail : tail.subarray(tail.indexOf(NEWLINE) + 1 || tail.length);
 }
 
 /** The first line as it is written, with its line end. Undefined if it has none, or is over the limit. */

@@ -16,6 +16,11 @@ import { slugOf } from './slug.ts';
 /** The first prompt comes this soon after the first message, or is not looked for. */
 const OPENING_LINES = 8;
 
+// Ends of the keys that are looked for. A search is fastest for a short needle that starts with a rare letter.
+const RELOCATED = 'Cwd"';
+const BINDING = 'Session"';
+const TITLE = 'Title"';
+
 const relocatedTo = (line: Line): string | undefined =>
   line.type === 'relocated' ? pathField(line.relocatedCwd) : undefined;
 
@@ -43,9 +48,7 @@ export function readOpening(file: OpenFile): { cwd?: string; branch?: string; pr
 /** The last `worktree-state`; empty if that ended the binding. The client repeats it near the end of the file. */
 export const readBinding = (file: OpenFile, search: 'tail' | 'all'): Line | undefined =>
   pickFrom(
-    search === 'all'
-      ? linesBackward(file, 'worktree-state')
-      : linesBackwardIn(readTail(file), 'worktree-state'),
+    search === 'all' ? linesBackward(file, BINDING) : linesBackwardIn(readTail(file), BINDING),
     bindingIn,
   );
 
@@ -56,12 +59,12 @@ function ownerOf(
   tail: Buffer,
   firstCwd: string | undefined,
 ): string | undefined {
-  const recent = pickFrom(linesBackwardIn(tail, 'relocatedCwd'), relocatedTo);
+  const recent = pickFrom(linesBackwardIn(tail, RELOCATED), relocatedTo);
   if (recent !== undefined) return recent;
   const inPlace = firstCwd !== undefined && slugOf(firstCwd) === basename(dirname(transcript));
   return inPlace && tail.length > 0
     ? firstCwd
-    : (pickFrom(linesBackward(file, 'relocatedCwd'), relocatedTo) ?? firstCwd);
+    : (pickFrom(linesBackward(file, RELOCATED), relocatedTo) ?? firstCwd);
 }
 
 function lastBranch(tail: Buffer): string | undefined {
@@ -73,9 +76,9 @@ export const readTranscript = (transcript: string): Partial<Session> =>
   withOpenFile(transcript, (file) => {
     const [opening, tail] = [readOpening(file), readTail(file)];
     const cwd = ownerOf(transcript, file, tail, opening.cwd);
-    const named = (key: string): string | undefined =>
-      pickFrom(linesBackwardIn(tail, key), (line) => textField(line[key]));
-    const binding = pickFrom(linesBackwardIn(tail, 'worktree-state'), bindingIn);
+    const titles = [...linesBackwardIn(tail, TITLE)];
+    const named = (key: string): string | undefined => pickFrom(titles, (line) => textField(line[key]));
+    const binding = pickFrom(linesBackwardIn(tail, BINDING), bindingIn);
     const [path, enteredFrom] = [pathField(binding?.worktreePath), pathField(binding?.originalCwd)];
     return {
       cwd,
