@@ -51,7 +51,7 @@ export function listWorktrees(commonDir: string): ListedWorktree[] {
 }
 
 /** A `core` setting as git itself writes it. Starting git would cost a hook more than all its other work. */
-export function readCoreSetting(gitDir: string, key: 'bare' | 'worktree'): string | undefined {
+export function readCoreSetting(gitDir: string, key: 'bare' | 'worktree' | 'hooksPath'): string | undefined {
   const pattern = new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*(.*)$`, 'im');
   for (const name of ['config.worktree', 'config']) {
     const value = pattern.exec(readGitFile(join(gitDir, name)) ?? '')?.[1];

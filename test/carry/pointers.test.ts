@@ -134,3 +134,10 @@ test('with no mark, a nested worktree gives a copy away', async (t) => {
   assert.match(await box.ok(['carry', '--apply', '-C', 'copy']), /copy was copied from \S+app/);
   assertBelongs(box, join('copy', 'trees/nested'), 'copy');
 });
+
+test("a copy runs its own hooks, though Claude Code had made the original's hooks path absolute", async (t) => {
+  const box = createSandbox(t);
+  box.git(box.repo('app'), 'config', 'core.hooksPath', box.folder('app/.githooks'));
+  await box.ok(['cp', 'app', 'a #copy']);
+  assert.equal(box.git(box.path('a #copy'), 'config', 'core.hooksPath'), box.path('a #copy/.githooks'));
+});

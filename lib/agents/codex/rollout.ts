@@ -8,7 +8,7 @@ import {
   withOpenFile,
 } from '../../paths/lines.ts';
 import { parseLine } from '../../paths/read.ts';
-import { contains, exists } from '../../paths/real.ts';
+import { contains } from '../../paths/real.ts';
 import type { Root } from '../../store/root.ts';
 import type { Session } from '../agent.ts';
 import { asTitle, pathField, readSession, recordField, textField, typedText } from '../fields.ts';
@@ -63,9 +63,7 @@ export function codexSessions(root: Root, within?: string[]): Session[] {
   // Rollouts are filed by date, so only the database can spare us from reading every one.
   const rows = within && rollouts.length > 0 ? readThreads(root).rows : [];
   const elsewhere = new Set(
-    rows
-      .filter(({ cwd }) => !within?.some((folder) => contains(folder, cwd)) && exists(cwd))
-      .map(({ id }) => id),
+    rows.filter(({ cwd }) => !within?.some((folder) => contains(folder, cwd))).map(({ id }) => id),
   );
   return rollouts
     .filter(({ id }) => !elsewhere.has(id))

@@ -29,7 +29,8 @@ import { foldersToScan, takeableSessions } from './sessions.ts';
 import { type Situation, situationOf } from './situation.ts';
 import { readTree } from './tree.ts';
 
-function titleOf({ cwd, transfer }: CarryRequest, [first, ...others]: Shift[]): string {
+function titleOf({ cwd, transfer }: CarryRequest, [first, ...others]: Shift[], draft: Draft): string {
+  if (!first && draft.writes.length > 0) return "An agent's store was moved or copied";
   if (!first) return `Nothing is known to have happened to ${cwd}`;
   if (transfer) return `${transfer === 'move' ? 'Move' : 'Copy'} ${first.from} to ${first.to}`;
   return describeShift(first) + (others.length > 0 ? `, with ${plural(others.length, 'more folder')}` : '');
@@ -83,7 +84,7 @@ function finishPlan(request: CarryRequest, shifts: Shift[], draft: Draft, carrie
   }
   const movedFrom = shifts.filter(({ mode }) => mode === 'move').map(({ from }) => from);
   return {
-    title: titleOf(request, shifts),
+    title: titleOf(request, shifts, draft),
     writes: draft.writes,
     notes: draft.notes,
     counts,

@@ -1,4 +1,4 @@
-// The three kinds of path with which git ties a checkout to its git folder.
+// The paths with which git ties a checkout and its git folder together.
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { readCoreSetting, readGitFile, readGitPointer } from '../../../checkout/pointers.ts';
 import { exists, realPath } from '../../../paths/real.ts';
@@ -51,20 +51,19 @@ export const pointerOf = (tree: Tree, checkout: string): Link | undefined =>
 export const backPointerOf = (tree: Tree, gitDir: string): Link | undefined =>
   link(tree, join(gitDir, 'gitdir'), readGitFile(tree.present(join(gitDir, 'gitdir'))), (path) => path);
 
-/** `core.worktree`, to a submodule's checkout. */
-export function worktreeSettingOf(tree: Tree, gitDir: string): Link | undefined {
+/** `core.worktree`, to a submodule's checkout, or `core.hooksPath`, which Claude Code makes absolute. */
+export function settingOf(tree: Tree, gitDir: string, key: 'worktree' | 'hooksPath'): Link | undefined {
+  const written = readCoreSetting(tree.present(gitDir), key);
+  // A relative hooks path starts at the checkout, and so needs no repair.
+  if (written === undefined || (key === 'hooksPath' && !shiftOf(tree.shifts, written))) return undefined;
   const quoted = (path: string): string =>
     /^[^"\\#;]*$/.test(path) ? path : `"${path.replace(/["\\]/g, '\\$&')}"`;
   for (const file of [join(gitDir, 'config.worktree'), join(gitDir, 'config')]) {
-    const passage = /(?<=^[ \t]*)worktree[ \t]*=.*/im.exec(readGitFile(tree.present(file)) ?? '')?.[0];
+    const passage = new RegExp(`(?<=^[ \\t]*)${key}[ \\t]*=.*`, 'im').exec(
+      readGitFile(tree.present(file)) ?? '',
+    )?.[0];
     if (passage !== undefined)
-      return link(
-        tree,
-        file,
-        readCoreSetting(tree.present(gitDir), 'worktree'),
-        (path) => `worktree = ${quoted(path)}`,
-        passage,
-      );
+      return link(tree, file, written, (path) => `${key} = ${quoted(path)}`, passage);
   }
   return undefined;
 }

@@ -10,7 +10,7 @@ import { shifted, shiftOf } from '../../../paths/relocation.ts';
 import type { Draft } from '../../../store/writes/draft.ts';
 import { move } from '../../../store/writes/move.ts';
 import { replace } from '../../../store/writes/replace.ts';
-import { backPointerOf, type Link, pointerOf, repoint, worktreeSettingOf } from './links.ts';
+import { backPointerOf, type Link, pointerOf, repoint, settingOf } from './links.ts';
 import type { Tree } from './tree.ts';
 
 function submoduleGitDirs(tree: Tree, folder: string): string[] {
@@ -25,8 +25,8 @@ function collectLinks(tree: Tree): Link[] {
   const links: Link[] = [];
   const seen = new Set<string>();
   const follow = (link: Link | undefined, visit: (target: string) => void): void => {
-    if (!link || seen.has(link.file)) return;
-    seen.add(link.file);
+    if (!link || seen.has(link.file + link.passage)) return;
+    seen.add(link.file + link.passage);
     links.push(link);
     const ends = [link.file, link.target].map((path) => shiftOf(tree.shifts, path)?.mode);
     if (ends[1] !== undefined || ends[0] === 'move') visit(link.target);
@@ -36,7 +36,8 @@ function collectLinks(tree: Tree): Link[] {
     if (seen.has(gitDir)) return;
     seen.add(gitDir);
     follow(backPointerOf(tree, gitDir), (target) => visitCheckout(dirname(target)));
-    follow(worktreeSettingOf(tree, gitDir), visitCheckout);
+    follow(settingOf(tree, gitDir, 'worktree'), visitCheckout);
+    follow(settingOf(tree, gitDir, 'hooksPath'), () => {});
     const worktrees = namesIn(tree.present(join(gitDir, 'worktrees'))).map((name) =>
       join(gitDir, 'worktrees', name),
     );
