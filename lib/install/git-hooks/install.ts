@@ -15,7 +15,7 @@ import { removeBlock } from './block.ts';
 import { dispatcherFile } from './dispatcher.ts';
 import { leaveHusky, sharedFiles, shareWithTeam } from './husky.ts';
 import { joinHooks, withHooksLocked } from './join.ts';
-import { findLayout } from './layout.ts';
+import { findLayout, HUSKY_FOLDER } from './layout.ts';
 import { areLinesAdded, linesToAdd } from './manual.ts';
 import { leavePlain } from './plain.ts';
 import { readRecord, recordFile } from './record.ts';
@@ -76,7 +76,7 @@ function uninstall(root: Root, repository: Repository, notes: string[]): Install
   withHooksLocked(commonDir, () => {
     notes.push(...leavePlain(commonDir));
     leaveRedirect(placeAt(root, commonDir));
-    const huskyFolder = layout.kind === 'husky' ? layout.folder : '.husky/_';
+    const huskyFolder = layout.kind === 'husky' ? layout.folder : HUSKY_FOLDER;
     for (const { path } of listCheckouts(repository)) {
       leaveHusky(path, huskyFolder);
       const files = record.shared ? sharedFiles(path, huskyFolder) : [];

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { listCheckouts, type Repository, repositoryState } from '../../checkout/project.ts';
+import { gitText } from '../../commits/git.ts';
 import { placeAt } from '../../commits/place.ts';
 import { withFolderLock } from '../../store/folder-lock.ts';
 import type { Root } from '../../store/root.ts';
@@ -27,8 +28,13 @@ function joinLayout(root: Root, repository: Repository, layout: Layout, only: st
       return joinByRedirect(place, layout.folder);
     case 'husky': {
       const all = listCheckouts(repository).map(({ path }) => path);
-      const chosen = all.filter((checkout) => only?.includes(checkout) ?? true);
-      return chosen.map((checkout) => joinHusky(root, checkout, layout.folder, all)).includes(true);
+      const chosen = all.filter((checkout) => layout.pinned || (only?.includes(checkout) ?? true));
+      const joined = chosen.map((checkout) => joinHusky(root, checkout, layout.folder, all));
+      // Claude Code makes the setting absolute when it adds a worktree. The team's hooks would then fail there for
+      // want of dependencies, and no hook would run after a move. 255 means that the config is locked just now.
+      if (layout.pinned)
+        gitText(place, ['config', '--local', 'core.hooksPath', layout.folder], { accept: [255] });
+      return layout.pinned || joined.includes(true);
     }
     case 'manual':
       return false;

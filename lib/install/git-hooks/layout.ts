@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, normalize, resolve } from 'node:path';
+import { basename, isAbsolute, join, normalize, relative, resolve } from 'node:path';
 import { readGitFile } from '../../checkout/pointers.ts';
 import { listCheckouts, type Repository } from '../../checkout/project.ts';
 import { gitText } from '../../commits/git.ts';
@@ -11,9 +11,14 @@ import { REDIRECT_FOLDER } from './redirect.ts';
 
 export type Owner = 'lefthook' | 'pre-commit' | 'user';
 
-/** How a repository's hooks are set up, and so how rootbound joins them. Only husky's `folder` is relative. */
+/** How a repository's hooks are set up, and so how rootbound joins them. */
 export type Layout =
-  { kind: 'plain' | 'husky' | 'redirect'; folder: string } | { kind: 'manual'; folder: string; owner: Owner };
+  | { kind: 'plain' | 'redirect'; folder: string }
+  /** `folder` is relative to each checkout, as husky sets it. `pinned` says that the setting is absolute now. */
+  | { kind: 'husky'; folder: string; pinned: boolean }
+  | { kind: 'manual'; folder: string; owner: Owner };
+
+export const HUSKY_FOLDER = '.husky/_';
 
 const MANAGERS: [Owner, RegExp][] = [
   ['lefthook', /call_lefthook|\$LEFTHOOK\b/],
@@ -31,11 +36,19 @@ function configuredFolder(root: Root, cwd: string): { scope: string; path: strin
 export const isTracked = (root: Root, checkout: string, path: string): boolean =>
   gitText(placeAt(root, checkout), ['ls-files', '--', `:(literal)${path}`]) !== '';
 
-const isHusky = (path: string, checkouts: string[]): boolean =>
-  !isAbsolute(path) &&
-  !path.startsWith('../') &&
-  basename(path) === '_' &&
-  (basename(dirname(path)) === '.husky' || checkouts.some((top) => existsSync(join(top, path, 'h'))));
+/** husky's generated folder relative to a checkout, if that is what `core.hooksPath` names. */
+function huskyFolder(setting: string, top: string, checkouts: string[]): string | undefined {
+  const isGenerated = (folder: string): boolean =>
+    checkouts.some((each) => existsSync(join(each, folder, 'h')));
+  if (basename(setting) !== '_') return undefined;
+  const folder = relative(top, isAbsolute(setting) ? realPath(setting) : join(top, setting));
+  if (!folder.startsWith('../'))
+    return folder.endsWith(HUSKY_FOLDER) || isGenerated(folder) ? folder : undefined;
+  // An absolute setting in a moved or copied repository still names the old place.
+  return isAbsolute(setting) && setting.endsWith(`/${HUSKY_FOLDER}`) && isGenerated(HUSKY_FOLDER)
+    ? HUSKY_FOLDER
+    : undefined;
+}
 
 export function findLayout(root: Root, repository: Repository): Layout {
   const checkouts = listCheckouts(repository).map(({ path }) => path);
@@ -48,8 +61,9 @@ export function findLayout(root: Root, repository: Repository): Layout {
   const hooks = [...GIT_HOOKS, 'commit-msg', 'pre-push'].map((hook) => readGitFile(join(folder, hook)) ?? '');
   const owner = MANAGERS.find(([, sign]) => hooks.some((text) => sign.test(text)))?.[0];
   if (owner) return { kind: 'manual', folder, owner };
-  if (configured && isHusky(configured.path, checkouts) && !isTracked(root, top, configured.path)) {
-    return { kind: 'husky', folder: configured.path };
+  const generated = configured?.scope === 'local' ? huskyFolder(configured.path, top, checkouts) : undefined;
+  if (generated !== undefined && !isTracked(root, top, generated)) {
+    return { kind: 'husky', folder: generated, pinned: isAbsolute(configured?.path ?? '') };
   }
   // Any other folder may be tracked, or serve other repositories too.
   const isOwn = folder === join(repository.commonDir, 'hooks') && isAbsolute(configured?.path ?? '/');

@@ -12,7 +12,7 @@ const runKept = (hook: string): string => `# The hook that was here before is in
 rootbound_kept=\${0%/*}/../${KEPT}
 rootbound_name=\${0##*/}
 [ -L "$0" ] || rootbound_name=${hook}
-if [ -x "$rootbound_kept/${hook}" ]; then
+if [ -d "$rootbound_kept" ]; then
   for rootbound_file in "\${0%/*}"/* "\${0%/*}"/.[!.]*; do
     rootbound_link=$rootbound_kept/\${rootbound_file##*/}
     case \${rootbound_file##*/} in ${GIT_HOOKS.join(' | ')} | *.sample) continue ;; esac
@@ -23,7 +23,7 @@ if [ -x "$rootbound_kept/${hook}" ]; then
       ln -s "../hooks/\${rootbound_file##*/}" "$rootbound_link"
     fi
   done
-  "$rootbound_kept/$rootbound_name" "$@" || exit
+  [ ! -x "$rootbound_kept/$rootbound_name" ] || "$rootbound_kept/$rootbound_name" "$@" || exit
 fi`;
 
 /** Another hook may be a symlink to this one, and must not pass for it. */

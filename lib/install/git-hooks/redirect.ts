@@ -1,17 +1,16 @@
 // A hooks folder that may be tracked is never written to. git is sent to a folder of rootbound's, whose hooks
-// call the user's. That setting holds only while the repository is at the path which it names, so in a moved or
-// copied one git falls back to the user's own folder.
+// call the user's. The setting is in a file that is included by its absolute path: once the repository has moved,
+// git passes over it and falls back to the user's folder. With an `includeIf`, Claude Code would make no worktree.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { repositoryState } from '../../checkout/project.ts';
 import { type GitPlace, gitText } from '../../commits/git.ts';
 import { exists } from '../../paths/real.ts';
-import { Refusal } from '../../paths/refusal.ts';
 import { GIT_HOOKS, writeHook, writeIfChanged } from './block.ts';
 import { joinedCall } from './calls.ts';
 
 export const REDIRECT_FOLDER = 'hooks';
-const INCLUDED = `rootbound/${REDIRECT_FOLDER}/where.gitconfig`;
+const INCLUDED = `/rootbound/${REDIRECT_FOLDER}/gitconfig`;
 
 /** The rest of githooks(5). They are passed on even if the user has none today. */
 const OTHER_HOOKS =
@@ -25,48 +24,39 @@ const ONLY_IF_PRESENT = ['reference-transaction', 'post-index-change', 'push-to-
 /** For a new worktree git runs the post-checkout of the checkout that added it, not that of the new branch. */
 const FROM_MAIN = `
 case $1 in *[!0]*) ;; *)
-  rootbound_main=\${0%/*}/../../../$rootbound_folder
+  rootbound_main=$(git rev-parse --git-common-dir)/../$rootbound_folder
   [ ! -d "$rootbound_main" ] || rootbound_folder=$rootbound_main ;;
 esac`;
 
 const runUsers = (hook: string): string =>
   `rootbound_folder=$(git config --type=path --get-all core.hooksPath | grep -v '/rootbound/${REDIRECT_FOLDER}$' | tail -n 1)
-rootbound_folder=\${rootbound_folder:-\${0%/*}/../../hooks}${hook === 'post-checkout' ? FROM_MAIN : ''}
+rootbound_folder=\${rootbound_folder:-$(git rev-parse --git-common-dir)/hooks}${hook === 'post-checkout' ? FROM_MAIN : ''}
 if [ -x "$rootbound_folder/${hook}" ]; then "$rootbound_folder/${hook}" "$@" || exit; fi`;
 
-const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
+const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
-const isIncluded = (place: GitPlace): boolean =>
-  gitText(place, ['config', '--local', '--get-all', 'include.path'], { accept: [1] })
-    .split('\n')
-    .includes(INCLUDED);
+const ownIncludes = (place: GitPlace): string =>
+  gitText(place, ['config', '--local', '--get-all', 'include.path', `${INCLUDED}$`], { accept: [1] });
 
 /** `place` is the repository's common folder. */
 export function joinByRedirect(place: GitPlace, usersFolder: string): boolean {
   const commonDir = place.cwd;
-  if (commonDir.includes('\n')) {
-    throw new Refusal(`git's config cannot name ${commonDir}, because of the line break in that path.`);
-  }
   const folder = join(repositoryState(commonDir), REDIRECT_FOLDER);
-  const pattern = commonDir.replace(/[*?[\\]/g, '\\$&');
-  const conditions = [pattern, `${pattern}/worktrees/*`].map(
-    (gitDir) => `[includeIf ${quoted(`gitdir:${gitDir}`)}]\n\tpath = path.gitconfig\n`,
-  );
+  const included = commonDir + INCLUDED;
   const passedOn = [...OTHER_HOOKS, ...ONLY_IF_PRESENT.filter((hook) => exists(join(usersFolder, hook)))];
   const written = [
     ...GIT_HOOKS.map((hook) => writeHook(join(folder, hook), joinedCall(hook, runUsers(hook)))),
     ...passedOn.map((hook) => writeHook(join(folder, hook), runUsers(hook))),
-    writeIfChanged(join(folder, 'path.gitconfig'), `[core]\n\thooksPath = ${quoted(folder)}\n`),
-    writeIfChanged(join(commonDir, INCLUDED), conditions.join('')),
+    writeIfChanged(included, `[core]\n\thooksPath = ${quoted(folder)}\n`),
   ];
-  if (isIncluded(place)) return written.includes(true);
-  gitText(place, ['config', '--local', '--add', 'include.path', INCLUDED]);
+  if (ownIncludes(place) === included) return written.includes(true);
+  gitText(place, ['config', '--local', '--replace-all', 'include.path', included, `${INCLUDED}$`]);
   return true;
 }
 
 export function leaveRedirect(place: GitPlace): void {
   const folder = join(repositoryState(place.cwd), REDIRECT_FOLDER);
   if (!exists(folder)) return;
-  gitText(place, ['config', '--local', '--unset-all', 'include.path', `^${INCLUDED}$`], { accept: [5] });
+  gitText(place, ['config', '--local', '--unset-all', 'include.path', `${INCLUDED}$`], { accept: [5] });
   rmSync(folder, { recursive: true });
 }
