@@ -43,13 +43,8 @@ const decode = (bytes: Buffer): string =>
   bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
 
 export function classifyContent({ size, start }: Pick<Blob, 'size' | 'start'>): Content | undefined {
-  let bytes = start(FIRST_READ);
-  if (!/^\s*\{/.test(decode(bytes.subarray(0, FIRST_READ)))) return undefined;
-  let lines = sampleLines(decode(bytes), bytes.length === size);
-  const couldBeRegistry = size <= MOST_READ;
-  if (bytes.length < size && (couldBeRegistry || lines.length < LINES_SAMPLED)) {
-    bytes = start(MOST_READ);
-    lines = sampleLines(decode(bytes), bytes.length === size);
-  }
-  return recogniseLines(lines) ?? (bytes.length === size ? readRegistryContent(decode(bytes)) : undefined);
+  if (!/^\s*\{/.test(decode(start(FIRST_READ).subarray(0, FIRST_READ)))) return undefined;
+  const bytes = start(MOST_READ);
+  const [text, isWhole] = [decode(bytes), bytes.length === size];
+  return recogniseLines(sampleLines(text, isWhole)) ?? (isWhole ? readRegistryContent(text) : undefined);
 }

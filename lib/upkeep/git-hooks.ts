@@ -21,7 +21,11 @@ const topic = 'git hooks';
 /** Asks git itself where it would look, since any config file can have a say. */
 function wouldRun(root: Root, checkout: string): boolean {
   const folder = resolve(checkout, gitText(placeAt(root, checkout), ['rev-parse', '--git-path', 'hooks']));
-  return GIT_HOOKS.map((hook) => join(folder, hook)).every((file) => isExecutable(file) && hasBlock(file));
+  // husky's generated hooks call the tracked ones, a folder further up.
+  const isShared = (hook: string): boolean => exists(join(folder, 'h')) && hasBlock(join(folder, '..', hook));
+  return GIT_HOOKS.every(
+    (hook) => isExecutable(join(folder, hook)) && (hasBlock(join(folder, hook)) || isShared(hook)),
+  );
 }
 
 function examine(root: Root, repository: Repository): Finding[] {

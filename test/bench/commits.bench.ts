@@ -36,13 +36,14 @@ async function ordinaryCommits(box: Box, scale: number): Promise<Figure[]> {
     ['no hooks', false, 'let a = 1;'],
     ["A person's commit", false, 'let a = 1;'],
     ["An agent's commit", true, 'let a = 1;'],
-    ["A person's commit with JSON in it", false, '{ "a": 1 }'],
-    ["An agent's commit with JSON in it", true, '{ "a": 1 }'],
+    ["A person's commit of JSON Lines", false, '{ "a": 1 }'],
+    ["An agent's commit of JSON Lines", true, '{ "a": 1 }'],
   ] as const;
   const jobs = { node: emptyNodeStart(box) };
   for (const [name, byAgent, line] of cases) {
     const app = name === 'no hooks' ? box.newRepo() : await box.hookedRepo();
     const write = (round: number) => {
+      box.write(join(app, 'package.json'), JSON.stringify({ version: round }, undefined, 2));
       for (let index = 0; index < 3 * scale; index++)
         box.write(join(app, `file-${index}`), `${line}\n`.repeat(100 + round + index));
     };

@@ -27,7 +27,8 @@ test("an agent's commit is linked by a note with no path, and its transcript is 
   );
 
   const starts = box.nodeStarts();
-  await box.sh(app, commitFile('b'), starts.env);
+  box.write(join(app, 'package.json'), JSON.stringify({ scripts: { a: 'b' } }, undefined, 2));
+  await box.sh(app, `git add package.json; ${commitFile('b')}`, starts.env);
   assert.deepEqual(box.linked(app), []);
   assert.equal(starts.count(), 0);
   await box.sh(app, commitFile('c'), { ...env, ...starts.env });

@@ -5,6 +5,7 @@ import { repositoryState } from '../../checkout/project.ts';
 import { LARGE_BLOB } from '../../commits/blobs.ts';
 import { REFUSED_STATUS } from '../../commits/check.ts';
 import { NOTES_REF } from '../../commits/notes.ts';
+import { REGISTRY_KEYS } from '../../commits/registries.ts';
 import { shellWord } from '../../paths/text.ts';
 import { PROJECT_CONFIG } from '../../store/config.ts';
 
@@ -16,6 +17,17 @@ const sessionVariables = agents.flatMap(({ name, sessionVariable }) =>
 
 /** Arguments such as `agent=ID`, which spare a commit the loading of every agent's adapter. */
 const SESSIONS = sessionVariables.map(({ name, value }) => `"${name}=${value}"`).join(' ');
+
+/** The check can find nothing unless `git cat-file --batch` prints such a line for the staged files. */
+const SUSPECT_LINES = [
+  // A whole JSON object.
+  '^[^!-~]*[{][^!-~]*".*[}][^!-~]*$',
+  // JSON after a byte-order mark, which may be UTF-16.
+  '^[^[:print:][:space:]]{2,3}[{]',
+  REGISTRY_KEYS.source,
+  // The heading of a large file, of which only the check can read a part.
+  `^[0-9a-f]{40,64} blob [0-9]{${String(LARGE_BLOB).length}}`,
+];
 
 export const dispatcherScript = (root: string): string => `#!/bin/sh
 # Written by \`rootbound init\`, which replaces any change. Only a refusal by the check stops git.
@@ -52,10 +64,9 @@ case $hook in
     run post-checkout
     ;;
   pre-commit)
-    # All that the check refuses is JSON, so it is needed only if a line opens an object or a file is large.
     git diff --cached --raw --no-abbrev --no-renames --no-relative --no-color --diff-filter=d | cut -d ' ' -f 4 |
       git -c core.bigFileThreshold=${LARGE_BLOB} cat-file --batch 2>/dev/null |
-      LC_ALL=C grep -aqE '^[^!-~]*[{][^!-~]*("|$)|^[0-9a-f]{40,64} blob [0-9]{${String(LARGE_BLOB).length}}'
+      LC_ALL=C grep -aqE ${SUSPECT_LINES.map((pattern) => `-e '${pattern}'`).join(' ')}
     [ $? = 1 ] && exit 0
     run pre-commit
     [ $? = ${REFUSED_STATUS} ] && exit 1
