@@ -1,4 +1,4 @@
-import { checkoutHolding, findOutermostCheckout } from '../checkout/checkout.ts';
+import { checkoutHolding, findCheckout, findOutermostCheckout } from '../checkout/checkout.ts';
 import { contains, realPath } from '../paths/real.ts';
 import type { Root } from '../store/root.ts';
 import type { EditVerdict, StrayEdit } from './stray-edits.ts';
@@ -12,6 +12,8 @@ export async function guardEdit(
   cwd: string,
   paths: readonly string[],
 ): Promise<EditVerdict | undefined> {
+  // The usual edit, settled by one look instead of two.
+  if (paths.every((path) => findCheckout(path)?.path === cwd)) return undefined;
   const own = findOutermostCheckout(cwd);
   if (own?.kind !== 'linked') return undefined;
   const strays = paths.flatMap((typed): StrayEdit[] => {

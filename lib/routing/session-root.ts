@@ -85,6 +85,28 @@ async function whereCallerIs(
   return choose(uris.map((uri) => checkoutOfFolder(workspace, pathOfUri(uri))).find(Boolean), 'roots');
 }
 
+/** `sessionRoot` for a server that has looked its workspace up already. */
+export async function sessionRootFrom(
+  root: Root,
+  own: Checkout,
+  call: ToolCall,
+  options: RoutingOptions,
+): Promise<SessionRoot> {
+  const origin = await callOrigin(root, call, options.connection);
+  const { HOME } = root.env;
+  const args = call.arguments ?? {};
+  const paths = (options.paths ?? pathArguments(args)).map((path) => expandHome(path, HOME));
+  const named =
+    choose(namedCheckout(own, args.repo_root, HOME) ?? namedCheckout(own, args.root, HOME), 'argument') ??
+    choose(checkoutOfPaths(own, paths, options.readOnly), 'paths');
+  const shellCwd = paths.some((path) => !isAbsolute(path)) ? options.shellCwd?.(origin.caller) : undefined;
+  const current =
+    (await whereCallerIs(own, origin, options)) ??
+    choose(checkoutOfFolder(own, shellCwd), 'shell') ??
+    ({ path: own.path, rule: 'workspace' } as const);
+  return { ...origin, ...(named ?? current), workspace: own.path, callerCheckout: current.path };
+}
+
 /**
  * The checkout that one MCP call is meant for, and the rule that decided. `workspace` is the folder in which
  * the server was started. It uses up the call's record, so ask once for each call. It throws a `Refusal`
@@ -96,21 +118,9 @@ export async function sessionRoot(
   call: ToolCall,
   options: RoutingOptions = {},
 ): Promise<SessionRoot> {
-  const origin = await callOrigin(root, call, options.connection);
   const own = findCheckout(workspace);
-  const fallback: Choice = { path: own?.path ?? realPath(workspace), rule: 'workspace' };
-  if (!own) return { ...origin, ...fallback, workspace: fallback.path, callerCheckout: fallback.path };
-
-  const { HOME } = root.env;
-  const args = call.arguments ?? {};
-  const paths = (options.paths ?? pathArguments(args)).map((path) => expandHome(path, HOME));
-  const named =
-    choose(namedCheckout(own, args.repo_root, HOME) ?? namedCheckout(own, args.root, HOME), 'argument') ??
-    choose(checkoutOfPaths(own, paths, options.readOnly), 'paths');
-  const shellCwd = paths.some((path) => !isAbsolute(path)) ? options.shellCwd?.(origin.caller) : undefined;
-  const current =
-    (await whereCallerIs(own, origin, options)) ??
-    choose(checkoutOfFolder(own, shellCwd), 'shell') ??
-    fallback;
-  return { ...origin, ...(named ?? current), workspace: own.path, callerCheckout: current.path };
+  if (own) return sessionRootFrom(root, own, call, options);
+  const path = realPath(workspace);
+  const origin = await callOrigin(root, call, options.connection);
+  return { ...origin, path, rule: 'workspace', workspace: path, callerCheckout: path };
 }

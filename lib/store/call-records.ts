@@ -107,12 +107,21 @@ function removeIfEmpty(folder: string): void {
   }
 }
 
+const TIDY_AFTER_MS = 250;
+const usedFolders: string[] = [];
+
+/** Removing a folder is the slowest step, so no call waits for it. It fails if another record is in there. */
+function tidyLater(folder: string): void {
+  if (usedFolders.push(folder) > 1) return;
+  setTimeout(() => {
+    for (const used of usedFolders.splice(0)) rmdir(used, () => {});
+  }, TIDY_AFTER_MS);
+}
+
 /** Uses a record up. False if another process was first. */
 export function claimCallRecord({ file }: StoredCallRecord): boolean {
-  const claimed = unlessMissing(() => (unlinkSync(file), true)) ?? false;
-  // The call need not wait for this, which is slow, and fails if the folder holds another record.
-  rmdir(dirname(file), () => {});
-  return claimed;
+  tidyLater(dirname(file));
+  return unlessMissing(() => (unlinkSync(file), true)) ?? false;
 }
 
 /** Gives the record a name that its caller's next hook will not write over. */

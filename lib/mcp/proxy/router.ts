@@ -6,7 +6,7 @@ import { Refusal } from '../../paths/refusal.ts';
 import type { ToolCall } from '../../routing/call-origin.ts';
 import { guardEdit } from '../../routing/edit-guard.ts';
 import { expandHome, pathArguments } from '../../routing/path-arguments.ts';
-import { type RoutingOptions, type SessionRoot, sessionRoot } from '../../routing/session-root.ts';
+import { type RoutingOptions, type SessionRoot, sessionRootFrom } from '../../routing/session-root.ts';
 import type { Root } from '../../store/root.ts';
 import { type Conversation, within } from './conversation.ts';
 import type { ServerCommand } from './launch.ts';
@@ -40,7 +40,7 @@ export class Router {
 
   async route(call: ToolCall, options: RoutingOptions): Promise<SessionRoot> {
     const listRoots = (): Promise<string[]> => this.#listRoots();
-    const routed = await sessionRoot(this.#options.root, this.#served.anchor(), call, {
+    const routed = await sessionRootFrom(this.#options.root, this.#served.anchor(), call, {
       ...options,
       listRoots,
     });
@@ -53,7 +53,7 @@ export class Router {
     const { root, server, sharedTools } = this.#options;
     const isShared = sharedTools.includes(call.name);
     const routed = isShared
-      ? await sessionRoot(root, this.#served.anchor(), call, { paths: [] })
+      ? await sessionRootFrom(root, this.#served.anchor(), call, { paths: [] })
       : await this.route(call, { readOnly: fieldsOf(tool.annotations).readOnlyHint === true });
     if (declaresWrites(tool)) {
       const paths = pathArguments(call.arguments).map((path) => expandHome(path, root.env.HOME));

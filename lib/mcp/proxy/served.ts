@@ -1,6 +1,6 @@
 import { isAbsolute, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import type { Checkout } from '../../checkout/checkout.ts';
+import { type Checkout, findCheckout } from '../../checkout/checkout.ts';
 import { repositoryOf } from '../../checkout/project.ts';
 import { contains, exists, realPath } from '../../paths/real.ts';
 import { Refusal } from '../../paths/refusal.ts';
@@ -10,6 +10,7 @@ import { callerName } from '../../store/cwd-records.ts';
 /** The worktrees that the proxy has served. A call from one that is gone must not fall back to another checkout. */
 export class Served {
   readonly workspace: string;
+  readonly #start: Checkout;
   readonly #project: string;
   readonly #checkouts = new Set<string>();
   /** Claude Code parks a session whose worktree has gone in an empty folder, and records that from then on. */
@@ -17,28 +18,30 @@ export class Served {
 
   constructor(workspace: Checkout) {
     this.workspace = workspace.path;
+    this.#start = workspace;
     this.#project = repositoryOf(workspace).path;
     this.#checkouts.add(workspace.path);
   }
 
-  /** The folder that stands for the project: the workspace, for as long as that is there. */
-  anchor(): string {
-    return this.#isGone(this.workspace) ? this.#project : this.workspace;
+  /** The checkout that stands for the project: the workspace, for as long as that is there. */
+  anchor(): Checkout {
+    return (this.#isGone(this.workspace) ? findCheckout(this.#project) : undefined) ?? this.#start;
   }
 
   /** Takes note of a call, or refuses it. */
   admit({ path, rule, recorded, caller }: SessionRoot): void {
     const name = (caller && callerName(caller)) ?? '';
+    const cwd = recorded && isAbsolute(recorded.cwd) && recorded.cwd !== path ? realPath(recorded.cwd) : '';
     if (rule === 'workspace') {
-      const cwd = recorded && isAbsolute(recorded.cwd) ? realPath(recorded.cwd) : '';
       const holders = [...this.#checkouts].filter((checkout) => contains(checkout, cwd));
-      this.#refuseGone([...holders, this.#lastByCaller.get(name) ?? this.workspace, this.workspace], path);
+      this.#refuseGone([...holders, this.#lastByCaller.get(name) ?? [], this.workspace].flat(), path);
     } else if (rule !== 'argument' && rule !== 'paths') {
       // What is left of a worktree may lie inside the checkout that the call would go to.
-      const cwd = realPath(recorded?.cwd ?? path);
-      const isBetween = (checkout: string): boolean =>
-        checkout.length > path.length && contains(checkout, cwd);
-      this.#refuseGone([...this.#checkouts].filter(isBetween), path);
+      const nested = [...this.#checkouts].filter((checkout) => checkout !== path && contains(path, checkout));
+      this.#refuseGone(
+        nested.filter((checkout) => contains(checkout, cwd)),
+        path,
+      );
       this.#lastByCaller.set(name, path);
     }
     this.#checkouts.add(path);
