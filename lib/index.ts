@@ -11,10 +11,12 @@ export {
 } from './paths/location.ts';
 export { Refusal } from './paths/refusal.ts';
 export type { Connection, ToolCall } from './routing/call-origin.ts';
+export { guardEdit } from './routing/edit-guard.ts';
 export {
   type RoutingOptions,
   type RoutingRule,
   type SessionRoot,
   sessionRoot,
 } from './routing/session-root.ts';
+export type { EditVerdict } from './routing/stray-edits.ts';
 export { openRoot, type Root, type RootOptions } from './store/root.ts';

@@ -32,7 +32,7 @@ try {
   };
   await $({ cwd: path.join(scratch, 'tools'), env })`npm install --no-audit ${url}`;
   check('npm install GIT_URL', [path.join(scratch, 'tools', 'node_modules', '.bin', 'rootbound')]);
-  await $({ cwd: scratch, env })`npx --yes ${url} --version`;
+  await $({ cwd: scratch, env })`npx --yes ${url} init --help`;
   check('npx GIT_URL', ['npx', '--offline', '--yes', url]);
 } finally {
   await fs.remove(scratch);

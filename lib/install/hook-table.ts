@@ -25,7 +25,7 @@ const HOOKS: HookEntry[] = [
   {
     event: 'PreToolUse',
     script: 'pre-tool-use',
-    matcher: '^(Write|Edit|MultiEdit|NotebookEdit|mcp__.*|ReadMcpResourceTool|ListMcpResourcesTool)$',
+    matcher: '^(Write|Edit|MultiEdit|NotebookEdit|mcp__.*|ReadMcpResourceTool)$',
   },
   { event: 'PostToolUse', script: 'post-tool-use', matcher: '^(EnterWorktree|ExitWorktree)$' },
   { event: 'PreToolUse', script: 'pre-shell', matcher: 'Bash', filtered: true },
