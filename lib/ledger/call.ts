@@ -1,7 +1,7 @@
 // What makes two calls one call, and what makes one a retry of the other.
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { isRecord } from '../paths/read.ts';
+import { sortKeys } from '../store/call-records.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { NewSlot, Slot, SlotTable } from './table.ts';
 
@@ -20,9 +20,6 @@ export interface Call {
 }
 
 export type CallSlot = NewSlot & Pick<Slot, 'owner' | 'seenBy'> & { digest: string; checkout: string };
-
-const sortKeys = (_: string, value: unknown): unknown =>
-  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
 const digestOf = (...parts: unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts, sortKeys)).digest('hex').slice(0, 32);

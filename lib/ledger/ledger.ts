@@ -25,6 +25,9 @@ export function checkName(what: string, name: string): string {
   throw new Refusal(`A ${what} must be text of 1 to ${LONGEST_NAME} characters, with no control character.`);
 }
 
+/** The slot of a key of `rootbound once`. */
+export const keySlot = (key: string): string => `once:${key}`;
+
 export const verdictOf = (state: string | undefined): Verdict =>
   state === undefined ? 'absent' : state === 'consumed' ? 'unknown' : 'acknowledged';
 
@@ -40,9 +43,7 @@ export function openLedger(root: Root): Ledger {
       const names = checked(slot, callId);
       let earlier;
       try {
-        earlier = table.transaction(() =>
-          table.insert({ ...names, kind: 'library' }) ? undefined : table.get(slot),
-        );
+        earlier = table.consume({ ...names, kind: 'library' });
       } catch (error) {
         throw uncommitted(error);
       }

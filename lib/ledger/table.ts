@@ -128,6 +128,13 @@ export class SlotTable {
     return (row as { count: number }).count;
   }
 
+  /** Every slot, one at a time. */
+  states(): Iterable<Pick<Slot, 'slot' | 'callId' | 'state'>> {
+    return this.#database
+      .prepare('SELECT slot, call_id AS callId, state FROM slots')
+      .iterate() as Iterable<Slot>;
+  }
+
   get(slot: string): Slot | undefined {
     return this.where('slot = ?', slot)[0];
   }
@@ -150,6 +157,11 @@ export class SlotTable {
         ...[...details, slot.digest, slot.owner].map((value) => value ?? null),
       ),
     );
+  }
+
+  /** Commits a consumed slot, or gives the one that is in its way. */
+  consume(slot: NewSlot): Slot | undefined {
+    return this.transaction(() => (this.insert(slot) ? undefined : this.get(slot.slot)));
   }
 
   /** Returns false unless the slot was consumed by this call id, and not yet acknowledged. */

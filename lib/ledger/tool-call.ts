@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isRecord } from '../paths/read.ts';
 import type { Refusal } from '../paths/refusal.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
 import { type CallSlot, slotFor, twinsOf, unknownWithDigest } from './call.ts';
 import { duplicate, held, isUnderway, uncommitted } from './denial.ts';
+import { reconcile } from './reconcile.ts';
 import { ledgerFile, type Slot, SlotTable } from './table.ts';
 
 export interface DeclaredTool {
@@ -13,13 +15,17 @@ export interface DeclaredTool {
   annotations?: { readOnlyHint?: unknown; destructiveHint?: unknown; idempotentHint?: unknown } | undefined;
 }
 
+/** A tool with no annotations declares nothing, although MCP's defaults would have it write. */
+export function declaresWrites({ annotations }: { annotations?: unknown }): boolean {
+  const { readOnlyHint, destructiveHint } = isRecord(annotations) ? annotations : {};
+  return readOnlyHint === false || (readOnlyHint !== true && destructiveHint === true);
+}
+
 /** Whether a tool is named, or declares that it writes and is not idempotent. */
 export function isSelectedTool({ name, annotations }: DeclaredTool, named: readonly string[]): boolean {
-  const { readOnlyHint, destructiveHint, idempotentHint } = annotations ?? {};
-  const writes = readOnlyHint === false || (readOnlyHint !== true && destructiveHint === true);
   // Claude Code shows a tool as mcp__SERVER__TOOL, and that is what people copy.
   const isNamed = named.some((word) => word === name || word.replace(/^mcp__.+?__/, '') === name);
-  return isNamed || (writes && idempotentHint !== true);
+  return isNamed || (declaresWrites({ annotations }) && annotations?.idempotentHint !== true);
 }
 
 export interface ToolCall {
@@ -59,6 +65,7 @@ const isOuterSlot = (slot: Slot, own: CallSlot): boolean =>
   slot.callId === own.callId && slot.seenBy !== own.seenBy && slot.owner !== own.owner && isUnderway(slot);
 
 function admit(table: SlotTable, own: CallSlot): Admission {
+  reconcile(table, twinsOf(table, own));
   return table.transaction(() => {
     if (unknownWithDigest(table, own.digest).some((slot) => isOuterSlot(slot, own)))
       return { kind: 'covered' };

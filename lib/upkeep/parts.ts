@@ -5,6 +5,7 @@ import { recordsUpkeep } from './records.ts';
 import { registryUpkeep } from './registry.ts';
 import { serversUpkeep } from './servers.ts';
 import { rootUpkeep, sessionsUpkeep } from './sessions.ts';
+import { filtersUpkeep, slotsUpkeep } from './slots.ts';
 import type { Upkeep } from './types.ts';
 
 /** Every part of `status` and `prune`, in the order shown, under the topic by which its failure is reported. */
@@ -12,10 +13,12 @@ export const UPKEEP: Record<string, Upkeep> = {
   root: rootUpkeep,
   launcher: launcherUpkeep,
   hooks: hooksUpkeep,
+  filters: filtersUpkeep,
   'git hooks': gitHooksUpkeep,
   servers: serversUpkeep,
   sessions: sessionsUpkeep,
   records: recordsUpkeep,
+  slots: slotsUpkeep,
   carries: carriesUpkeep,
   // This needs the registry's rows of removed worktrees, which the next part drops.
   worktrees: removedWorktreesUpkeep,

@@ -1,6 +1,7 @@
 // Which child a request goes to, and whether it may.
 import { isAbsolute, resolve } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { declaresWrites } from '../../ledger/tool-call.ts';
 import { realPath } from '../../paths/real.ts';
 import { Refusal } from '../../paths/refusal.ts';
 import type { ToolCall } from '../../routing/call-origin.ts';
@@ -14,7 +15,6 @@ import { type Fields, fieldsOf, resultOf } from './messages.ts';
 import type { Peer } from './peer.ts';
 import { rootUris } from './roots.ts';
 import { Served } from './served.ts';
-import { declaresWrites } from './tools.ts';
 
 const ROOTS_WAIT_MS = 10_000;
 

@@ -1,11 +1,5 @@
 import { type Fields, fieldsOf, listOf, type Message, resultOf } from './messages.ts';
 
-/** A tool with no annotations declares nothing, although MCP's defaults would have it write. */
-export function declaresWrites(tool: Fields): boolean {
-  const { readOnlyHint, destructiveHint } = fieldsOf(tool.annotations);
-  return readOnlyHint === false || (readOnlyHint !== true && destructiveHint === true);
-}
-
 /** What the server has declared about its tools. */
 export class Tools {
   readonly #declared = new Map<unknown, Fields>();

@@ -1,0 +1,67 @@
+import { findProject } from '../checkout/project.ts';
+import { wantedFilters } from '../install/filters.ts';
+import { hookSwitches, installedHooks } from '../install/settings.ts';
+import { isUnderway } from '../ledger/denial.ts';
+import { unknownSlots } from '../ledger/reconcile.ts';
+import { shellFilters } from '../ledger/shell-rules.ts';
+import { type Slot, withExistingTable } from '../ledger/table.ts';
+import { plural } from '../paths/text.ts';
+import { readConfig } from '../store/config.ts';
+import { suggest } from '../store/suggest.ts';
+import type { Finding, StatusRequest, Upkeep } from './types.ts';
+
+const TOOL_SLOT_LIFE_MS = 30 * 24 * 3_600_000;
+const RETIRABLE = "state = 'acknowledged' AND kind IN ('shell', 'mcp') AND acknowledged_at < ?";
+
+function filterFindings({ root, cwd }: StatusRequest): Finding[] {
+  const groups = installedHooks(root).PreToolUse;
+  const { plugin } = hookSwitches(root);
+  if (!groups && !plugin) return [];
+  const installed = (groups ?? []).flatMap(({ hooks }) => hooks.flatMap((hook) => hook.if ?? []));
+  const working = [...installed, ...(plugin ? shellFilters() : [])];
+  const wanted = wantedFilters(root, cwd);
+  const missing = shellFilters(readConfig(root, cwd)).filter((filter) => !working.includes(filter));
+  const needless = installed.filter((filter) => !wanted.includes(filter));
+  const stale = (level: Finding['level'], detail: string): Finding[] => [
+    {
+      topic: 'filters',
+      level,
+      message: `The installed filters no longer match the config: ${detail}.`,
+      next: suggest(root, 'init', '-C', cwd),
+    },
+  ];
+  if (missing.length > 0) return stale('problem', `no hook sees ${missing.join(', ')}`);
+  return needless.length > 0 ? stale('note', `nothing needs ${needless.join(', ')}`) : [];
+}
+
+function slotFindings({ root, project, all }: StatusRequest): Finding[] {
+  const lost = withExistingTable(root, (table) => unknownSlots(table).filter((slot) => !isUnderway(slot)));
+  if (!lost) return [];
+  if (lost.length === 0) return [{ topic: 'slots', level: 'ok', message: 'No call is UNKNOWN.' }];
+  const isHere = ({ checkout }: Slot): boolean =>
+    checkout !== null && (all || findProject(checkout).path === project.path);
+  const here = lost.filter(isHere).length;
+  const where = here === lost.length ? '' : `, ${here} of them in ${all ? 'a checkout' : 'this project'}`;
+  const message = `The outcome of ${plural(lost.length, 'call')} is UNKNOWN${where}.`;
+  return [
+    {
+      topic: 'slots',
+      level: here > 0 ? 'problem' : 'note',
+      message,
+      next: suggest(root, 'slots', '--unknown'),
+    },
+  ];
+}
+
+export const filtersUpkeep: Upkeep = { status: filterFindings };
+
+export const slotsUpkeep: Upkeep = {
+  status: slotFindings,
+  prune({ root, dryRun, olderThanMs = TOOL_SLOT_LIFE_MS }) {
+    const cutoff = Date.now() - olderThanMs;
+    const count = withExistingTable(root, (table) =>
+      dryRun ? table.count(RETIRABLE, cutoff) : table.change(`DELETE FROM slots WHERE ${RETIRABLE}`, cutoff),
+    );
+    return [{ what: 'acknowledged slot', count: count ?? 0 }];
+  },
+};
