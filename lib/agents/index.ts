@@ -1,10 +1,11 @@
 import { Refusal } from '../paths/refusal.ts';
+import { agentComms } from './agent-comms/index.ts';
 import type { Agent } from './agent.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 import { pi } from './pi/index.ts';
 
-export const agents: readonly Agent[] = [claude, pi, codex];
+export const agents: readonly Agent[] = [claude, pi, codex, agentComms];
 
 export function agentNamed(name: string): Agent {
   const agent = agents.find((known) => known.name === name);

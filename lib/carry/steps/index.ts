@@ -1,8 +1,10 @@
 import { Refusal } from '../../paths/refusal.ts';
 import type { CarryStep } from '../step.ts';
 import { project } from './project/index.ts';
+import { sessionLocations } from './session-locations.ts';
+import { toolSlots } from './tool-slots.ts';
 
-export const steps: readonly CarryStep[] = [project];
+export const steps: readonly CarryStep[] = [project, sessionLocations, toolSlots];
 
 export function stepNamed(name: string): CarryStep {
   const step = steps.find((known) => known.name === name);

@@ -1,0 +1,35 @@
+import { dirname } from 'node:path';
+import * as v from 'valibot';
+import { type Edit, JsonDocument } from '../../agents/agent-comms/document.ts';
+import { guardFile, writeGuardedRegistry } from '../../agents/agent-comms/guard.ts';
+import { writeDurable } from '../../paths/durable.ts';
+import { Refusal } from '../../paths/refusal.ts';
+import { plural } from '../../paths/text.ts';
+import { absolutePath, defineWrite } from '../../store/writes/write.ts';
+
+const schema = v.object({
+  file: absolutePath,
+  /** Whether it is the registry, for which an owner guard may vouch. */
+  guarded: v.boolean(),
+  edits: v.array(
+    v.object({ keys: v.array(v.union([v.string(), v.number()])), before: v.string(), after: v.string() }),
+  ),
+});
+
+function editFile({ file, guarded, edits }: v.InferOutput<typeof schema>): void {
+  const document = JsonDocument.read(file);
+  if (!document) throw new Refusal(`${file} has gone.`);
+  const text = document.edited(edits);
+  if (guarded) writeGuardedRegistry(dirname(file), document.text, text);
+  else if (text !== document.text) writeDurable(file, text, { keepTime: true });
+}
+
+const inverse = ({ keys, before, after }: Edit): Edit => ({ keys, before: after, after: before });
+
+/** Replaces single values in a file of agent-comms'. A value that someone has changed since is left alone. */
+export const editAgentCommsFile = defineWrite('agent-comms-edit', schema, {
+  summary: ({ file, edits }) => `rewrite ${plural(edits.length, 'value')} in ${file}`,
+  paths: ({ file, guarded }) => (guarded ? [file, guardFile(dirname(file))] : [file]),
+  apply: editFile,
+  undo: (data) => editFile({ ...data, edits: data.edits.map(inverse) }),
+});

@@ -1,0 +1,37 @@
+import { recopyGuardedRegistry } from '../../agents/agent-comms/guard.ts';
+import { finishingCommand } from '../../carry/engine.ts';
+import { isUnfinished, readJournals } from '../../carry/journal.ts';
+import { Refusal } from '../../paths/refusal.ts';
+import { plural } from '../../paths/text.ts';
+import { takeSnapshot } from '../../store/snapshot.ts';
+import { defineCommand, jsonOption } from '../command.ts';
+import { print, printJson, printWarning } from '../output.ts';
+
+export const command = defineCommand({
+  usage: 'snapshot <dest>',
+  summary: 'Make a consistent copy of a root that is in use',
+  examples: [['snapshot ~/rehearsal --root ~/.agent-comms', 'Get a copy on which to try a carry']],
+  options: (yargs) =>
+    yargs
+      .positional('dest', { type: 'string', demandOption: true, describe: 'A new or empty folder' })
+      .option('json', jsonOption),
+  async run({ dest, json }, context) {
+    const { root } = context;
+    const unfinished = readJournals(root, printWarning).find(isUnfinished);
+    if (unfinished) {
+      throw new Refusal(
+        `A carry is unfinished in ${root.path}: ${unfinished.title}.`,
+        finishingCommand(root, unfinished),
+      );
+    }
+    const snapshot = await takeSnapshot(root, context.path(dest), (copy) =>
+      recopyGuardedRegistry(root.path, copy),
+    );
+    for (const path of snapshot.skipped)
+      printWarning(`${path} is not a file, a folder or a link, and was left out.`);
+    if (json) return printJson(snapshot);
+    const copied = `${plural(snapshot.files, 'file')}, ${plural(snapshot.databases, 'database')} among them`;
+    print(`Copied ${root.path} to ${snapshot.path}: ${copied}.`);
+    return print('Use it with --root. It refuses to write outside itself until you publish it.');
+  },
+});

@@ -1,0 +1,149 @@
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  readSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
+import { dirname, isAbsolute, join, relative } from 'node:path';
+import { abandonedTemporaries, temporaryBeside, temporaryWriter, withFile } from '../paths/durable.ts';
+import { newMark, writeMark } from '../paths/mark.ts';
+import { contains, exists, isFolder, namesIn, realPath } from '../paths/real.ts';
+import { describeError, Refusal, unlessMissing } from '../paths/refusal.ts';
+import { takeBarrier } from './barrier.ts';
+import { connect, sqlite } from './database.ts';
+import { rootMarkFile, rootStanding } from './root-mark.ts';
+import { type Root, statePath } from './root.ts';
+
+export interface Snapshot {
+  path: string;
+  /** The root that wrote the absolute paths in it. */
+  original: string;
+  files: number;
+  databases: number;
+  /** Sockets, pipes and devices, which cannot be copied. */
+  skipped: string[];
+}
+
+const SQLITE_HEADER = Buffer.from('SQLite format 3\0');
+
+function isDatabase(file: string): boolean {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size === 0 || stats.size % 512 !== 0) return false;
+  const start = Buffer.alloc(SQLITE_HEADER.length);
+  unlessMissing(() => withFile(file, 'r', (descriptor) => readSync(descriptor, start)));
+  return start.equals(SQLITE_HEADER);
+}
+
+const isDatabaseSideFile = (path: string): boolean =>
+  /-(wal|shm|journal)$/.test(path) && isDatabase(path.slice(0, path.lastIndexOf('-')));
+
+async function copyDatabase(from: string, to: string): Promise<void> {
+  // A read-only connection leaves behind the side files that it made; a writable one folds in those it found.
+  const database = connect(from, { readOnly: exists(`${from}-wal`) || exists(`${from}-journal`) });
+  try {
+    // One read transaction, or the backup would start again after every write.
+    database.exec('BEGIN; SELECT count(*) FROM sqlite_schema');
+    await sqlite().backup(database, to, { rate: 100_000 });
+  } catch (error) {
+    throw new Refusal(`Cannot take a snapshot of the database ${from}: ${describeError(error)}.`);
+  } finally {
+    if (database.isTransaction) database.exec('ROLLBACK');
+    database.close();
+  }
+}
+
+/** A link into the root leads into the copy, and one out of it to where it always led. */
+function linkTarget(link: string, root: string): string {
+  const written = readlinkSync(link);
+  const target = realPath(isAbsolute(written) ? written : `${dirname(link)}/${written}`);
+  if (contains(root, target)) return relative(dirname(link), target) || '.';
+  return isAbsolute(written) ? written : target;
+}
+
+function keepModeAndTime(path: string, stats: Stats): void {
+  chmodSync(path, stats.mode);
+  utimesSync(path, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+}
+
+async function copyRoot(root: Root, destination: string, snapshot: Snapshot): Promise<void> {
+  // Journals name the original's files, which an `undo` in the copy must never reach.
+  const leftOut = ['barrier.sqlite3', 'carries', 'published.json'].map((name) => statePath(root, name));
+
+  async function copy(from: string, to: string): Promise<void> {
+    // The state folder is copied even through a link, since the snapshot's mark goes into it.
+    const stats = (from === statePath(root) ? statSync : lstatSync)(from, { throwIfNoEntry: false });
+    if (!stats || leftOut.includes(from) || temporaryWriter(from) || isDatabaseSideFile(from)) return;
+    if (stats.isDirectory()) {
+      mkdirSync(to, { mode: 0o700 });
+      for (const name of namesIn(from)) await copy(join(from, name), join(to, name));
+      keepModeAndTime(to, stats);
+    } else if (stats.isSymbolicLink()) {
+      unlessMissing(() => symlinkSync(linkTarget(from, root.path), to));
+    } else if (!stats.isFile()) {
+      snapshot.skipped.push(from);
+    } else if (isDatabase(from)) {
+      await copyDatabase(from, to);
+      keepModeAndTime(to, stats);
+      snapshot.databases++;
+      snapshot.files++;
+    } else {
+      unlessMissing(() => {
+        copyFileSync(from, to, constants.COPYFILE_FICLONE);
+        keepModeAndTime(to, stats);
+        snapshot.files++;
+      });
+    }
+  }
+  await copy(root.path, destination);
+}
+
+function prepareDestination(root: Root, path: string): void {
+  if (!isFolder(root.path)) throw new Refusal(`The root ${root.path} does not exist.`);
+  if (contains(root.path, path))
+    throw new Refusal(`${path} lies in the root ${root.path}. Choose a folder outside it.`);
+  if (exists(path) && (!isFolder(path) || namesIn(path).length > 0)) {
+    throw new Refusal(`${path} exists already, and a snapshot never overwrites. Choose a new folder.`);
+  }
+  mkdirSync(dirname(path), { recursive: true });
+  // What a killed snapshot left behind.
+  for (const leftover of abandonedTemporaries(dirname(path)))
+    rmSync(leftover, { recursive: true, force: true });
+}
+
+/**
+ * Copies a root that may be in use, and writes nothing to it. The copy appears whole or not at all.
+ * `finish` may mend it before then.
+ */
+export async function takeSnapshot(
+  root: Root,
+  destination: string,
+  finish: (copy: string) => void,
+): Promise<Snapshot> {
+  const path = realPath(destination);
+  prepareDestination(root, path);
+  const standing = rootStanding(root);
+  const mark = standing.kind === 'unmarked' ? newMark(root.path) : standing.mark;
+  const snapshot: Snapshot = { path, original: mark.path, files: 0, databases: 0, skipped: [] };
+  const temporary = temporaryBeside(path);
+  // A root that never had a barrier has no carry at work, and is not given one.
+  const barrier = exists(statePath(root, 'barrier.sqlite3')) ? takeBarrier(root, 'carry') : undefined;
+  try {
+    await copyRoot(root, temporary, snapshot);
+    finish(temporary);
+    writeMark(rootMarkFile(temporary), { ...mark, snapshot: true });
+    renameSync(temporary, path);
+    return snapshot;
+  } finally {
+    barrier?.release();
+    rmSync(temporary, { recursive: true, force: true });
+  }
+}
