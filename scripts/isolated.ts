@@ -5,11 +5,13 @@ import { dirname, join } from 'node:path';
 
 const LOOPBACK_UP = ['sh', '-c', 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"', 'sh'];
 
-/** The command prefix that gives a loopback-only network, or none where the system cannot make one. */
+/** The command prefix that gives a loopback-only network and private mounts, as far as the system can. */
 function namespacePrefix(): string[] {
-  const flags = [['--net'], ['--net', '--map-current-user', '--keep-caps']].find(
-    (candidate) => spawnSync('unshare', [...candidate, ...LOOPBACK_UP, 'true']).status === 0,
-  );
+  const flags = [
+    ['--net', '--mount'],
+    ['--net', '--mount', '--map-current-user', '--keep-caps'],
+    ['--net'],
+  ].find((candidate) => spawnSync('unshare', [...candidate, ...LOOPBACK_UP, 'true']).status === 0);
   return flags ? ['unshare', ...flags, ...LOOPBACK_UP] : [];
 }
 
@@ -19,19 +21,14 @@ export function runIsolated(nodeArguments: string[]): number {
   const git = spawnSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).stdout.trim();
   const path = new Set([dirname(process.execPath), dirname(git), '/usr/bin', '/bin', '/usr/sbin', '/sbin']);
   const testSettings = Object.entries(process.env).filter(([name]) => name.startsWith('TEST_'));
-  const [program = '', ...args] = [
-    ...namespacePrefix(),
-    process.execPath,
-    '--import',
-    'tsx',
-    ...nodeArguments,
-  ];
+  const prefix = namespacePrefix();
+  const [program = '', ...args] = [...prefix, process.execPath, '--import', 'tsx', ...nodeArguments];
   try {
     const env = {
       ...Object.fromEntries(testSettings),
       PATH: [...path].join(':'),
       HOME: home,
-      TEST_ISOLATED: '1',
+      TEST_ISOLATED: prefix.includes('--mount') ? 'with-mounts' : 'yes',
     };
     return spawnSync(program, args, { stdio: 'inherit', env }).status ?? 1;
   } finally {
