@@ -6,6 +6,7 @@ import { makePrivateFolder } from '../paths/durable.ts';
 import { packageFolder } from '../paths/package.ts';
 import { pause } from '../paths/process.ts';
 
+/** `close()` lets go of the file only once every prepared statement has been collected, or at exit. */
 export type Database = Sqlite.DatabaseSyncInstance;
 
 export const sqlite = (): typeof Sqlite =>

@@ -162,6 +162,9 @@ test('one command moves the sessions of all three agents, and undo moves them ba
   const app = box.repo('app');
   const turn = { cwd: app, prompt: 'REMEMBER-ME' };
   await Promise.all([runClaude(box, turn), runPi(box, turn), runCodex(box, turn)]);
+  const untouched = fingerprint(box.dir, /-shm$/);
+  await box.ok(['mv', 'app', 'shop', '--dry-run']);
+  assert.deepEqual(fingerprint(box.dir, /-shm$/), untouched);
   const before = [codexRows(box), userFiles(box)];
   assert.deepEqual((await box.json(['mv', 'app', 'shop'])).counts, {
     sessions: 3,

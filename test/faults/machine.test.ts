@@ -91,7 +91,10 @@ test('on a full disk hooks warn and let the work through, and once runs nothing'
   box.folder(box.config);
   assert.throws(() => box.write('home/filler', Buffer.alloc(2 ** 21)), { code: 'ENOSPC' });
   await assertHooksLetThrough(box, app, /no space left/);
-  assert.notEqual((await box.rootbound(['once', 'key', '--', 'touch', 'ran'])).status, 0);
+  assert.match(
+    (await box.rootbound(['once', 'key', '--', 'touch', 'ran'])).stderr,
+    /^rootbound: .*(no space|disk)/,
+  );
   assert.ok(!fs.existsSync(box.path('ran')));
 });
 

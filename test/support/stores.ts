@@ -86,9 +86,11 @@ export function codexSession(box: Sandbox, cwd: string) {
   database.exec(
     'CREATE TABLE IF NOT EXISTS threads (id TEXT PRIMARY KEY, rollout_path, cwd, sandbox_policy)',
   );
-  database
-    .prepare('INSERT INTO threads VALUES (?, ?, ?, ?)')
-    .run(id, transcript, cwd, JSON.stringify({ path: cwd }));
+  // A prepared statement would keep the file open until it is collected.
+  const values = [id, transcript, cwd, JSON.stringify({ path: cwd })].map(
+    (text) => `'${text.replaceAll("'", "''")}'`,
+  );
+  database.exec(`INSERT INTO threads VALUES (${values.join(', ')})`);
   database.close();
   return { id, cwd, transcript };
 }
