@@ -68,6 +68,12 @@ function contextOf(options: GlobalOptions & { '--'?: unknown }): Context {
   };
 }
 
+/** For the end of a help text. yargs' own examples get half the width, and would fold a command. */
+export const examplesText = (examples: [string, string][]): string =>
+  ['Examples:', ...examples.flatMap(([words, meaning]) => [`  # ${meaning}`, `  rootbound ${words}`])].join(
+    '\n',
+  );
+
 export function defineCommand<Options extends GlobalOptions>(
   definition: CommandDefinition<Options>,
 ): Command {
@@ -75,11 +81,7 @@ export function defineCommand<Options extends GlobalOptions>(
     yargs.command(
       definition.usage,
       definition.summary,
-      (builder) => {
-        const examples = definition.examples.map(([words, meaning]) => `# ${meaning}\nrootbound ${words}`);
-        for (const example of examples) builder.example(example, '');
-        return definition.options(builder);
-      },
+      (builder) => definition.options(builder.epilogue(examplesText(definition.examples))),
       async (options) => {
         process.exitCode = (await definition.run(options, contextOf(options as GlobalOptions))) ?? 0;
       },

@@ -1,7 +1,7 @@
 import yargs from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeError, errorCode } from '../paths/refusal.ts';
-import { type Command, UsageError } from './command.ts';
+import { type Command, examplesText, UsageError } from './command.ts';
 import { printError } from './output.ts';
 
 const COMMANDS = [
@@ -60,8 +60,14 @@ for (const name of typed.length > 0 ? typed : COMMANDS) {
   command(parser);
 }
 parser.completion('completion', 'Print a completion script for bash or zsh');
-if (typed.length === 0)
-  parser.example('# Install the hooks, then see how things stand\nrootbound init && rootbound status', '');
+if (typed.length === 0) {
+  parser.epilogue(
+    examplesText([
+      ['init', 'Install the hooks'],
+      ['mv --help', 'Read about one command'],
+    ]),
+  );
+}
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error) => {

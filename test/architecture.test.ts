@@ -1,0 +1,58 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { repository } from './support/sandbox.ts';
+
+const read = (...names: string[]) => fs.readFileSync(join(repository, ...names), 'utf8');
+
+const layers = [...read('docs/architecture.md').matchAll(/^\| `lib\/(\w+)`/gm)].map(([, name]) => name);
+const sources = fs
+  .readdirSync(join(repository, 'lib'), { recursive: true, encoding: 'utf8' })
+  .filter((name) => /\/.*\.ts$/.test(name));
+const layerOf = (file: string) => layers.indexOf(file.split('/')[0]);
+
+test('a lib folder imports only from those listed above it', () => {
+  const upward = sources.flatMap((file) =>
+    [...read('lib', file).matchAll(/(?:from |import\()'(\.[^']+\.ts)'/g)]
+      .map(([, request]) => join(dirname(file), request))
+      .filter((target) => layerOf(target) === -1 || layerOf(target) > layerOf(file))
+      .map((target) => `${file} imports ${target}`),
+  );
+  assert.deepEqual(upward, []);
+});
+
+test('only the command line prints, exits or reads the environment', () => {
+  const code = (file: string) => read('lib', file).replace(/\/\*[^]*?\*\/|\/\/.*/g, '');
+  assert.deepEqual(
+    sources.filter(
+      (file) =>
+        !file.startsWith('cli/') && /\bconsole\.|\bprocess\.(env|exit|stdout|stderr)/.test(code(file)),
+    ),
+    [],
+  );
+});
+
+test("the hooks that run on every prompt and every call stay small, and load none of Node's slow modules", () => {
+  for (const name of ['pre-tool-use', 'user-prompt-submit']) {
+    const bundle = read('dist/hooks', `${name}.cjs`);
+    assert.ok(bundle.length < 20_000, `${name} has ${bundle.length} bytes`);
+    assert.doesNotMatch(bundle, /require\("node:(crypto|child_process|util|module)"\)/);
+  }
+});
+
+test('every link in the docs leads to a file', () => {
+  const pages = [
+    'README.md',
+    ...fs
+      .readdirSync(join(repository, 'docs'))
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => `docs/${name}`),
+  ];
+  const broken = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
+      .filter(([, target]) => !fs.existsSync(join(repository, dirname(page), target)))
+      .map(([, target]) => `${page}: ${target}`),
+  );
+  assert.deepEqual(broken, []);
+});
