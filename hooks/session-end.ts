@@ -3,5 +3,6 @@ import { carryRemovedWorktrees } from './support/homecoming.ts';
 import { recordCallerCwd } from './support/record.ts';
 import { runHook } from './support/run.ts';
 import { registerCaller } from './support/session.ts';
+import { freeRefusedSlots } from './support/slots.ts';
 
-runHook(recordCallerCwd, registerCaller, carryRemovedWorktrees);
+runHook(recordCallerCwd, freeRefusedSlots, registerCaller, carryRemovedWorktrees);

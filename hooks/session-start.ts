@@ -12,6 +12,7 @@ import { carryRemovedWorktrees } from './support/homecoming.ts';
 import { recordCallerCwd } from './support/record.ts';
 import { type HookPart, runHook } from './support/run.ts';
 import { registerCaller } from './support/session.ts';
+import { tellOfUnknownCalls } from './support/slots.ts';
 import { readyCheckout } from './support/worktree.ts';
 
 const dropOldRecords: HookPart = ({ root, payload }) => {
@@ -30,4 +31,12 @@ const tellOfMove: HookPart = ({ root, payload, client, origin }) => {
   return { notice: `rootbound: ${describeShift(shift)}. To bring its sessions along, run: ${command}` };
 };
 
-runHook(recordCallerCwd, tellOfMove, registerCaller, dropOldRecords, carryRemovedWorktrees, readyCheckout);
+runHook(
+  recordCallerCwd,
+  tellOfMove,
+  tellOfUnknownCalls,
+  registerCaller,
+  dropOldRecords,
+  carryRemovedWorktrees,
+  readyCheckout,
+);

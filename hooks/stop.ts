@@ -2,5 +2,6 @@
 import { recordCallerCwd } from './support/record.ts';
 import { runHook } from './support/run.ts';
 import { registerCaller } from './support/session.ts';
+import { freeRefusedSlots } from './support/slots.ts';
 
-runHook(recordCallerCwd, registerCaller);
+runHook(recordCallerCwd, freeRefusedSlots, registerCaller);
