@@ -32,6 +32,10 @@ export function setStamp(stamps: Stamps, index: number, stats: Stats | undefined
     stamps.set([stats.ctimeMs, stats.mtimeMs, stats.size, stats.ino], index * WIDTH);
 }
 
+export function clearStamp(stamps: Stamps, index: number): void {
+  stamps[index * WIDTH] = NaN;
+}
+
 export function hasStamp(stamps: Stamps, index: number, stats: Stats | undefined): boolean {
   const at = index * WIDTH;
   if (!stats) return stamps[at] === 0;

@@ -14,8 +14,6 @@ export interface Tree {
   indexFile: string;
 }
 
-const INDEX_NAME = 'code-index.sqlite3';
-
 export const indexedProjectsFolder = (root: Root): string => statePath(root, 'code_index');
 
 /** The root's folder for one project. It is named by inode, so that it is still found after a move. */
@@ -24,10 +22,15 @@ export function projectFolder(root: Root, path: string): string {
   return join(indexedProjectsFolder(root), `${dev}-${ino}`);
 }
 
+export function indexFileOf(root: Root, project: { path: string; commonDir?: string }): string {
+  const { path, commonDir } = project;
+  // rootbound puts no file among a user's own, so a plain folder's index is in the root.
+  return join(commonDir ? repositoryState(commonDir) : projectFolder(root, path), 'code-index.sqlite3');
+}
+
 /** `path` is the real path of a checkout's top, or of a plain folder. */
 export function treeAt(root: Root, path: string): Tree {
   const checkout = checkoutAt(path);
   const key = (checkout && relative(checkout.commonDir, checkout.gitDir)) || '.';
-  const folder = checkout ? repositoryState(checkout.commonDir) : projectFolder(root, path);
-  return { root, path, checkout, key, indexFile: join(folder, INDEX_NAME) };
+  return { root, path, checkout, key, indexFile: indexFileOf(root, checkout ?? { path }) };
 }

@@ -1,5 +1,6 @@
 import { carriesUpkeep, removedWorktreesUpkeep } from './carries.ts';
 import { gitHooksUpkeep } from './git-hooks.ts';
+import { codeIndexUpkeep } from './code-index.ts';
 import { hooksUpkeep, launcherUpkeep } from './install.ts';
 import { recordsUpkeep } from './records.ts';
 import { registryUpkeep } from './registry.ts';
@@ -16,6 +17,7 @@ export const UPKEEP: Record<string, Upkeep> = {
   filters: filtersUpkeep,
   'git hooks': gitHooksUpkeep,
   servers: serversUpkeep,
+  'code index': codeIndexUpkeep,
   sessions: sessionsUpkeep,
   records: recordsUpkeep,
   slots: slotsUpkeep,

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Database } from '../../store/database.ts';
-import type { Stamps } from '../stamps.ts';
+import { clearStamp, type Stamps } from '../stamps.ts';
 
 /** Which blob each of a checkout's files held, when it had a certain stamp. The lists run side by side. */
 export interface Manifest {
@@ -39,18 +39,20 @@ export function readManifest(database: Database, key: string): Manifest | undefi
   };
 }
 
-export const blobIds = (database: Database): number[] =>
+const blobIds = (database: Database): number[] =>
   JSON.parse(
     (database.prepare('SELECT json_group_array(id) AS ids FROM blobs').get() as { ids: string }).ids,
   ) as number[];
 
-/** Call it in a transaction. A stored manifest names no blob that the index lacks, even if `prune` has just run. */
+/** Call it in a transaction. A file whose blob `prune` has dropped loses its stamp, and so counts as changed. */
 export function saveManifest(database: Database, key: string, manifest: Manifest): void {
-  const present = new Set([NO_TEXT, ...blobIds(database)]);
+  const present = new Set([NO_TEXT, UNINDEXED, ...blobIds(database)]);
+  for (const [index, id] of manifest.blobs.entries())
+    if (!present.has(id)) clearStamp(manifest.stamps, index);
   const columns: Columns = {
     files: Buffer.from([...manifest.files, ''].join('\0')),
     stamps: new Uint8Array(manifest.stamps.buffer),
-    blobs: new Uint8Array(manifest.blobs.map((id) => (present.has(id) ? id : UNINDEXED)).buffer),
+    blobs: new Uint8Array(manifest.blobs.buffer),
   };
   const { files, stamps, blobs } = columns;
   // Empty bytes are bound as NULL.

@@ -7,6 +7,7 @@ import type { Tree } from '../tree.ts';
 import { objectFormat, readCheckedOut } from './checked-out.ts';
 import { discardIndex, isDamage, openIndex, write } from './database.ts';
 import { NO_TEXT, placesIn, readManifest, saveManifest, UNINDEXED } from './manifest.ts';
+import { noteIndexedProject } from './projects.ts';
 
 /** How many files a refresh had to read, and how many blobs were new to the index. */
 export interface RefreshCost {
@@ -102,6 +103,11 @@ async function refreshOnce(tree: Tree): Promise<RefreshCost> {
 
 /** Brings the index up to date with one tree, and rebuilds a damaged one. Any number may run at once. */
 export async function refreshIndex(tree: Tree): Promise<RefreshCost> {
+  try {
+    noteIndexedProject(tree);
+  } catch {
+    // The note only helps `prune`. A repository's index needs nothing from the root, which may be read-only.
+  }
   try {
     return await refreshOnce(tree);
   } catch (error) {
