@@ -1,7 +1,11 @@
+import { setFlagsFromString } from 'node:v8';
 import { TOOL_NAMES, type ToolName } from '../../mcp/server/tool-names.ts';
 import { shellCommand } from '../../paths/text.ts';
 import { defineCommand, jsonOption, UsageError } from '../command.ts';
 import { print, printJson, printWarning } from '../output.ts';
+
+/** By default V8 trades memory for speed: it lets its heaps grow freely, and compiles each grammar a second time. */
+const FRUGAL = '--semi-space-growth-factor=1 --heap-growing-percent=25 --liftoff-only';
 
 function toolsIn(lists: string[]): ToolName[] {
   const named = ['code_search', ...(lists.join().match(/[^\s,]+/g) ?? [])];
@@ -38,6 +42,7 @@ export const command = defineCommand({
     if (port !== undefined && !(Number.isInteger(port) && port >= 0 && port <= 65_535)) {
       throw new UsageError('--port must be a whole number from 0 to 65535.');
     }
+    setFlagsFromString(FRUGAL);
     // The MCP SDK is slow to load, and help needs none of it.
     const { createService } = await import('../../mcp/server/service.ts');
     const service = createService(root, cwd, names);

@@ -15,12 +15,24 @@ const SCHEMA = `
   );
   PRAGMA user_version = ${VERSION};`;
 
-const versionOf = (database: Database): unknown =>
-  (database.prepare('PRAGMA user_version').get() as { user_version: number }).user_version;
+/**
+ * Runs a query that hands one row to `give(...)`, and reads its parameter from `given()`. The binding cannot
+ * finalise a prepared statement, so one would keep the file open after `close` until it is garbage collected.
+ */
+export function queryRow(database: Database, sql: string, parameter = ''): unknown[] {
+  let row: unknown[] = [];
+  database.function('given', () => parameter);
+  database.function('give', { varargs: true }, (...values: unknown[]) => {
+    row = values;
+    return null;
+  });
+  database.exec(sql);
+  return row;
+}
 
 /** Whether the index has its tables yet. One from a later release is refused. */
 export function hasSchema(database: Database, file: string): boolean {
-  const version = versionOf(database);
+  const [version] = queryRow(database, 'SELECT give(user_version) FROM pragma_user_version');
   refuseNewerVersion(version, VERSION, file);
   return version === VERSION;
 }

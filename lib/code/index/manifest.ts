@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Database } from '../../store/database.ts';
 import { clearStamp, type Stamps } from '../stamps.ts';
+import { queryRow } from './database.ts';
 
 /** Which blob each of a checkout's files held, when it had a certain stamp. The lists run side by side. */
 export interface Manifest {
@@ -21,17 +22,17 @@ type Columns = Record<keyof Manifest, Uint8Array>;
 const digestOf = ({ files, stamps, blobs }: Columns): string =>
   createHash('sha1').update(files).update(stamps).update(blobs).digest('hex');
 
-export const manifestDigest = (database: Database, key: string): string | undefined =>
-  (
-    database.prepare('SELECT digest FROM manifests WHERE checkout = ?').get(key) as
-      { digest: string } | undefined
-  )?.digest;
+export const manifestDigest = (database: Database, key: string): unknown =>
+  queryRow(database, 'SELECT give(digest) FROM manifests WHERE checkout = given()', key)[0];
 
 export function readManifest(database: Database, key: string): Manifest | undefined {
-  const row = database.prepare('SELECT * FROM manifests WHERE checkout = ?').get(key) as
-    (Columns & { digest: string }) | undefined;
-  if (!row) return undefined;
-  if (digestOf(row) !== row.digest) throw new Error(`The manifest of ${key} is corrupt.`);
+  const sql = 'SELECT give(digest, files, stamps, blobs) FROM manifests WHERE checkout = given()';
+  const [digest, ...values] = queryRow(database, sql, key);
+  if (digest === undefined) return undefined;
+  const column = (index: number): Uint8Array =>
+    values[index] instanceof Uint8Array ? values[index] : new Uint8Array();
+  const row = { files: column(0), stamps: column(1), blobs: column(2) };
+  if (digestOf(row) !== digest) throw new Error(`The manifest of ${key} is corrupt.`);
   return {
     files: Buffer.from(row.files).toString().split('\0').slice(0, -1),
     stamps: new Float64Array(new Uint8Array(row.stamps).buffer),
@@ -40,9 +41,7 @@ export function readManifest(database: Database, key: string): Manifest | undefi
 }
 
 const blobIds = (database: Database): number[] =>
-  JSON.parse(
-    (database.prepare('SELECT json_group_array(id) AS ids FROM blobs').get() as { ids: string }).ids,
-  ) as number[];
+  JSON.parse(String(queryRow(database, 'SELECT give(json_group_array(id)) FROM blobs')[0])) as number[];
 
 /** Call it in a transaction. A file whose blob `prune` has dropped loses its stamp, and so counts as changed. */
 export function saveManifest(database: Database, key: string, manifest: Manifest): void {

@@ -5,7 +5,7 @@ import { describeError } from '../../paths/refusal.ts';
 import { connect } from '../../store/database.ts';
 import { refreshArguments } from '../background.ts';
 import type { Tree } from '../tree.ts';
-import { discardIndex, hasSchema, isDamage } from './database.ts';
+import { discardIndex, hasSchema, isDamage, queryRow } from './database.ts';
 import { type Manifest, manifestDigest, readManifest } from './manifest.ts';
 
 /** `blobs` are those that may have a hit; without it, any may. */
@@ -26,7 +26,7 @@ const RETRY_MS = 60_000;
 /** A server's view of one tree's part in the index. It writes nothing, and has the file open only for a look-up. */
 export class IndexReader {
   private readonly tree: Tree;
-  private loaded: { digest: string; manifest: Manifest | undefined } | undefined;
+  private loaded: { digest: unknown; manifest: Manifest | undefined } | undefined;
   private latest: Refresh | undefined;
 
   constructor(tree: Tree) {
@@ -93,10 +93,9 @@ export class IndexReader {
       if (digest !== this.loaded?.digest) this.loaded = { digest, manifest: readManifest(database, key) };
       const { manifest } = this.loaded;
       if (needs === undefined) return manifest && { kind: 'ready', manifest, blobs: undefined };
-      const { ids } = database
-        .prepare('SELECT json_group_array(rowid) AS ids FROM trigrams WHERE trigrams MATCH ?')
-        .get(needs) as { ids: string };
-      return manifest && { kind: 'ready', manifest, blobs: new Set(JSON.parse(ids) as number[]) };
+      const sql = 'SELECT give(json_group_array(rowid)) FROM trigrams WHERE trigrams MATCH given()';
+      const [ids] = queryRow(database, sql, needs);
+      return manifest && { kind: 'ready', manifest, blobs: new Set(JSON.parse(String(ids)) as number[]) };
     } finally {
       if (database.isTransaction) database.exec('ROLLBACK');
       database.close();

@@ -5,7 +5,7 @@ import { packageFolder } from '../../paths/package.ts';
 
 const IDLE_MS = 60_000;
 /** A job waits this long for a thread to come free before it starts another. */
-const PATIENCE_MS = 200;
+const PATIENCE_MS = 1000;
 
 /** The main loop of a worker thread. A failure ends the thread, and reaches the caller of `run`. */
 export function answerJobs<Job>(work: (job: Job) => unknown): void {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { refreshArguments, refreshInBackground } from '../../../lib/code/background.ts';
+import { queryRow } from '../../../lib/code/index/database.ts';
 import { readManifest } from '../../../lib/code/index/manifest.ts';
 import { treeAt } from '../../../lib/code/tree.ts';
 import { connect } from '../../../lib/store/database.ts';
@@ -24,13 +25,14 @@ function inIndex(box: Sandbox, top: string, use) {
   }
 }
 
-const blobs = (box: Sandbox, top: string) =>
-  inIndex(box, top, (database) =>
-    database
-      .prepare('SELECT oid FROM blobs')
-      .all()
-      .map(({ oid }) => oid),
+const blobs = (box: Sandbox, top: string): string[] =>
+  JSON.parse(
+    inIndex(box, top, (database) => queryRow(database, 'SELECT give(json_group_array(oid)) FROM blobs')[0]),
   );
+
+/** In a process of its own, which leaves no connection behind. */
+const refresh = (box: Sandbox, top: string) =>
+  box.run(process.execPath, refreshArguments(treeAt(box.root, top)));
 
 for (const format of ['sha1', 'sha256']) {
   test(`a new worktree reads only the files that differ, and blobs have git's ids (${format})`, async (t) => {
@@ -86,7 +88,7 @@ test('a damaged index is rebuilt', async (t) => {
     run('DROP TABLE trigrams'),
     run("UPDATE manifests SET blobs = zeroblob(200), digest = 'other'"),
   ]) {
-    await indexed(box, main);
+    await refresh(box, main);
     damage();
     assert.match(await answer(box, main, 'word7'), /\nf7:1: word7 and more$/, String(damage));
     assert.equal(blobs(box, main).length, 50);
@@ -96,13 +98,20 @@ test('a damaged index is rebuilt', async (t) => {
 test('an index from a later release is left untouched, and the files are read instead', async (t) => {
   const box = createSandbox(t);
   const main = box.repo('app');
-  await indexed(box, main);
+  await refresh(box, main);
   inIndex(box, main, (database) => database.exec('PRAGMA user_version = 2'));
   const before = fingerprint(box.path('app/.git/rootbound'));
   assert.match(await answer(box, main, 'main'), /README.md:1: main\n.*format version 2.*Upgrade rootbound/);
-  await assert.rejects(indexed(box, main), /format version 2/);
+  assert.match((await refresh(box, main)).stderr, /format version 2/);
   assert.match((await box.rootbound(['prune'])).stderr, /not pruned: .*format version 2/);
   assert.deepEqual(fingerprint(box.path('app/.git/rootbound')), before);
+});
+
+test('a search leaves the index closed', async (t) => {
+  const box = createSandbox(t);
+  const main = box.repo('app');
+  assert.deepEqual(await hits(box, main, 'main'), ['README.md:1']);
+  assert.deepEqual(fs.readdirSync(box.path('app/.git/rootbound')), ['code-index.sqlite3']);
 });
 
 test('a killed refresh keeps its work, and several finish it side by side', async (t) => {

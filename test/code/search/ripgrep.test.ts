@@ -87,7 +87,7 @@ test("after random edits in random worktrees, the hits are ripgrep's", async (t)
       ignore: () => box.write(join(top, '.gitignore'), change.content.length % 2 ? '*.log\n' : 'out/\n'),
       commit() {
         // ripgrep leaves out an ignored file even when it is tracked, so those are never added.
-        box.git(top, 'add', '--all', '--', ':!nested', ':!ou[t]', ':!*.log');
+        box.git(top, 'add', '--all', '--', ':!nested', ':!ou[t]/*', ':!*.log');
         box.git(top, 'commit', '--quiet', '--allow-empty', '--message', 'More');
       },
       refresh: () => indexed(box, top),
