@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { treeAt } from '../../lib/code/tree.ts';
 import { codeIndexUpkeep } from '../../lib/upkeep/code-index.ts';
 import { createSandbox, fingerprint, type Sandbox } from '../support/sandbox.ts';
-import { hits, indexed } from '../support/search.ts';
+import { hits, indexed, refresh } from '../support/search.ts';
 
 async function prune(box: Sandbox, dryRun = false) {
   const pruned = await codeIndexUpkeep.prune({ root: box.root, dryRun, warn: assert.fail });
@@ -38,7 +38,7 @@ test("prune drops a damaged index, and a plain folder's once the folder is gone"
   const box = createSandbox(t);
   const [main, plain] = [box.repo('app'), box.folder('plain')];
   const files = [main, plain].map((top) => treeAt(box.root, top).indexFile);
-  for (const top of [main, plain]) await indexed(box, top);
+  for (const top of [main, plain]) await refresh(box, top);
   fs.truncateSync(files[0], 6000);
   fs.rmSync(plain, { recursive: true });
   assert.deepEqual(await prune(box), { 'indexed project': 1, 'damaged index file': 1 });

@@ -7,7 +7,7 @@ import { readManifest } from '../../../lib/code/index/manifest.ts';
 import { treeAt } from '../../../lib/code/tree.ts';
 import { connect } from '../../../lib/store/database.ts';
 import { createSandbox, eventually, fingerprint, type Sandbox } from '../../support/sandbox.ts';
-import { answer, hits, indexed, settle } from '../../support/search.ts';
+import { answer, hits, indexed, refresh, settle } from '../../support/search.ts';
 import { serveStdio } from '../../support/serve.ts';
 
 const manyFiles = (count: number, size = 1) =>
@@ -29,10 +29,6 @@ const blobs = (box: Sandbox, top: string): string[] =>
   JSON.parse(
     inIndex(box, top, (database) => queryRow(database, 'SELECT give(json_group_array(oid)) FROM blobs')[0]),
   );
-
-/** In a process of its own, which leaves no connection behind. */
-const refresh = (box: Sandbox, top: string) =>
-  box.run(process.execPath, refreshArguments(treeAt(box.root, top)));
 
 for (const format of ['sha1', 'sha256']) {
   test(`a new worktree reads only the files that differ, and blobs have git's ids (${format})`, async (t) => {
@@ -62,6 +58,15 @@ test('a background refresh runs only in a project that has an index', async (t) 
   for (const top of [other, box.path('missing'), worktree]) refreshInBackground(box.root, top);
   await eventually(() => inIndex(box, worktree, readManifest), "the worktree's manifest");
   assert.equal(fs.existsSync(treeAt(box.root, other).indexFile), false);
+});
+
+test('git worktree add starts the refresh', async (t) => {
+  const box = createSandbox(t);
+  const main = box.repo('app');
+  await box.ok(['init'], { cwd: main });
+  await indexed(box, main);
+  const worktree = box.worktree(main, 'work');
+  await eventually(() => inIndex(box, worktree, readManifest), "the worktree's manifest", 20_000);
 });
 
 test('a search that meets many changed files has them indexed', async (t) => {
