@@ -12,6 +12,8 @@ export interface RegistryContent {
   kind: 'registry';
   /** How many folders above the file its root is. */
   depth: number;
+  /** The rootbound command that rids it of uncarried paths. */
+  repair: string[];
   paths: TranscriptPath[];
 }
 
@@ -35,7 +37,9 @@ export function readRegistryContent(text: string): RegistryContent | undefined {
     .flatMap(({ sessions }) => members(sessions))
     .filter(({ id, agent }) => typeof id === 'string' && typeof agent === 'string')
     .flatMap(({ transcript }) => classifyStored(transcript));
-  if (own.length > 0) return { kind: 'registry', depth: 2, paths: own };
+  // rootbound never writes a bare string, so such a file is damaged, and is rebuilt.
+  if (own.length > 0) return { kind: 'registry', depth: 2, repair: ['prune'], paths: own };
   const threads = members(stored?.threads).flatMap((thread) => classifyStored(thread.session_file));
-  return threads.length > 0 ? { kind: 'registry', depth: 1, paths: threads } : undefined;
+  const repair = ['carry', 'session-locations', '--apply'];
+  return threads.length > 0 ? { kind: 'registry', depth: 1, repair, paths: threads } : undefined;
 }

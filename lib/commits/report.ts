@@ -30,17 +30,17 @@ function pastable(path: string): string {
 }
 
 function remedies(root: Root, checkout: string, refused: CheckedFile[]): string[] {
-  const carries = refused.flatMap(({ path, content }) => {
+  const repairs = refused.flatMap(({ path, content }) => {
     if (content.kind !== 'registry') return [];
     const registryRoot = resolve(checkout, path, '../'.repeat(content.depth));
-    const carry = shellCommand([...programWords(root), 'carry', 'session-locations', '--apply', '--root']);
-    return [`  ${carry} ${pastable(registryRoot)}`];
+    const repair = shellCommand([...programWords(root), ...content.repair, '--root']);
+    return [`  ${repair} ${pastable(registryRoot)}`];
   });
   const unstage = shellCommand(['git', '-C', checkout, '--literal-pathspecs', 'reset', '-q', '--']);
   const glob = refused[0]?.path.replace(/[*?[\]{}()!+@|\\]/g, '\\$&');
   return [
-    ...(carries.length > 0
-      ? ['To store such paths as locations, run this and add the file again:', ...new Set(carries)]
+    ...(repairs.length > 0
+      ? ['To store such paths as locations, run this and add the file again:', ...new Set(repairs)]
       : []),
     ...(refused[0]?.commit
       ? [

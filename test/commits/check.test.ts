@@ -113,7 +113,7 @@ const registries = {
     version: 1,
     projects: [{ sessions: [{ id: 'a', agent: 'claude', transcript }] }],
   }),
-  'any-name': (session_file) => ({ threads: { a: { session_file }, unsaved: { session_file: null } } }),
+  'registry.json': (session_file) => ({ threads: { a: { session_file }, unsaved: { session_file: null } } }),
 };
 
 for (const [name, registry] of Object.entries(registries)) {
@@ -121,15 +121,14 @@ for (const [name, registry] of Object.entries(registries)) {
     const app = await box.hookedRepo();
     const commit = (stored) => {
       box.write(join(app, 'state', name), JSON.stringify(registry(stored), undefined, 2));
-      return commitAll(app);
+      return box.trySh(app, `git add state/${name}; git commit -qm registry`);
     };
     const refused = await commit('/r/sessions/a.jsonl');
     assert.equal(refused.status, 1);
     assert.match(refused.stderr, /1 uncarried transcript path, such as \/r\/sessions\/a\.jsonl/);
-    assert.ok(
-      refused.stderr.includes(`carry session-locations --apply --root '${app}/state'`),
-      refused.stderr,
-    );
+    const repaired = await box.trySh(app, commandAfter(/To store such paths/, refused.stderr));
+    assert.equal(repaired.status, 0, repaired.stderr);
+    assert.equal((await box.trySh(app, `git add state/${name}; git commit -qm repaired`)).status, 0);
     const warned = await commit({ path: '/h/b.jsonl' });
     assert.equal(warned.status, 0);
     assert.match(warned.stderr, /warning: External paths[^]*\/h\/b\.jsonl/);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { TRANSCRIPT } from '../support/commits.ts';
-import { cli, createSandbox, fingerprint } from '../support/sandbox.ts';
+import { cli, createSandbox, fingerprint, repository } from '../support/sandbox.ts';
 
 test('--staged needs no state and writes none', async (t) => {
   const box = createSandbox(t);
@@ -82,4 +82,15 @@ test('wrong usage, no repository and no git are each named', async (t) => {
   assert.match((await box.rootbound(['classify', '--staged'])).stderr, /is not in a git repository/);
   const options = { cwd: box.repo('app'), env: { PATH: box.folder('empty') } };
   assert.match((await box.rootbound(['classify', '--staged'], options)).stderr, /git is not on PATH/);
+});
+
+test("this repository's own pre-commit hook runs the check", async (t) => {
+  const box = createSandbox(t);
+  const app = box.repo('app');
+  box.write('app/package.json', JSON.stringify({ scripts: { start: `node ${cli}` } }));
+  box.write('app/chat', TRANSCRIPT);
+  box.git(app, 'add', 'chat');
+  const { status, stderr } = await box.run('sh', ['-e', join(repository, '.husky/pre-commit')], { cwd: app });
+  assert.equal(status, 1);
+  assert.match(stderr, /chat: a transcript/);
 });

@@ -175,6 +175,20 @@ test('git and rootbound read and extend the same notes once there are enough for
   assert.equal(readNotes(place, [main]).notes.get(main), 'by git\n');
 });
 
+test('links that were fetched and merged by git are read, and nothing odd in a note is', async () => {
+  const app = await box.hookedRepo();
+  const [mine, theirs] = [box.session(app), box.session(app)];
+  await box.sh(app, commitFile('a'), mine.env);
+  const lines = [theirs.id, '../$(x)'].map((session) =>
+    JSON.stringify({ version: 1, agent: 'claude', session, times: [7] }),
+  );
+  box.git(app, 'notes', '--ref=theirs', 'add', '-m', lines.join('\n'));
+  box.git(app, 'notes', '--ref=rootbound', 'merge', '-s', 'cat_sort_uniq', 'theirs');
+  const { sessions } = await box.json(['why', 'HEAD'], { cwd: app });
+  assert.deepEqual(sessions.map(({ id }) => id).sort(), [mine.id, theirs.id].sort());
+  assert.equal(box.git(app, 'fsck', '--strict', '--no-dangling'), '');
+});
+
 test('a notes ref that stays locked is a warning', async () => {
   const app = await box.hookedRepo();
   box.write(join(app, '.git/refs/notes/rootbound.lock'), '');

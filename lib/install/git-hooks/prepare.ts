@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { findCheckout, impersonatedBy } from '../../checkout/checkout.ts';
 import { repositoryOf } from '../../checkout/project.ts';
 import { exists, isFolder } from '../../paths/real.ts';
+import { errorCode } from '../../paths/refusal.ts';
 import { rootStanding } from '../../store/root-mark.ts';
 import type { Root } from '../../store/root.ts';
 import { hookLauncherPath } from '../launchers.ts';
@@ -24,9 +25,12 @@ export function prepareCheckout(root: Root, cwd: string): void {
   const layout = findLayout(root, repository);
   if (!record && layout.kind !== 'husky') return;
   const owner = record && isFolder(record.root) ? record.root : root.path;
-  // The main checkout's post-checkout is the one that prepares most new worktrees.
-  joinHooks(root, repository, layout, { root: owner, shared: record?.shared ?? false }, [
-    checkout.path,
-    repository.path,
-  ]);
+  const wanted = { root: owner, shared: record?.shared ?? false };
+  try {
+    // The main checkout's post-checkout is the one that prepares most new worktrees.
+    joinHooks(root, repository, layout, wanted, [checkout.path, repository.path]);
+  } catch (error) {
+    // A repository that cannot be written takes no commits either.
+    if (!['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error) ?? '')) throw error;
+  }
 }
