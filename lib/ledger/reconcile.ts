@@ -27,7 +27,10 @@ export function reconcile(table: SlotTable, slots: Slot[], idle?: Caller): void 
     const isDue = !ownerGone && slot.session === idle?.sessionId && slot.subagent === (idle.agentId ?? null);
     const read = (): Outcome | undefined => recordedOutcome(transcriptsOf(table.root, slot), slot);
     let outcome = read();
-    for (; !outcome && isDue && Date.now() < deadline; outcome = read()) pause(POLL_MS);
+    // A session that keeps no transcript must not wait at every turn.
+    const isKept = (): boolean =>
+      Date.now() - slot.consumedAt < TRANSCRIPT_LAG_MS || transcriptsOf(table.root, slot).length > 0;
+    for (; !outcome && isDue && isKept() && Date.now() < deadline; outcome = read()) pause(POLL_MS);
     if (outcome && outcome.kind !== 'background') applyOutcome(table, slot, outcome);
     else if (ownerGone) table.abandon(slot);
   }
