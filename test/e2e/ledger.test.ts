@@ -1,0 +1,96 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { bash, isolatedSubagent, runClaude } from '../support/claude.ts';
+import { createSandbox, eventually, repository } from '../support/sandbox.ts';
+
+const PAY = `#!/bin/sh
+echo "$*" >> "$HOME/paid"
+case $1 in
+  client) kill -9 $CLAUDE_PID ;;
+  self) kill -9 $$ ;;
+  slow) while [ -d "$HOME" ] && [ ! -e "$HOME/go" ]; do sleep 0.05; done ;;
+esac`;
+
+async function setUp(t) {
+  const box = createSandbox(t);
+  const cwd = box.repo('app', {
+    '.rootbound.json': '{"once": {"commands": ["pay", "git push", "gh pr merge"]}}',
+  });
+  box.write('bin/pay', PAY, 0o755);
+  await box.ok(['init'], { cwd });
+  const env = { PATH: `${box.path('bin')}:${box.env.PATH}` };
+  const states = async () => (await box.json(['slots'])).map(({ callId, state }) => `${callId} ${state}`);
+  return { box, states, talk: (more) => runClaude(box, { cwd, env, ...more }) };
+}
+
+const call = (id, command, more = {}) => ({ ...bash(command, more), id });
+
+test('a repeated id is denied, but no first attempt, with two installs and two matching rules', async (t) => {
+  const { box, states, talk } = await setUp(t);
+  const twoRules = 'pay 1; git -C . push || gh pr merge';
+  const steps = [call('a', twoRules), call('a', twoRules), call('b', twoRules)];
+  const run = await talk({ steps, args: ['--plugin-dir', repository] });
+  assert.equal(box.read('home/paid'), '1\n1\n');
+  assert.ok(run.sent('UNKNOWN: this call already consumed') || run.stdout.includes('UNKNOWN: this call'));
+  assert.deepEqual(await states(), ['a acknowledged', 'b acknowledged']);
+});
+
+test('after the client dies, the resumed session is told, and its retry is held until settled', async (t) => {
+  const { box, states, talk } = await setUp(t);
+  await talk({ steps: [call('a', 'pay client')] });
+  const steps = [call('a', 'pay client'), call('b', 'pay client', { description: 'Try again' })];
+  const resumed = await talk({ steps, args: ['--continue'] });
+  assert.match(resumed.calls[1].result, /UNKNOWN[^]*slots settle/);
+  assert.equal(box.read('home/paid'), 'client\n');
+  assert.deepEqual(await states(), ['a consumed']);
+  assert.ok(resumed.sent('1 call of this session is UNKNOWN'));
+  await box.ok(['slots', 'settle', (await box.json(['slots']))[0].slot]);
+  await talk({ steps: [call('c', 'pay client')] });
+  assert.equal(box.read('home/paid'), 'client\nclient\n');
+});
+
+test('a refused call does not stay UNKNOWN, and does not hold its retry', async (t) => {
+  const { box, states, talk } = await setUp(t);
+  const twice = [bash('pay 1'), bash('pay 1')];
+  const steps = [...twice, isolatedSubagent('helper')];
+  const run = await talk({ steps, scripts: { helper: twice }, allowOnly: ['Agent'] });
+  const refused = run.calls.filter(({ name }) => name === 'Bash');
+  assert.deepEqual(
+    refused.map(({ result }) => /approval|permission/i.test(result)),
+    [true, true, true, true],
+  );
+  assert.deepEqual(await states(), []);
+  const hook = { type: 'command', command: 'echo no >&2; exit 2' };
+  box.write('app/.claude/settings.json', JSON.stringify({ hooks: { PreToolUse: [{ hooks: [hook] }] } }));
+  assert.ok((await talk({ steps: [bash('pay 2')] })).calls[0].isError);
+  assert.deepEqual(await states(), []);
+});
+
+test('a background call is acknowledged only when it ends, and a killed one never', async (t) => {
+  const { box, states, talk } = await setUp(t);
+  let early;
+  const finish = async () => {
+    early = await states();
+    box.write('home/go', '');
+    await eventually(async () => (await states()).includes('a acknowledged'), 'the task', 15_000).catch(
+      () => {},
+    );
+    return 'done';
+  };
+  const background = call('a', 'pay slow', { run_in_background: true });
+  const run = await talk({ steps: [background, call('b', 'pay slow'), call('c', 'pay self'), finish] });
+  assert.match(run.calls[1].result, /still running/);
+  assert.deepEqual(early, ['a consumed', 'c consumed']);
+  assert.deepEqual(await states(), ['a acknowledged', 'c consumed']);
+});
+
+test('a command of another program starts no hook', async (t) => {
+  const { box, talk } = await setUp(t);
+  const probe = box.write(
+    'probe.cjs',
+    `require('fs').appendFileSync(process.env.HOME + '/started', process.argv[1] + '\\n')`,
+  );
+  const steps = [bash('ls $FOLDER'), bash('echo git push'), bash('git status')];
+  await talk({ steps, env: { NODE_OPTIONS: `--require ${probe}` } });
+  assert.deepEqual(box.read('home/started').match(/\w+-shell/g), ['pre-shell', 'post-shell']);
+});

@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { connect } from '../../lib/store/database.ts';
+import { refuseExternalWrites } from '../../lib/store/root-mark.ts';
+import { openRoot } from '../../lib/store/root.ts';
+import { killAt } from '../support/ledger.ts';
+import { createSandbox, fingerprint } from '../support/sandbox.ts';
+
+test('a database that is being written is copied as one moment, without what is uncommitted', async (t) => {
+  const box = createSandbox(t);
+  const database = connect(`${box.config}/any.name`);
+  database.exec('PRAGMA journal_mode = WAL; CREATE TABLE t (n, pad); BEGIN');
+  const pair =
+    'INSERT INTO t VALUES (-1, zeroblob(9000)); COMMIT; BEGIN; INSERT INTO t VALUES (1, zeroblob(9000))';
+  database.exec(`INSERT INTO t VALUES (1, ''); ${pair}`);
+  const writer = setInterval(() => database.exec(pair), 1);
+  const { databases } = await box.json(['snapshot', 'copy']).finally(() => clearInterval(writer));
+  database.exec('ROLLBACK');
+  database.close();
+  assert.equal(databases, 1);
+  assert.deepEqual(fs.readdirSync(box.path('copy')), ['any.name', 'rootbound']);
+  const copy = connect(box.path('copy/any.name'));
+  assert.equal(copy.prepare('SELECT sum(n) AS sum FROM t').get().sum, 0);
+  assert.equal(copy.prepare('PRAGMA integrity_check').get().integrity_check, 'ok');
+  copy.close();
+});
+
+test('a snapshot keeps modes, times and links, and refuses external writes until it is published', async (t) => {
+  const box = createSandbox(t);
+  await box.ok(['once', 'k', '--', 'true']);
+  fs.utimesSync(box.write(`${box.config}/projects/a.jsonl`, 'a', 0o640), 1000, 1000);
+  fs.symlinkSync(`${box.config}/projects`, `${box.config}/inside`);
+  fs.symlinkSync('../.gitconfig', `${box.config}/outside`);
+  const before = fingerprint(box.config);
+  const killed = await box.rootbound(['snapshot', 'copy'], { env: killAt('before 1 /copy$') });
+  assert.ok(killed.signal && !fs.existsSync(box.path('copy')));
+  await box.ok(['snapshot', 'copy/']);
+  assert.deepEqual(fs.readdirSync(box.dir).sort(), ['copy', 'home', 'tmp']);
+  assert.deepEqual(fingerprint(box.config), before);
+  const { mode, mtimeMs } = fs.statSync(box.path('copy/projects/a.jsonl'));
+  assert.deepEqual([mode & 0o777, mtimeMs], [0o640, 1_000_000]);
+  assert.equal(fs.realpathSync(box.path('copy/inside')), box.path('copy/projects'));
+  assert.equal(fs.realpathSync(box.path('copy/outside')), box.path('home/.gitconfig'));
+  await box.ok(['slots', 'verify', 'k', '--root', 'copy']);
+
+  const writeOutside = () =>
+    refuseExternalWrites(openRoot({ env: box.env, path: box.path('copy') }), [box.home]);
+  assert.throws(writeOutside, /is a copy of/);
+  await box.ok(['publish', '--root', 'copy']);
+  writeOutside();
+  assert.match((await box.rootbound(['snapshot', 'copy'])).stderr, /never overwrites/);
+  assert.match((await box.rootbound(['snapshot', `${box.config}/sub`])).stderr, /lies in the root/);
+});

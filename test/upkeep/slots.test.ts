@@ -1,0 +1,44 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { ledgerFile, withTable } from '../../lib/ledger/table.ts';
+import { createSandbox } from '../support/sandbox.ts';
+
+test('prune retires only tool slots that were acknowledged over 30 days ago', async (t) => {
+  const box = createSandbox(t);
+  withTable(box.root, (table) => {
+    for (const kind of ['shell', 'mcp', 'once', 'carried', 'library'] as const) {
+      for (const age of ['29', '31', 'unknown']) table.insert({ slot: `${kind} ${age}`, callId: age, kind });
+    }
+    for (const days of [29, 31]) {
+      const sql = "UPDATE slots SET state = 'acknowledged', acknowledged_at = ? WHERE call_id = ?";
+      table.change(sql, Date.now() - days * 86_400_000, String(days));
+    }
+    table.change('UPDATE slots SET consumed_at = 0');
+  });
+  const names = async () => (await box.json(['slots'])).map(({ slot }) => slot);
+  await box.ok(['prune', '--dry-run']);
+  const before = await names();
+  await box.ok(['prune']);
+  const after = await names();
+  assert.deepEqual(
+    before.filter((name) => !after.includes(name)),
+    ['mcp 31', 'shell 31'],
+  );
+});
+
+test('status reports filters that no longer match the config, and UNKNOWN calls', async (t) => {
+  const box = createSandbox(t);
+  const cwd = box.repo('app');
+  const status = async () => (await box.rootbound(['status', '--json'], { cwd })).stdout;
+  await box.ok(['init'], { cwd });
+  assert.doesNotMatch(await status(), /no longer match/);
+  assert.ok(!fs.existsSync(ledgerFile(box.root)));
+  box.write('app/.rootbound.json', '{"once": {"commands": ["make deploy"]}}');
+  assert.match(await status(), /no longer match the config: no hook sees Bash\(make \*\)/);
+  await box.ok(['init'], { cwd });
+  await box.rootbound(['once', 'k', '--', 'sh', '-c', 'kill -9 $$'], { cwd });
+  const report = await status();
+  assert.doesNotMatch(report, /no longer match/);
+  assert.match(report, /1 call is UNKNOWN/);
+});
