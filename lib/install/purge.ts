@@ -1,6 +1,7 @@
 import { finishingCommand } from '../carry/engine.ts';
 import { isUnfinished, readJournals } from '../carry/journal.ts';
 import { findProject } from '../checkout/project.ts';
+import { indexedProjects } from '../code/index/projects.ts';
 import { withExistingTable } from '../ledger/table.ts';
 import { exists } from '../paths/real.ts';
 import { Refusal } from '../paths/refusal.ts';
@@ -12,9 +13,8 @@ import type { Root } from '../store/root.ts';
 /** A copy of a root shares its repositories with its original, so it has none of its own. */
 function ownRepositories(root: Root, cwd: string): string[] {
   if (rootStanding(root).kind === 'copy') return [];
-  const projects = [cwd, ...readRegistry(root).projects.map(({ path }) => path)]
-    .filter(exists)
-    .map(findProject);
+  const known = [...readRegistry(root).projects, ...indexedProjects(root)].flatMap(({ path }) => path ?? []);
+  const projects = [cwd, ...known].filter(exists).map(findProject);
   return [
     ...new Set(projects.flatMap((project) => (project.kind === 'repository' ? project.commonDir : []))),
   ];

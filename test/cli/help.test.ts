@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { createSandbox, repository } from '../support/sandbox.ts';
+
+const commands = fs
+  .readdirSync(join(repository, 'lib/cli/commands'))
+  .map((file) => file.replace(/\.ts$/, ''));
+
+const tooWide = (text: string) => text.split('\n').filter((line) => line.length > 80);
+
+test('the help lists every command, and fits 80 columns', async (t) => {
+  const help = await createSandbox(t).ok(['--help']);
+  for (const name of commands) assert.match(help, new RegExp(`^  rootbound ${name}\\b`, 'm'));
+  assert.deepEqual(tooWide(help), []);
+  assert.match(help, /^Examples:/m);
+});
+
+for (const name of commands) {
+  test(`${name} --help has an example and fits 80 columns`, async (t) => {
+    const help = await createSandbox(t).ok([name, '--help']);
+    assert.match(help, new RegExp(`^Examples:\\n(.*\\n)*? +rootbound ${name}\\b`, 'm'));
+    const examples = help.split('Examples:\n')[1].split('\n\n')[0].trimEnd().split('\n');
+    for (const line of examples)
+      assert.match(line, /^( +# | +rootbound |[A-Z])/, 'a folded example cannot be pasted');
+    assert.deepEqual(tooWide(help), []);
+  });
+}
+
+test('bash completes commands and their options with the script that `completion` prints', async (t) => {
+  const box = createSandbox(t);
+  await box.ok(['init']);
+  const script = `
+    eval "$(rootbound completion)"
+    COMP_WORDS=(rootbound "$@") COMP_CWORD=$#
+    $(complete -p rootbound | sed 's/.*-F \\([^ ]*\\).*/\\1/')
+    echo "\${COMPREPLY[@]}"`;
+  const env = { PATH: `${box.path('home/.local/bin')}:${box.env.PATH}` };
+  const complete = async (...words) =>
+    (await box.run('bash', ['-c', script, 'bash', ...words], { env })).stdout.trim().split(' ').sort();
+  assert.deepEqual(await complete('un'), ['undo', 'uninstall', 'unwrap']);
+  assert.deepEqual(await complete('prune', '--ol'), ['--older-than']);
+  assert.deepEqual(await complete('uninstall', '--pu'), ['--purge']);
+  assert.deepEqual(await complete('wrap', 'files', '--ke'), ['--keep']);
+  assert.equal((await box.json(['init'])).changed, false, 'completing a command does not run it');
+});
