@@ -42,7 +42,9 @@ function blockOf({ message }: Line, key: 'id' | 'tool_use_id', callId: string): 
 function outcomeOfResult(line: Line, { content, is_error: failed }: Line): Outcome {
   if (isRecord(line.toolUseResult)) return outcomeOfResponse(line.toolUseResult);
   if (failed === true || typeof content !== 'string') return outcomeOfResponse(content);
-  return outcomeOfResponse({ backgroundTaskId: /background[^\n]{0,20}\bID: (\w+)/.exec(content)?.[1] });
+  return outcomeOfResponse({
+    backgroundTaskId: /^Command .*background.{0,20}\bID: (\w+)/.exec(content)?.[1],
+  });
 }
 
 function outcomeOfCall(lines: Iterable<Line>, { callId, consumedAt }: Slot): Outcome | undefined {

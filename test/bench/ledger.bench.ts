@@ -3,7 +3,15 @@ import fs from 'node:fs';
 import { runInSlot } from '../../lib/ledger/tool-call.ts';
 import { fileLedger } from '../support/ledger.ts';
 import { cli, createSandbox, repository } from '../support/sandbox.ts';
-import { type Benchmark, elapsed, emptyNodeStart, interleaved, peakMemory, runSync } from './measure.ts';
+import {
+  type Benchmark,
+  elapsed,
+  emptyNodeStart,
+  interleaved,
+  median,
+  peakMemory,
+  runSync,
+} from './measure.ts';
 
 function readAndDelete(folders: string[]) {
   const files = folders.flatMap((folder) => fs.readdirSync(folder).map((name) => `${folder}/${name}`));
@@ -15,20 +23,28 @@ export const measure: Benchmark = async (scale) => {
   const box = createSandbox();
   try {
     const [consumed, acknowledged] = [201 * scale, 59_035 * scale];
-    const fill = () => fileLedger(box.config, consumed, acknowledged);
-    const folders = fill();
-    const baseline = await elapsed(() => readAndDelete(folders));
-    fill();
     const memory = peakMemory(box);
-    let report = '';
-    const carry = await elapsed(() => {
-      report = runSync(box, process.execPath, [cli, 'carry', 'tool-slots', '--apply', '--json'], memory);
-    });
-    assert.deepEqual(JSON.parse(report).counts, {
-      consumed,
-      acknowledged,
-      files: consumed + 2 * acknowledged,
-    });
+    const [baselines, carries] = [[], []];
+    for (let round = 0; round < (scale === 1 ? 3 : 1); round++) {
+      const fill = (name: string) => {
+        const folders = fileLedger(box.path(`${name}${round}`), consumed, acknowledged);
+        // Or the job would pay for writing out what was just made.
+        runSync(box, 'sync', []);
+        return folders;
+      };
+      const folders = fill('plain');
+      baselines.push(await elapsed(() => readAndDelete(folders)));
+      fill('bus');
+      const words = [cli, 'carry', 'tool-slots', '--root', `bus${round}`, '--apply', '--json'];
+      let report = '';
+      carries.push(await elapsed(() => (report = runSync(box, process.execPath, words, memory))));
+      assert.deepEqual(JSON.parse(report).counts, {
+        consumed,
+        acknowledged,
+        files: consumed + 2 * acknowledged,
+      });
+    }
+    const [baseline, carry] = [median(baselines), median(carries)];
 
     const cwd = box.repo('app');
     const hook = (name: string, command: string) => (round: number) => {

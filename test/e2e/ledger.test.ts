@@ -94,3 +94,18 @@ test('a command of another program starts no hook', async (t) => {
   await talk({ steps, env: { NODE_OPTIONS: `--require ${probe}` } });
   assert.deepEqual(box.read('home/started').match(/\w+-shell/g), ['pre-shell', 'post-shell']);
 });
+
+test("a subagent's background call is not acknowledged early either", async (t) => {
+  const { box, states, talk } = await setUp(t);
+  let early;
+  const finish = async () => {
+    early = await states();
+    box.write('home/go', '');
+    await eventually(async () => (await states()).includes('a acknowledged'), 'the task');
+    return 'done';
+  };
+  const helper = [call('a', 'pay slow', { timeout: 200 }), call('b', 'pay slow'), finish];
+  await talk({ steps: [isolatedSubagent('helper')], scripts: { helper } });
+  assert.deepEqual(early, ['a consumed']);
+  assert.deepEqual(await states(), ['a acknowledged']);
+});

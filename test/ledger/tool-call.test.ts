@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { ledgerFile } from '../../lib/ledger/table.ts';
 import { isSelectedTool, runInSlot } from '../../lib/ledger/tool-call.ts';
-import { createSandbox } from '../support/sandbox.ts';
+import { createSandbox, repository } from '../support/sandbox.ts';
 
 function setUp(t) {
   const box = createSandbox(t);
@@ -51,4 +51,15 @@ test('the twin of a running call waits, and runs only if that one ends with a kn
   assert.deepEqual(await Promise.all([call('a'), call('b'), call('c')]), ['paid', 'paid', 'paid']);
   const crash = call('d', {}, () => new Promise((_, reject) => setImmediate(reject, new Error('crash'))));
   await Promise.all([assert.rejects(crash, /crash/), assert.rejects(call('e'), /UNKNOWN/)]);
+});
+
+test('a call that passes a proxy and then a server with a ledger runs, in one slot', async (t) => {
+  const { box, call } = setUp(t);
+  const inner = { server: 'serve', tool: 'pay', input: {}, checkout: box.path('app'), callId: 'a' };
+  const code = `import { runInSlot } from './lib/ledger/tool-call.ts';
+    await runInSlot(${JSON.stringify(box.root)}, ${JSON.stringify(inner)}, async () => console.log('paid'));`;
+  const words = ['--import', 'tsx', '--input-type=module', '-e', code];
+  const server = async () => (await box.run(process.execPath, words, { cwd: repository })).stdout;
+  assert.equal(await call('a', { input: {} }, server), 'paid\n');
+  assert.equal((await box.json(['slots'])).length, 1);
 });

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { recopyGuardedRegistry } from '../../lib/agents/agent-comms/guard.ts';
 import { connect } from '../../lib/store/database.ts';
 import { refuseExternalWrites } from '../../lib/store/root-mark.ts';
 import { openRoot } from '../../lib/store/root.ts';
-import { killAt } from '../support/ledger.ts';
+import { agentCommsRoot, killAt } from '../support/ledger.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
 
 test('a database that is being written is copied as one moment, without what is uncommitted', async (t) => {
@@ -51,4 +52,13 @@ test('a snapshot keeps modes, times and links, and refuses external writes until
   writeOutside();
   assert.match((await box.rootbound(['snapshot', 'copy'])).stderr, /never overwrites/);
   assert.match((await box.rootbound(['snapshot', `${box.config}/sub`])).stderr, /lies in the root/);
+});
+
+test('a registry that was copied on the other side of an update than its guard is copied again', (t) => {
+  const box = createSandbox(t);
+  const root = agentCommsRoot(box);
+  fs.cpSync(root, box.path('copy'), { recursive: true });
+  box.write('copy/registry.json', '{"threads": {}}');
+  recopyGuardedRegistry(root, box.path('copy'));
+  assert.deepEqual(fingerprint(box.path('copy')), fingerprint(root));
 });
