@@ -46,7 +46,7 @@ function caveats(result: SearchResult, limit: number): (string | false)[] {
     left > 0 && `Cut off: time ran out with ${plural(left, 'file')} not searched. Pass paths.`,
     unread.length > 0 &&
       `Not searched: ${named.join(', ')}${unread.length > named.length ? ` and ${unread.length - named.length} more` : ''}.`,
-    unparsed > 0 && `Not parsed, for size: ${plural(unparsed, 'source file')}. Hits there count as uses.`,
+    unparsed > 0 && `Not parsed: ${plural(unparsed, 'source file')}. Hits there count as uses.`,
     index.kind === 'refreshing' &&
       'refreshing: the index is still being built, so the files were read one by one.',
     index.kind === 'unusable' &&

@@ -15,7 +15,8 @@ const parser = new Threads<ParseJob, Definitions | undefined>('code-parse', 1);
 const parsed = new LRUCache<string, Definitions, ParseJob>({
   maxSize: 8 * MIB,
   sizeCalculation: (definitions) => definitions.byteLength + 400,
-  fetchMethod: (_key, _stale, { context }) => parser.run(context),
+  // A file that crashes the parser must not cost the search its hits.
+  fetchMethod: (_key, _stale, { context }) => parser.run(context).catch(() => undefined),
 });
 
 function definingHits(hits: Hit[], definitions: Definitions): Hit[] {

@@ -1,5 +1,6 @@
 // The index only rules files out, and only those whose stamp it knows. Every hit is read from the file itself.
 import { LRUCache } from 'lru-cache';
+import { findCheckout } from '../../checkout/checkout.ts';
 import { Refusal } from '../../paths/refusal.ts';
 import type { Root } from '../../store/root.ts';
 import { type Manifest, NO_TEXT, placesIn, UNINDEXED } from '../index/manifest.ts';
@@ -151,6 +152,11 @@ async function scanTree(
 /** Searches the checkout or plain folder whose top is `path`, as its files are now. */
 export async function searchCode(root: Root, path: string, request: SearchRequest): Promise<SearchResult> {
   const [reading, otherReading] = readingsOf(request.query);
+  if (findCheckout(path)?.kind === 'bare') {
+    throw new Refusal(
+      `${path} holds a bare repository, which has no files. Pass one of its worktrees as repo_root.`,
+    );
+  }
   const view = viewOf(treeAt(root, path));
   const scope = scopeOf(view.tree, request.paths ?? []);
   const attempt = async (query: Query): Promise<Omit<SearchResult, 'defining' | 'unparsed'>> => ({

@@ -79,3 +79,11 @@ test('a regular expression that never ends holds up no other search, and can be 
   await stuck[1];
   assert.match(outcomes[1], /took too long.*Simplify the regular expression/);
 });
+
+test('a bare repository is searched through its worktrees', async (t) => {
+  const box = createSandbox(t);
+  const bare = box.path('app.git');
+  box.git(box.dir, 'clone', '--quiet', '--bare', box.repo('app'), bare);
+  await assert.rejects(answer(box, bare, 'main'), /bare repository.*repo_root/);
+  assert.deepEqual(await hits(box, box.worktree(bare, 'work'), 'main'), ['README.md:1']);
+});

@@ -99,5 +99,5 @@ test('a definition comes first behind thousands of uses, and follows an edit', a
 test('a source too large to parse is still searched, and the answer says so', async (t) => {
   const box = createSandbox(t);
   const main = box.repo('app', { 'big.js': `function target() {}${' '.repeat(2 ** 20)}` });
-  assert.match(await answer(box, main, 'target'), /Uses:\nbig.js:1: .*\nNot parsed, for size: 1 source file/);
+  assert.match(await answer(box, main, 'target'), /Uses:\nbig.js:1: .*\nNot parsed: 1 source file/);
 });
