@@ -7,7 +7,7 @@ import {
   changesIn,
   isUnfinished,
   type Journal,
-  journalNames,
+  journalsStamp,
   planOf,
   readJournal,
   readJournals,
@@ -26,6 +26,8 @@ export interface Outcome {
   notes: string[];
   /** Whether this takes up a carry that was interrupted. */
   resumed: boolean;
+  /** The folders that it is about. */
+  folders: string[];
 }
 
 export function outcomeOf(plan: Plan, applied: boolean, resumed = false): Outcome {
@@ -38,6 +40,7 @@ export function outcomeOf(plan: Plan, applied: boolean, resumed = false): Outcom
     changes,
     notes: plan.notes,
     resumed,
+    folders: plan.subjects,
   };
 }
 
@@ -115,26 +118,41 @@ async function finish(step: CarryStep, request: CarryRequest, journal: Journal):
   return outcomeOf(plan, true, true);
 }
 
-/** Plans a step and, if asked to, applies it. An interrupted carry of the same thing is finished instead. */
-export async function runCarry(step: CarryStep, request: CarryRequest): Promise<Outcome> {
+async function planAndApply(
+  step: CarryStep,
+  request: CarryRequest,
+  stamp: string,
+): Promise<Outcome | 'stale'> {
   const { root } = request;
-  const lastJournal = journalNames(root).at(-1);
-  const unfinished = unfinishedFor(step, request);
-  if (unfinished) return finish(step, request, unfinished);
-
-  // Planning takes no barrier, so a refusal or a dry run writes nothing at all.
-  request.progress('Planning');
-  const plan = await step.plan(request);
-  if (plan.writes.length === 0) return outcomeOf(plan, request.apply);
-  preflight(root, plan.writes);
-  if (!request.apply) return outcomeOf(plan, false);
-
-  const isApplied = await underBarrier(root, async (barrier) => {
-    if (journalNames(root).at(-1) !== lastJournal) return false;
+  const isStale = (): boolean => journalsStamp(root) !== stamp;
+  let plan: Plan;
+  // Planning takes no barrier, so that a refusal or a dry run writes nothing at all.
+  try {
+    request.progress('Planning');
+    plan = await step.plan(request);
+    if (plan.writes.length > 0) preflight(root, plan.writes);
+  } catch (error) {
+    if (isStale()) return 'stale';
+    throw error;
+  }
+  if (plan.writes.length === 0 || !request.apply) return outcomeOf(plan, request.apply);
+  return underBarrier(root, async (barrier) => {
+    if (isStale()) return 'stale';
     step.check?.(request, plan, 'apply', Date.now());
     await applyRest(request, startJournal(step, request, plan), plan, barrier);
-    return true;
+    return outcomeOf(plan, true);
   });
-  // Another carry got in between, and the plan may be stale.
-  return isApplied ? outcomeOf(plan, true) : runCarry(step, request);
+}
+
+/** Plans a step and, if asked to, applies it. An interrupted carry of the same thing is finished instead. */
+export async function runCarry(step: CarryStep, request: CarryRequest): Promise<Outcome> {
+  // Another carry that gets in between makes a plan stale, and it is made again.
+  for (;;) {
+    const stamp = journalsStamp(request.root);
+    const unfinished = unfinishedFor(step, request);
+    const outcome = await (unfinished
+      ? finish(step, request, unfinished)
+      : planAndApply(step, request, stamp));
+    if (outcome !== 'stale') return outcome;
+  }
 }

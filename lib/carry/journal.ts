@@ -1,6 +1,6 @@
 // A journal is two lines of JSON: its progress, and its plan. The first has a fixed width and is overwritten in
 // place, so that progress can be recorded on a full disk.
-import { fsyncSync, writeSync } from 'node:fs';
+import { fsyncSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { makePrivateFolder, withFile, writeDurable } from '../paths/durable.ts';
@@ -60,6 +60,14 @@ export const journalNames = (root: Root): string[] =>
   namesIn(journalsFolder(root))
     .filter((name) => /^\d+-[\w-]+\.jsonl$/.test(name))
     .sort();
+
+/** Changes whenever any carry or undo makes progress. */
+export const journalsStamp = (root: Root): string =>
+  journalNames(root)
+    .map(
+      (name) => `${name} ${statSync(join(journalsFolder(root), name), { throwIfNoEntry: false })?.mtimeMs}`,
+    )
+    .join();
 
 export function startJournal(
   step: CarryStep,

@@ -2,12 +2,15 @@
 import type { Argv } from 'yargs';
 import { type Outcome, runCarry } from '../carry/engine.ts';
 import { project } from '../carry/steps/project/index.ts';
-import { realPath } from '../paths/real.ts';
+import { contains, realPath } from '../paths/real.ts';
+import { describeError } from '../paths/refusal.ts';
 import { plural } from '../paths/text.ts';
+import { readRegistry } from '../store/registry.ts';
+import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { agentOption } from './agent-option.ts';
 import { type Command, defineCommand, type GlobalOptions, jsonOption } from './command.ts';
-import { print, printJson } from './output.ts';
+import { print, printJson, printWarning } from './output.ts';
 import { withProgress } from './progress.ts';
 
 export const agentWords = (names: string[] | undefined): string[] =>
@@ -17,10 +20,28 @@ export const dryRunOption = { type: 'boolean', describe: 'Only show the plan' } 
 
 export const retiredOption = { type: 'boolean', describe: 'agent-comms no longer serves this root' } as const;
 
-/** A plan lists every change. After the fact a summary will do. */
-export function reportCarry(outcome: Outcome, json: boolean | undefined, applyCommand: string): void {
-  if (json) return printJson(outcome);
+/** Git hooks in a folder of the user's are tied to the repository's path, and a carry has changed that. */
+async function mendGitHooks(root: Root, folders: string[]): Promise<void> {
+  const { prepareCheckout } = await import('../install/git-hooks/prepare.ts');
+  for (const { path } of readRegistry(root).projects) {
+    try {
+      if (folders.some((folder) => contains(folder, path))) prepareCheckout(root, path);
+    } catch (error) {
+      printWarning(describeError(error));
+    }
+  }
+}
+
+/** Ends a carry or an undo. A plan lists every change; after the fact a summary will do. */
+export async function concludeCarry(
+  root: Root,
+  { folders, ...outcome }: Outcome,
+  json: boolean | undefined,
+  applyWords: string[],
+): Promise<void> {
   const { title, changed, applied, counts, changes, notes, resumed } = outcome;
+  if (applied && changed > 0) await mendGitHooks(root, folders);
+  if (json) return printJson(outcome);
   const tally = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? [`${name}: ${count}`] : []));
   print(`${title}.`);
   if (resumed)
@@ -29,7 +50,7 @@ export function reportCarry(outcome: Outcome, json: boolean | undefined, applyCo
   const state = changed === 0 ? '' : applied ? ' made' : ' planned';
   print(`${plural(changed, 'change')}${state}${tally.length > 0 ? ` (${tally.join(', ')})` : ''}.`);
   for (const note of notes) print(note);
-  if (!applied && changed > 0) print(`Next: ${applyCommand}`);
+  if (!applied && changed > 0) print(`Next: ${suggest(root, ...applyWords)}`);
 }
 
 export function transferCommand(
@@ -69,7 +90,7 @@ export function transferCommand(
         apply: !options.dryRun,
       };
       const outcome = await withProgress((reporter) => runCarry(project, { ...request, ...reporter }));
-      reportCarry(outcome, options.json, suggest(root, ...command));
+      await concludeCarry(root, outcome, options.json, command);
     },
   });
 }

@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { agents } from '../agents/index.ts';
 import { abandonedTemporaries } from '../paths/durable.ts';
-import { contains, exists } from '../paths/real.ts';
+import { contains, exists, namesIn } from '../paths/real.ts';
 import { resolvedOrNothing } from '../sessions/find.ts';
 import { runningAs, runningSessions } from '../sessions/live.ts';
 import { changeRegistry } from '../sessions/register.ts';
@@ -57,9 +58,15 @@ export const registryUpkeep: Upkeep = {
     };
     const warning = dryRun ? change(readRegistry(root)) : changeRegistry(root, change);
     if (typeof warning === 'string') warn?.(warning);
-    const temporaries = [statePath(root), statePath(root, 'carries'), recordsFolder(root)].flatMap(
-      abandonedTemporaries,
+    const callFolders = namesIn(recordsFolder(root)).flatMap((name) =>
+      name.startsWith('@') ? [join(recordsFolder(root), name)] : [],
     );
+    const temporaries = [
+      statePath(root),
+      statePath(root, 'carries'),
+      recordsFolder(root),
+      ...callFolders,
+    ].flatMap(abandonedTemporaries);
     if (!dryRun) for (const file of temporaries) rmSync(file, { force: true });
     return [
       { what: 'registry row', count },

@@ -32,9 +32,10 @@ test(`16 sessions record, route, consume and commit while things come, go and ar
     count: (what) => void (counts[what] = (counts[what] ?? 0) + 1),
   };
   world.proxies.push(...Array.from({ length: 4 }, () => startProxy(world)));
-  await Promise.all(
+  const lanes = await Promise.allSettled(
     Array.from({ length: 16 }, (_, lane) => createSession(world, lane, randomFor(lane))(steps)),
   );
+  for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
   for (const proxy of await Promise.all(world.proxies)) proxy.child.stdin.end();
   t.diagnostic(
     JSON.stringify({ ...counts, commits: world.commits.size, conversations: world.conversations.size }),

@@ -1,8 +1,8 @@
 import { runCarry } from '../../carry/engine.ts';
 import { stepNamed, steps } from '../../carry/steps/index.ts';
-import { suggest } from '../../store/suggest.ts';
+
 import { agentOption } from '../agent-option.ts';
-import { agentWords, reportCarry, retiredOption } from '../carrying.ts';
+import { agentWords, concludeCarry, retiredOption } from '../carrying.ts';
 import { defineCommand, jsonOption } from '../command.ts';
 import { withProgress } from '../progress.ts';
 
@@ -40,10 +40,7 @@ export const command = defineCommand({
       ...(step === 'project' ? ['-C', cwd] : []),
     ];
     const request = { root, cwd, from, command: words, agents, retired, apply };
-    reportCarry(
-      await withProgress((reporter) => runCarry(stepNamed(step), { ...request, ...reporter })),
-      json,
-      suggest(root, ...words),
-    );
+    const outcome = await withProgress((reporter) => runCarry(stepNamed(step), { ...request, ...reporter }));
+    await concludeCarry(root, outcome, json, words);
   },
 });

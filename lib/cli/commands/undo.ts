@@ -1,6 +1,6 @@
 import { undoCarry } from '../../carry/undo.ts';
-import { suggest } from '../../store/suggest.ts';
-import { dryRunOption, reportCarry, retiredOption } from '../carrying.ts';
+
+import { dryRunOption, concludeCarry, retiredOption } from '../carrying.ts';
 import { defineCommand, jsonOption } from '../command.ts';
 import { withProgress } from '../progress.ts';
 
@@ -14,10 +14,7 @@ export const command = defineCommand({
       undoCarry({ root, cwd, retired, apply: !dryRun, ...reporter }),
     );
     const changes = outcome.changes.toReversed().map((change) => `undo: ${change}`);
-    reportCarry(
-      { ...outcome, title: `Undo: ${outcome.title}`, changes },
-      json,
-      suggest(root, 'undo', '-C', cwd),
-    );
+    const words = ['undo', ...(retired ? ['--retired'] : []), '-C', cwd];
+    await concludeCarry(root, { ...outcome, title: `Undo: ${outcome.title}`, changes }, json, words);
   },
 });

@@ -53,6 +53,8 @@ test("after a plain move the team's hooks still run, and session start brings ro
   assert.equal((await box.status(moved))[0].level, 'problem');
   prepareCheckout(box.root, moved);
   assert.equal(await box.refuses(moved), true);
+  await box.ok(['mv', moved, 'carried']);
+  assert.equal(await box.refuses(box.path('carried')), true);
 });
 
 test('.git/hooks as a symlink to a tracked folder is not written through', async () => {
