@@ -3,16 +3,9 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { readJournals } from '../../lib/carry/journal.ts';
-import { createSandbox, repository } from '../support/sandbox.ts';
+import { killedAt } from '../support/kill.ts';
+import { createSandbox } from '../support/sandbox.ts';
 import { busyProject, codexRows, startSession, userFiles } from '../support/stores.ts';
-
-const killer = (at: number, on = 'change') => ({
-  env: {
-    NODE_OPTIONS: `--require ${JSON.stringify(join(repository, 'test/support/killer.cjs'))}`,
-    KILL_AT: String(at),
-    KILL_ON: on,
-  },
-});
 
 /** A mark holds a random id and an inode. */
 const state = (box) => ({
@@ -61,7 +54,7 @@ for (const verb of ['mv', 'cp']) {
     }
     for (const kind of new Set(kinds)) {
       assert.equal(
-        (await box.rootbound(command, killer(kinds.indexOf(kind) + 1, 'progress'))).signal,
+        (await box.rootbound(command, killedAt(kinds.indexOf(kind) + 1, 'progress'))).signal,
         'SIGKILL',
         kind,
       );
@@ -82,7 +75,7 @@ for (const verb of ['mv', 'cp']) {
         [command, command, after],
         [undo, ['undo'], before],
       ]) {
-        if ((await box.rootbound(words, killer(at))).signal === 'SIGKILL') {
+        if ((await box.rootbound(words, killedAt(at))).signal === 'SIGKILL') {
           [killed, kills] = [true, kills + 1];
           ageLocks(box);
           const last = readJournals(box.root, assert.fail).at(-1).state;
@@ -98,7 +91,7 @@ for (const verb of ['mv', 'cp']) {
 
 test('status names an unfinished carry, another move is refused meanwhile, and undo takes it back', async (t) => {
   const { box, command, undo, before } = await prepare(t, 'mv');
-  await box.rootbound(command, killer(9, 'progress'));
+  await box.rootbound(command, killedAt(9, 'progress'));
   const status = await box.rootbound(['status', '--check']);
   assert.equal(status.status, 1);
   assert.match(

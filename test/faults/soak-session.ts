@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { connect, textOf } from '../mcp/proxy/connect.ts';
+import { killedAt } from '../support/kill.ts';
 import { cli, repository, type Sandbox } from '../support/sandbox.ts';
 import { claudeMessage, claudeSession, jsonLines } from '../support/stores.ts';
 
@@ -33,10 +34,7 @@ export function createSession(world: World, lane: number, random: (below: number
 
   /** One process in five is killed, at a moment of its work that the seed picks. */
   async function risky(args: string[], options = {}) {
-    const killer = {
-      NODE_OPTIONS: `--require ${JSON.stringify(join(repository, 'test/support/killer.cjs'))}`,
-      KILL_AT: String(1 + random(8)),
-    };
+    const killer = killedAt(1 + random(8)).env;
     const result = await box.run(process.execPath, args, {
       ...options,
       env: { CLAUDE_PID: String(process.pid), ...(random(5) === 0 && killer) },

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { readRegistry, registryFile } from '../../lib/store/registry.ts';
-import { createSandbox, repository } from '../support/sandbox.ts';
+import { killedAt } from '../support/kill.ts';
+import { createSandbox } from '../support/sandbox.ts';
 import { claudeSession, startSession } from '../support/stores.ts';
 
 const registered = (box) =>
@@ -55,14 +56,10 @@ test('a kill at any point of an update leaves the old registry or the new', asyn
   let at = 1;
   for (; ; at++) {
     const { id, transcript } = claudeSession(box, app);
-    const env = {
-      NODE_OPTIONS: `--require ${JSON.stringify(join(repository, 'test/support/killer.cjs'))}`,
-      KILL_AT: String(at),
-    };
     const { signal } = await box.hook(
       'stop',
       { session_id: id, cwd: app, transcript_path: transcript },
-      { env },
+      killedAt(at),
     );
     assert.ok(readRegistry(box.root).damage === undefined && registered(box).includes(kept.id));
     if (signal === null) break;

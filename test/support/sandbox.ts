@@ -21,9 +21,9 @@ export interface RunOptions {
 export type Sandbox = ReturnType<typeof createSandbox>;
 
 /** Give it the test's context, and it is removed when the test ends. */
-export function createSandbox(test?: { after(cleanUp: () => void): void }) {
+export function createSandbox(test?: { after(cleanUp: () => void): void }, prefix = 'rb-') {
   assert.ok(process.env.TEST_ISOLATED, 'Run tests with `npm test -- PATH`, which isolates them.');
-  const dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'rb-')));
+  const dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), prefix)));
   const home = join(dir, 'home');
   const config = join(home, '.claude');
   for (const folder of [config, join(dir, 'tmp')]) fs.mkdirSync(folder, { recursive: true });

@@ -1,0 +1,90 @@
+// What users stored with a released version opens, whole, in every later one. The archives are never changed.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { projectStanding } from '../../lib/checkout/project-mark.ts';
+import { findProject } from '../../lib/checkout/project.ts';
+import { readConfig } from '../../lib/store/config.ts';
+import { readCwd } from '../../lib/store/cwd-records.ts';
+import { readRegistry } from '../../lib/store/registry.ts';
+import { rootStanding } from '../../lib/store/root-mark.ts';
+import { repository } from '../support/sandbox.ts';
+import { claudeProjects } from '../support/stores.ts';
+import { unpack } from './unpack.ts';
+
+const fixtures = join(repository, 'test/fixtures');
+
+for (const name of ['release-0.1.0.tar.gz']) {
+  const open = (t) => unpack(t, join(fixtures, name));
+
+  test(`${name}: the marks, the settings, the records and the registry are read`, async (t) => {
+    const { box, ids } = open(t);
+    const shop = box.path('shop');
+    assert.deepEqual(
+      [rootStanding(box.root).kind, projectStanding(findProject(shop)).kind],
+      ['live', 'live'],
+    );
+    assert.equal(readConfig(box.root).editGuard.mode, 'ask');
+    assert.equal(readCwd(box.root, { sessionId: ids[1] }), join(shop, 'src'));
+    const { projects, damage } = readRegistry(box.root);
+    assert.deepEqual([damage, new Set(projects[0].sessions.map(({ id }) => id))], [undefined, new Set(ids)]);
+    assert.deepEqual(
+      (await box.json(['sessions', '-C', shop])).map(({ id }) => id),
+      ids.toReversed(),
+    );
+  });
+
+  test(`${name}: slots keep their meaning, and a commit its link`, async (t) => {
+    const { box, ids } = open(t);
+    const slots = await box.json(['slots']);
+    assert.deepEqual(
+      slots.map(({ kind, state }) => `${kind} ${state}`),
+      ['shell consumed', 'once acknowledged', 'once consumed'],
+    );
+    for (const [key, status] of [
+      ['finished', 3],
+      ['lost', 75],
+    ] as const) {
+      assert.equal((await box.rootbound(['once', key, '--', 'true'])).status, status);
+    }
+    const retry = {
+      session_id: ids[0],
+      cwd: slots[0].checkout,
+      tool_name: 'Bash',
+      tool_use_id: 'toolu_2',
+      tool_input: { command: 'git push' },
+    };
+    assert.equal(
+      (await box.hook('pre-shell', retry, { args: ['Bash(git *)'] })).reply.hookSpecificOutput
+        .permissionDecision,
+      'ask',
+    );
+    const [linked] = (await box.json(['why', 'HEAD', '-C', 'shop'])).sessions;
+    assert.deepEqual([linked.id, fs.existsSync(linked.transcript)], [ids[0], true]);
+  });
+
+  test(`${name}: an unfinished carry is finished, and a finished one is undone`, async (t) => {
+    const { box, ids } = open(t);
+    assert.equal((await box.json(['mv', 'notes', 'diary'])).resumed, true);
+    assert.equal((await box.json(['sessions', '-C', 'diary'])).length, 1);
+    await box.ok(['undo', '-C', 'shop']);
+    assert.deepEqual(
+      (await box.json(['sessions', '-C', 'app'])).map(({ id }) => id),
+      ids.toReversed(),
+    );
+    assert.equal(box.git(box.path('far-app'), 'rev-parse', '--git-common-dir'), box.path('app/.git'));
+  });
+
+  test(`${name}: its install is upgraded, and then removed without a trace`, async (t) => {
+    const { box } = open(t);
+    await box.ok(['init', '-C', 'shop']);
+    await box.ok(['uninstall']);
+    assert.equal(box.read('home/.claude/settings.json'), '{\n  "model": "opus"\n}\n');
+    assert.deepEqual(claudeProjects(box)[box.path('shop')].mcpServers.db, {
+      command: 'db',
+      args: [box.path('shop/data')],
+    });
+    assert.deepEqual(fs.readdirSync(box.path('shop/.git/hooks')), []);
+  });
+}
