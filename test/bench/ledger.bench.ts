@@ -3,15 +3,7 @@ import fs from 'node:fs';
 import { runInSlot } from '../../lib/ledger/tool-call.ts';
 import { fileLedger } from '../support/ledger.ts';
 import { cli, createSandbox, repository } from '../support/sandbox.ts';
-import {
-  type Benchmark,
-  elapsed,
-  emptyNodeStart,
-  interleaved,
-  median,
-  peakMemory,
-  runSync,
-} from './measure.ts';
+import { type Benchmark, elapsed, emptyNodeStart, interleaved, peakMemory, runSync } from './measure.ts';
 
 function readAndDelete(folders: string[]) {
   const files = folders.flatMap((folder) => fs.readdirSync(folder).map((name) => `${folder}/${name}`));
@@ -24,27 +16,19 @@ export const measure: Benchmark = async (scale) => {
   try {
     const [consumed, acknowledged] = [201 * scale, 59_035 * scale];
     const memory = peakMemory(box);
-    const [baselines, carries] = [[], []];
-    for (let round = 0; round < (scale === 1 ? 3 : 1); round++) {
-      const fill = (name: string) => {
-        const folders = fileLedger(box.path(`${name}${round}`), consumed, acknowledged);
-        // Or the job would pay for writing out what was just made.
-        runSync(box, 'sync', []);
-        return folders;
-      };
-      const folders = fill('plain');
-      baselines.push(await elapsed(() => readAndDelete(folders)));
-      fill('bus');
-      const words = [cli, 'carry', 'tool-slots', '--root', `bus${round}`, '--apply', '--json'];
-      let report = '';
-      carries.push(await elapsed(() => (report = runSync(box, process.execPath, words, memory))));
-      assert.deepEqual(JSON.parse(report).counts, {
-        consumed,
-        acknowledged,
-        files: consumed + 2 * acknowledged,
-      });
-    }
-    const [baseline, carry] = [median(baselines), median(carries)];
+    // Both are made first: making files is slow just after many were deleted, and a job would pay for the flush.
+    const folders = fileLedger(box.path('plain'), consumed, acknowledged);
+    fileLedger(box.path('bus'), consumed, acknowledged);
+    runSync(box, 'sync', []);
+    const baseline = await elapsed(() => readAndDelete(folders));
+    const words = [cli, 'carry', 'tool-slots', '--root', 'bus', '--apply', '--json'];
+    let report = '';
+    const carry = await elapsed(() => (report = runSync(box, process.execPath, words, memory)));
+    assert.deepEqual(JSON.parse(report).counts, {
+      consumed,
+      acknowledged,
+      files: consumed + 2 * acknowledged,
+    });
 
     const cwd = box.repo('app');
     const hook = (name: string, command: string) => (round: number) => {
