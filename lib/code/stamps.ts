@@ -32,6 +32,11 @@ export function setStamp(stamps: Stamps, index: number, stats: Stats | undefined
     stamps.set([stats.ctimeMs, stats.mtimeMs, stats.size, stats.ino], index * WIDTH);
 }
 
+/** A place of -1 gives a stamp that matches nothing. */
+export function copyStamp(from: Stamps, place: number, to: Stamps, index: number): void {
+  for (let field = 0; field < WIDTH; field++) to[index * WIDTH + field] = from[place * WIDTH + field] ?? NaN;
+}
+
 export function clearStamp(stamps: Stamps, index: number): void {
   stamps[index * WIDTH] = NaN;
 }

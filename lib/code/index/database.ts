@@ -5,11 +5,14 @@ import { type Database, inTransaction, isBusy, openDatabase } from '../../store/
 const VERSION = 1;
 const WRITE_WAIT_MS = 120_000;
 
-// The index holds no text, only which blobs have which three characters in a row.
+// The index holds no text, only which blobs have which three characters in a row. It keeps their case, which
+// rules out far more files for a camelCase name.
 // AUTOINCREMENT keeps the id of a pruned blob from ever meaning another one.
 const SCHEMA = `
   CREATE TABLE blobs (id INTEGER PRIMARY KEY AUTOINCREMENT, oid TEXT NOT NULL UNIQUE, size INTEGER NOT NULL);
-  CREATE VIRTUAL TABLE trigrams USING fts5(text, tokenize=trigram, content='', contentless_delete=1, detail=none);
+  CREATE VIRTUAL TABLE trigrams USING fts5(
+    text, tokenize='trigram case_sensitive 1', content='', contentless_delete=1, detail=none
+  );
   CREATE TABLE manifests (
     checkout TEXT PRIMARY KEY, digest TEXT NOT NULL, files BLOB NOT NULL, stamps BLOB NOT NULL, blobs BLOB NOT NULL
   );

@@ -1,5 +1,6 @@
 // Runs in a worker thread, which can be ended in the middle of a regular expression that never would.
 import { blobId, readContent } from '../content.ts';
+import { type Change, changesIn, type SharedBatches, untaken } from './changes.ts';
 import { type Grammar, grammarOf } from './grammars.ts';
 import type { Query } from './query.ts';
 
@@ -9,6 +10,8 @@ export interface ScanJob {
   query: Query;
   /** The time after which no further file is opened. */
   deadline: number;
+  /** What it may take on of the freshness check, once the files are read. */
+  shared: SharedBatches;
 }
 
 /** One line with a match, and the columns at which each match starts and ends. */
@@ -106,7 +109,7 @@ function linesAfter(text: string, end: number): string[] {
   return lines;
 }
 
-export function scanFiles({ top, files, query, deadline }: ScanJob): ScanResult {
+function scanFiles({ top, files, query, deadline }: ScanJob): ScanResult {
   const result: ScanResult = { found: [], unread: [], left: 0 };
   const needle = Buffer.from(query.literal ?? '');
   const kept = [0, 0, 0];
@@ -139,3 +142,10 @@ export function scanFiles({ top, files, query, deadline }: ScanJob): ScanResult 
   }
   return result;
 }
+
+export type ScanReport = ScanResult & { changes: Change[] };
+
+export const runScanJob = (job: ScanJob): ScanReport => ({
+  ...scanFiles(job),
+  changes: Array.from(untaken(job.shared), (batch) => changesIn(job.top, batch)).flat(),
+});

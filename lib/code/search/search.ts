@@ -7,11 +7,11 @@ import { type Manifest, NO_TEXT, placesIn, UNINDEXED } from '../index/manifest.t
 import { type IndexAnswer, IndexReader } from '../index/reader.ts';
 import { isCurrent, listFiles, type Listing } from '../listing.ts';
 import { pacer } from '../pacer.ts';
-import { hasStamp, isSettled, statsOf } from '../stamps.ts';
 import { type Tree, treeAt } from '../tree.ts';
+import { type Batch, batchesOf, type Change, changesIn, share, untaken } from './changes.ts';
 import { findDefinitions } from './definitions.ts';
 import { type Query, readingsOf } from './query.ts';
-import type { FileHits, Hit, ScanJob, ScanResult } from './scan.ts';
+import type { FileHits, Hit, ScanJob, ScanReport, ScanResult } from './scan.ts';
 import { type Scope, scopeOf } from './scope.ts';
 import { Threads } from './threads.ts';
 
@@ -40,10 +40,9 @@ const SCAN_MS = 10_000;
 const GRACE_MS = 2000;
 /** With more changed than this, reading it all for each search costs more than a refresh. */
 const REFRESH_AFTER = { files: 100, bytes: 4 * 2 ** 20 };
-const STATS_PER_PAUSE = 512;
 
 const views = new LRUCache<string, View>({ max: 16 });
-const scanners = new Threads<ScanJob, ScanResult>('code-scan', 16);
+const scanners = new Threads<ScanJob, ScanReport>('code-scan', 16);
 
 function viewOf(tree: Tree): View {
   const name = [tree.indexFile, tree.key, tree.path].join('\0');
@@ -54,18 +53,18 @@ function viewOf(tree: Tree): View {
 
 async function scan(
   { path }: Tree,
-  files: string[],
-  query: Query,
+  { files, query, shared = share([]) }: Pick<ScanJob, 'files' | 'query'> & Partial<ScanJob>,
   cancelled?: AbortSignal,
-): Promise<ScanResult> {
-  if (files.length === 0) return { found: [], unread: [], left: 0 };
+): Promise<ScanReport> {
+  if (files.length + shared.batches.length === 0) return { found: [], unread: [], left: 0, changes: [] };
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   const timer = setTimeout(abort, SCAN_MS + GRACE_MS);
   cancelled?.addEventListener('abort', abort);
   try {
     cancelled?.throwIfAborted();
-    return await scanners.run({ top: path, files, query, deadline: Date.now() + SCAN_MS }, stop.signal);
+    const job = { top: path, files, query, shared, deadline: Date.now() + SCAN_MS };
+    return await scanners.run(job, stop.signal);
   } catch (error) {
     if (!stop.signal.aborted) throw error;
     throw new Refusal(
@@ -77,31 +76,23 @@ async function scan(
   }
 }
 
-type Aligned = NonNullable<View['aligned']>;
-
-/** The files in scope that are not as the index knows them. If there are many, it starts a refresh. */
-async function changedFiles(
-  view: View,
-  { listing, manifest, places }: Aligned,
-  scope: Scope,
-): Promise<string[]> {
-  const changed = [];
-  const overdue = { files: 0, bytes: 0 };
+/** Other checkouts' calls get their turn between batches. */
+async function changesHere({ path }: Tree, ...lists: Iterable<Batch>[]): Promise<Change[]> {
+  const changes = [];
   const pace = pacer();
-  const { files } = listing;
-  for (let index = 0; index < files.length; index++) {
-    if (index % STATS_PER_PAUSE === 0) await pace();
-    const file = files[index] ?? '';
-    if (!scope(file)) continue;
-    const stats = statsOf(`${view.tree.path}/${file}`);
-    if (hasStamp(manifest.stamps, places[index] ?? -1, stats)) continue;
-    changed.push(file);
-    if (stats && !isSettled(stats, Date.now())) continue;
-    overdue.files++;
-    overdue.bytes += stats?.size ?? 0;
+  for (const list of lists) {
+    for (const batch of list) {
+      await pace();
+      changes.push(...changesIn(path, batch));
+    }
   }
-  if (overdue.files > REFRESH_AFTER.files || overdue.bytes > REFRESH_AFTER.bytes) view.index.refresh();
-  return changed;
+  return changes;
+}
+
+function isRefreshDue(changes: Change[]): boolean {
+  const overdue = changes.filter(({ settled }) => settled);
+  const bytes = overdue.reduce((sum, { size }) => sum + size, 0);
+  return overdue.length > REFRESH_AFTER.files || bytes > REFRESH_AFTER.bytes;
 }
 
 const byFile = (a: Pick<FileHits, 'file'>, b: Pick<FileHits, 'file'>): number => (a.file < b.file ? -1 : 1);
@@ -118,7 +109,7 @@ async function scanTree(
   ]);
   view.listing = listing;
   if (index.kind !== 'ready')
-    return { index, ...(await scan(view.tree, listing.files.filter(scope), query, signal)) };
+    return { index, ...(await scan(view.tree, { files: listing.files.filter(scope), query }, signal)) };
 
   const { manifest, blobs } = index;
   if (view.aligned?.listing !== listing || view.aligned.manifest !== manifest) {
@@ -129,18 +120,18 @@ async function scanTree(
     const blob = manifest.blobs[places[position] ?? -1] ?? NO_TEXT;
     return (blob === UNINDEXED || (blobs?.has(blob) ?? blob !== NO_TEXT)) && scope(file);
   });
-  // A thread reads the likely files while this one looks for changes.
-  const [first, changed] = await Promise.all([
-    scan(view.tree, likely, query, signal),
-    changedFiles(view, view.aligned, scope),
+  const own = batchesOf(listing.files, places, manifest.stamps, scope);
+  // A thread reads the likely files while this one looks for changes, and then helps with up to half of that.
+  const shared = share(own.splice(0, Math.floor(own.length / 2)));
+  const [first, ownChanges] = await Promise.all([
+    scan(view.tree, { files: likely, query, shared }, signal),
+    changesHere(view.tree, own, untaken(shared)),
   ]);
+  const changes = [...first.changes, ...ownChanges];
+  if (isRefreshDue(changes)) view.index.refresh();
   const done = new Set(likely);
-  const second = await scan(
-    view.tree,
-    changed.filter((file) => !done.has(file)),
-    query,
-    signal,
-  );
+  const files = changes.map(({ file }) => file).filter((file) => !done.has(file));
+  const second = await scan(view.tree, { files, query }, signal);
   return {
     index: { kind: 'ready' },
     found: [...first.found, ...second.found].sort(byFile),

@@ -19,14 +19,28 @@ function anyOf(parts: Needs[]): Needs {
   return parts.length > 1 ? `(${parts.join(' OR ')})` : parts[0];
 }
 
-export function needsOfText(text: string): Needs {
-  // SQLite counts code points, as Array.from does.
-  const characters = Array.from(text);
-  const trigrams = characters.slice(2).map((_, index) => characters.slice(index, index + 3).join(''));
-  return allOf(trigrams.map((trigram) => `"${trigram.replaceAll('"', '""')}"`));
+/** The two letters outside ASCII that a Unicode pattern folds into it: a long s and the Kelvin sign. */
+const FOLDED: Record<string, string> = { s: '\u017f', k: '\u212a' };
+
+function spellings([first, ...rest]: string[]): string[] {
+  if (first === undefined) return [''];
+  const lower = first.toLowerCase();
+  const cases = new Set([lower, first.toUpperCase(), FOLDED[lower] ?? lower]);
+  return [...cases].flatMap((character) => spellings(rest).map((tail) => character + tail));
 }
 
-/** The one character that a token stands for. SQLite and JavaScript fold only ASCII letters alike. */
+/** With `ignoreCase`, the text must be ASCII. */
+export function needsOfText(text: string, ignoreCase = false): Needs {
+  // SQLite counts code points, as Array.from does.
+  const characters = Array.from(text);
+  const trigrams = characters.slice(2).map((_, index) => characters.slice(index, index + 3));
+  const quoted = (trigram: string): string => `"${trigram.replaceAll('"', '""')}"`;
+  return allOf(
+    trigrams.map((trigram) => anyOf((ignoreCase ? spellings(trigram) : [trigram.join('')]).map(quoted))),
+  );
+}
+
+/** The one character that a token stands for. The cases of a letter are known only within ASCII. */
 function literalOf(token: string, ignoreCase: boolean): string | undefined {
   if (/^\\[ -/:-@[-`{-~]$/.test(token)) return token[1];
   const isPlain = token.length === 1 && !'.^$'.includes(token);
@@ -51,11 +65,11 @@ export function needsOfPattern({ source, ignoreCase }: RegExp): Needs {
       if (isRequired) run += literal ?? '';
       if (isRequired && /^\((\?:|\?<.+>)?$/.test(token)) parts.push(group);
       if (quantifier || literal === undefined) {
-        parts.push(needsOfText(run));
+        parts.push(needsOfText(run, ignoreCase));
         run = '';
       }
     }
-    return allOf([...parts, needsOfText(run)]);
+    return allOf([...parts, needsOfText(run, ignoreCase)]);
   }
 
   /** Reads up to and past the end of the group. */

@@ -12,6 +12,8 @@ test('a regular expression asks the index for what every match must hold', () =>
   assert.equal(needs('/abcd?\\w+xyz/'), '("abc" AND "xyz")');
   assert.equal(needs('/(?:abc|d\\.e)+(opt)?(?!not)/'), '("abc" OR "d.e")');
   assert.equal(needs('/abc|x/'), undefined);
+  assert.equal(needs('aBc'), '"aBc"');
+  assert.equal(needs('/a_1/i'), '("a_1" OR "A_1")');
   assert.equal(needs('a"b c'), '("a""b" AND """b " AND "b c")');
 });
 
