@@ -43,17 +43,21 @@ export function parseConfigFile(stored: Record<string, unknown>, file: string): 
 const readConfigFile = (file: string): ConfigFile =>
   parseConfigFile(readJsonObject(file, LIMITS.configFile) ?? {}, file);
 
-/** A checkout's own file, else the main checkout's, since an untracked one is in no worktree. */
-function projectConfigFile(folder: string): string {
-  const checkout = findCheckout(folder);
-  const own = join(checkout?.path ?? folder, PROJECT_CONFIG);
-  return !checkout || exists(own) ? own : join(repositoryOf(checkout).path, PROJECT_CONFIG);
-}
-
 /** The root's settings, overridden key by key by those of the project that `folder` is in. */
 export function readConfig(root: Root, folder?: string): Config {
+  if (folder === undefined) return withOverrides(root, {});
+  const checkout = findCheckout(folder);
+  return readConfigAt(root, checkout?.path ?? folder, checkout && repositoryOf(checkout).path);
+}
+
+/** The same from a checkout's top. Its own file counts, else main's, since an untracked one is in no worktree. */
+export function readConfigAt(root: Root, top: string, main = top): Config {
+  const own = join(top, PROJECT_CONFIG);
+  return withOverrides(root, readConfigFile(exists(own) ? own : join(main, PROJECT_CONFIG)));
+}
+
+function withOverrides(root: Root, project: ConfigFile): Config {
   const user = readConfigFile(statePath(root, 'config.json'));
-  const project = folder === undefined ? {} : readConfigFile(projectConfigFile(folder));
   return {
     editGuard: { mode: 'deny', allow: [], ...user.editGuard, ...project.editGuard },
     once: { tools: [], ...user.once, ...project.once },

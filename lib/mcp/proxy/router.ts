@@ -38,6 +38,10 @@ export class Router {
     this.#served = new Served(workspace);
   }
 
+  get project(): string {
+    return this.#served.project;
+  }
+
   async route(call: ToolCall, options: RoutingOptions): Promise<SessionRoot> {
     const listRoots = (): Promise<string[]> => this.#listRoots();
     const routed = await sessionRootFrom(this.#options.root, this.#served.anchor(), call, {

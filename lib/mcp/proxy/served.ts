@@ -10,8 +10,8 @@ import { callerName } from '../../store/cwd-records.ts';
 /** The worktrees that the proxy has served. A call from one that is gone must not fall back to another checkout. */
 export class Served {
   readonly workspace: string;
+  readonly project: string;
   readonly #start: Checkout;
-  readonly #project: string;
   readonly #checkouts = new Set<string>();
   /** Claude Code parks a session whose worktree has gone in an empty folder, and records that from then on. */
   readonly #lastByCaller = new LRUCache<string, string>({ max: 1024 });
@@ -19,13 +19,13 @@ export class Served {
   constructor(workspace: Checkout) {
     this.workspace = workspace.path;
     this.#start = workspace;
-    this.#project = repositoryOf(workspace).path;
+    this.project = repositoryOf(workspace).path;
     this.#checkouts.add(workspace.path);
   }
 
   /** The checkout that stands for the project: the workspace, for as long as that is there. */
   anchor(): Checkout {
-    return (this.#isGone(this.workspace) ? findCheckout(this.#project) : undefined) ?? this.#start;
+    return (this.#isGone(this.workspace) ? findCheckout(this.project) : undefined) ?? this.#start;
   }
 
   /** Takes note of a call, or refuses it. */
@@ -48,7 +48,7 @@ export class Served {
   }
 
   #isGone(checkout: string): boolean {
-    return checkout !== this.#project && !exists(join(checkout, '.git'));
+    return checkout !== this.project && !exists(join(checkout, '.git'));
   }
 
   #refuseGone(checkouts: string[], fallback: string): void {

@@ -5,7 +5,7 @@ import { shellCommand } from '../../paths/text.ts';
 import type { ToolCall } from '../../routing/call-origin.ts';
 import { type SessionRoot, sessionRoot } from '../../routing/session-root.ts';
 import { quickDigest } from '../../store/call-records.ts';
-import { readConfig } from '../../store/config.ts';
+import { readConfigAt } from '../../store/config.ts';
 import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
 import type { Child } from './child.ts';
@@ -138,10 +138,10 @@ export class ToolCalls {
   }
 
   #isSelected(name: string, annotations: Fields, checkout: string): boolean {
-    const { root, once } = this.#relay;
+    const { root, once, router } = this.#relay;
     if (isSelectedTool({ name, annotations }, once)) return true;
     try {
-      return isSelectedTool({ name }, readConfig(root, checkout).once.tools);
+      return isSelectedTool({ name }, readConfigAt(root, checkout, router?.project).once.tools);
     } catch (error) {
       // Settings that cannot be read may name any tool, but one that only reads is safe to repeat.
       if (annotations.readOnlyHint === true) return false;
