@@ -63,8 +63,12 @@ export interface Agent {
     kinds: WriteKind[];
   };
   resumeCommand?(root: Root, session: Session, args: string[]): Launch;
-  /** Says which of the agent's files a parsed line is from. */
-  recognise?(line: Line): 'transcript' | 'prompt history' | undefined;
+  recognise?: {
+    /** Says which of the agent's files a parsed line is from. */
+    kindOf(line: Line): 'transcript' | 'prompt history' | undefined;
+    /** Plain words, of which each such line has one in quotes. A commit with none starts no check. */
+    telltales: string[];
+  };
   /** The variable in which the agent gives its shell commands the session's id. */
   sessionVariable?: string;
   /** The last thing that the user asked before a moment. */

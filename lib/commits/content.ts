@@ -31,7 +31,7 @@ function recogniseLines(lines: string[]): Content | undefined {
   if (prose.length >= parsed.length) return undefined;
   for (const line of parsed) {
     for (const agent of agents) {
-      const kind = agent.recognise?.(line);
+      const kind = agent.recognise?.kindOf(line);
       if (kind) return { kind, agent: agent.name };
     }
   }

@@ -36,8 +36,8 @@ async function ordinaryCommits(box: Box, scale: number): Promise<Figure[]> {
     ['no hooks', false, 'let a = 1;'],
     ["A person's commit", false, 'let a = 1;'],
     ["An agent's commit", true, 'let a = 1;'],
-    ["A person's commit of JSON Lines", false, '{ "a": 1 }'],
     ["An agent's commit of JSON Lines", true, '{ "a": 1 }'],
+    ["An agent's commit of JSON Lines with a `sessionId`", true, '{ "sessionId": 1 }'],
   ] as const;
   const jobs = { node: emptyNodeStart(box) };
   for (const [name, byAgent, line] of cases) {

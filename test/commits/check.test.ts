@@ -70,11 +70,24 @@ test('the shell filter lets every form of a transcript through to the check', as
     Buffer.from(`\uFEFF${TRANSCRIPT}`, 'utf16le'),
     ` { "a": 1 }\n${TRANSCRIPT}`,
     TRANSCRIPT.repeat(5000),
+    Buffer.from(`\uFEFF\r\n${TRANSCRIPT}`, 'utf16le'),
+    jsonLines({ display: 'hi', timestamp: 1, project: '/p' }),
+    jsonLines({ type: 'session', version: 3, id: 'a', cwd: '/p' }),
+    jsonLines({ type: 'session_meta', payload: { id: 'a' } }),
+    jsonLines({ session_id: 'a', ts: 1, text: 'hi' }),
   ];
   for (const form of forms) {
     box.write(join(app, 'chat'), form);
-    assert.equal((await commitAll(app)).status, 1);
+    assert.equal((await commitAll(app)).status, 1, String(form).slice(0, 80));
   }
+});
+
+test("a person's commit of ordinary JSON Lines starts no Node", async () => {
+  const app = await box.hookedRepo();
+  box.write(join(app, 'events'), jsonLines({ type: 'click', at: 1 }, { type: 'scroll', at: 2 }));
+  const starts = box.nodeStarts();
+  await box.sh(app, 'git add --all; git commit -qm events', starts.env);
+  assert.equal(starts.count(), 0);
 });
 
 test('the printed glob allows the file, and only broken settings allow nothing', async () => {

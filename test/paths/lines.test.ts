@@ -72,7 +72,7 @@ test('no transcript line, whatever it holds, breaks a scan or gives a session a 
       for (const { cwd, unreadable } of sessions) {
         assert.ok(cwd === undefined ? unreadable.startsWith('it') : /^\/[^\0]*$/.test(cwd), unreadable);
       }
-      for (const agent of agents) for (const each of lines) agent.recognise?.(each as never);
+      for (const agent of agents) for (const each of lines) agent.recognise?.kindOf(each as never);
     }),
     seeded(300),
   );

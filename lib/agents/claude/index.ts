@@ -23,7 +23,7 @@ function resumeCommand(root: Root, { id, transcript, cwd = '' }: Session, args: 
   };
 }
 
-function recognise(line: Line): 'transcript' | 'prompt history' | undefined {
+function kindOf(line: Line): 'transcript' | 'prompt history' | undefined {
   if (typeof line.display === 'string' && typeof line.project === 'string' && 'timestamp' in line)
     return 'prompt history';
   const isMessage = 'parentUuid' in line || (typeof line.uuid === 'string' && isRecord(line.message));
@@ -56,7 +56,7 @@ export const claude: Agent = {
     },
   },
   resumeCommand,
-  recognise,
+  recognise: { kindOf, telltales: ['sessionId', 'display'] },
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   promptBefore: promptFinder(promptOf),
 };

@@ -21,7 +21,7 @@ function live(root: Root, sessions: Session[]): LiveSession[] {
   });
 }
 
-function recognise(line: Line): 'transcript' | 'prompt history' | undefined {
+function kindOf(line: Line): 'transcript' | 'prompt history' | undefined {
   if (isMeta(line)) return 'transcript';
   const isPrompt =
     typeof line.session_id === 'string' && typeof line.ts === 'number' && typeof line.text === 'string';
@@ -41,7 +41,7 @@ export const codex: Agent = {
         : ['codex', 'resume', id, ...args],
     env: {},
   }),
-  recognise,
+  recognise: { kindOf, telltales: ['session_meta', 'session_id'] },
   sessionVariable: 'CODEX_THREAD_ID',
   promptBefore: promptFinder(promptOf),
 };

@@ -34,6 +34,6 @@ export const pi: Agent = {
     command: ['pi', '--session', transcript, ...args],
     env: {},
   }),
-  recognise: (line) => (isHeader(line) ? 'transcript' : undefined),
+  recognise: { kindOf: (line) => (isHeader(line) ? 'transcript' : undefined), telltales: ['session'] },
   promptBefore: promptFinder(promptOf),
 };

@@ -18,12 +18,15 @@ const sessionVariables = agents.flatMap(({ name, sessionVariable }) =>
 /** Arguments such as `agent=ID`, which spare a commit the loading of every agent's adapter. */
 const SESSIONS = sessionVariables.map(({ name, value }) => `"${name}=${value}"`).join(' ');
 
+const TELLTALES = agents.flatMap(({ recognise }) => recognise?.telltales ?? []).join('|');
+
 /** The check can find nothing unless `git cat-file --batch` prints such a line for the staged files. */
 const SUSPECT_LINES = [
-  // A whole JSON object.
-  '^[^!-~]*[{][^!-~]*".*[}][^!-~]*$',
-  // JSON after a byte-order mark, which may be UTF-16.
+  // A whole JSON object, with a word that an agent's files have.
+  `^[^!-~]*[{].*"(${TELLTALES})".*[}][^!-~]*$`,
+  // JSON after a byte-order mark, and JSON in UTF-16.
   '^[^[:print:][:space:]]{2,3}[{]',
+  '^[^!-~]*[{][^[:print:][:space:]]"',
   REGISTRY_KEYS.source,
   // The heading of a large file, of which only the check can read a part.
   `^[0-9a-f]{40,64} blob [0-9]{${String(LARGE_BLOB).length}}`,
