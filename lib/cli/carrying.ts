@@ -10,7 +10,7 @@ import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { agentOption } from './agent-option.ts';
 import { type Command, defineCommand, type GlobalOptions, jsonOption } from './command.ts';
-import { print, printJson, printWarning } from './output.ts';
+import { print, printItem, printJson, printWarning } from './output.ts';
 import { withProgress } from './progress.ts';
 
 export const agentWords = (names: string[] | undefined): string[] =>
@@ -46,7 +46,7 @@ export async function concludeCarry(
   print(`${title}.`);
   if (resumed)
     print(applied ? 'This was interrupted, and is now finished.' : 'This was interrupted. Still to do:');
-  if (!applied) for (const change of changes) print(`  ${change}`);
+  if (!applied) for (const change of changes) printItem(change);
   const state = changed === 0 ? '' : applied ? ' made' : ' planned';
   print(`${plural(changed, 'change')}${state}${tally.length > 0 ? ` (${tally.join(', ')})` : ''}.`);
   for (const note of notes) print(note);

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { styleText } from 'node:util';
 import wrapAnsi from 'wrap-ansi';
 import { printable } from '../paths/text.ts';
@@ -23,6 +24,16 @@ export const fold = (text: string, width: number): string =>
 /** Prints a result. Lines that start with two spaces or `Next: ` are not folded. */
 export function print(text: string): void {
   process.stdout.write(`${process.stdout.isTTY ? fold(text, columns()) : safe(text)}\n`);
+}
+
+/** Prints an indented line that is full of paths. A terminal gets them shortened and folded, a pipe whole. */
+export function printItem(text: string): void {
+  if (!process.stdout.isTTY) return print(`  ${printable(text)}`);
+  const short = printable(text)
+    .replaceAll(` ${homedir()}/`, ' ~/')
+    .replace(/\b([\da-f]{8})(?:-[\da-f]{4}){3}-[\da-f]{12}\b/g, '$1…');
+  const lines = short.length <= columns() - 2 ? short : short.replace(' -> ', '\n-> ');
+  print(`  ${wrapAnsi(lines, columns() - 4, { hard: true }).replaceAll('\n', '\n    ')}`);
 }
 
 export function printJson(value: unknown): void {

@@ -15,6 +15,15 @@ test('the help lists every command, and fits 80 columns', async (t) => {
   for (const name of commands) assert.match(help, new RegExp(`^  rootbound ${name}\\b`, 'm'));
   assert.deepEqual(tooWide(help), []);
   assert.match(help, /^Examples:/m);
+  const unfolded = help.replace(/\n {20,}/g, ' ');
+  assert.match(unfolded, /and this repository's\n/, 'a line is folded between words');
+  assert.match(unfolded, /what is wrong, and the fix\n/);
+});
+
+test('a misspelt command exits with 2, and names the likely one', async (t) => {
+  const { status, stderr } = await createSandbox(t).rootbound(['stauts']);
+  assert.equal(status, 2);
+  assert.match(stderr, /no such command\. Did you mean status\?/);
 });
 
 for (const name of commands) {

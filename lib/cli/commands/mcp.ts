@@ -9,16 +9,18 @@ const listOption = (describe: string) =>
 
 const namesIn = (lists: string[] = []): string[] => lists.flatMap((list) => list.match(/[^\s,]+/g) ?? []);
 
+const summary = "Run a stdio MCP server so that it follows each call's checkout";
+
 export const command = defineCommand({
   usage: 'mcp',
-  summary: "Run a stdio MCP server so that it follows each call's checkout",
+  summary,
   examples: [
     ['mcp -- mcp-server-filesystem .', 'Serve the files of whichever worktree calls'],
     ['mcp --keep tools -- node tools --repo {root}', 'Name the checkout, and pin a folder'],
   ],
   options: (yargs) =>
     yargs
-      .usage('$0 mcp [options] -- COMMAND...')
+      .usage(`$0 mcp [options] -- COMMAND...\n\n${summary}`)
       .option('keep', listOption('A path that never follows a call'))
       .option('shared-tools', listOption("Tools that go to the workspace's server"))
       .option('once', listOption('Tools to run at most once'))

@@ -30,9 +30,12 @@ function shortIds(sessions: Session[]): Map<string, string> {
   );
 }
 
-function printSessions(sessions: (Session & { live: boolean })[], base: string, prefix: string): void {
+function printSessions(sessions: (Session & { live: boolean })[], home = '/', project?: string): void {
   const ids = shortIds(sessions);
-  const place = (cwd: string): string => (contains(base, cwd) ? prefix + relative(base, cwd) || '.' : cwd);
+  function place(cwd: string): string {
+    if (project !== undefined && contains(project, cwd)) return relative(project, cwd) || '.';
+    return home !== '/' && contains(home, cwd) ? `~/${relative(home, cwd)}` : cwd;
+  }
   printTable(
     [
       { title: 'ID' },
@@ -99,6 +102,6 @@ export const command = defineCommand({
         ),
       );
     } else if (sessions.length === 0) print(`No sessions in ${project?.path ?? root.path}.`);
-    else printSessions(sessions, project?.path ?? root.env.HOME ?? '/', project ? '' : '~/');
+    else printSessions(sessions, root.env.HOME, project?.path);
   },
 });

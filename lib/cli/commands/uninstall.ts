@@ -14,7 +14,7 @@ export const command = defineCommand({
     yargs
       .option('purge', {
         type: 'boolean',
-        describe: 'Also remove the registry, ledger, journals and indexes',
+        describe: 'Also remove the registry, ledger and journals',
       })
       .option('json', jsonOption),
   async run({ purge = false, json }, { root, cwd }) {
