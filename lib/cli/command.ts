@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import type { ArgumentsCamelCase, Argv } from 'yargs';
-import { isFolder, realPath, typedPath } from '../paths/real.ts';
+import { exists, isFolder, realPath, typedPath } from '../paths/real.ts';
 import { Refusal } from '../paths/refusal.ts';
 import { openRoot, type Root } from '../store/root.ts';
 import { currentFolder } from './current-folder.ts';
@@ -55,11 +55,13 @@ function contextOf(options: GlobalOptions & { '--'?: unknown }): Context {
   let cwd = options.C === undefined ? undefined : workingFolder(options.C);
   const folder = (): string => (cwd ??= workingFolder());
   const path = (typed: string): string => absolutePath(typed, folder);
+  const root = openRoot({
+    env: { ...process.env, HOME: homedir() },
+    path: options.root === undefined ? undefined : path(options.root),
+  });
+  if (exists(root.path) && !isFolder(root.path)) throw new Refusal(`The root ${root.path} is not a folder.`);
   return {
-    root: openRoot({
-      env: { ...process.env, HOME: homedir() },
-      path: options.root === undefined ? undefined : path(options.root),
-    }),
+    root,
     get cwd() {
       return folder();
     },

@@ -24,6 +24,15 @@ export function readText(file: string, limit: number): string | undefined {
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** Node gives an offset into the trimmed text, or quotes several lines. People look for a line number. */
+const describeSyntaxError = (error: unknown, text: string): string =>
+  describeError(error)
+    .replace(/\s+/g, ' ')
+    .replace(/ in JSON at position (\d+).*$/, (_, offset: string) => {
+      const end = text.length - text.trimStart().length + Number(offset);
+      return ` on line ${text.slice(0, end).split('\n').length}.`;
+    });
+
 /** Parses the text of a file that holds one JSON object. An empty file counts as an empty object. */
 export function parseJsonObject(text: string, file: string): Record<string, unknown> {
   let value: unknown;
@@ -31,7 +40,7 @@ export function parseJsonObject(text: string, file: string): Record<string, unkn
     // trim() drops a byte-order mark too.
     value = JSON.parse(text.trim() || '{}');
   } catch (error) {
-    throw new Refusal(`${file} is not valid JSON: ${describeError(error)}`);
+    throw new Refusal(`${file} is not valid JSON: ${describeSyntaxError(error, text)}`);
   }
   if (!isRecord(value)) throw new Refusal(`${file} does not hold a JSON object.`);
   return value;

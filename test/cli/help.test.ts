@@ -54,3 +54,10 @@ test('bash completes commands and their options with the script that `completion
   assert.deepEqual(await complete('wrap', 'files', '--ke'), ['--keep']);
   assert.equal((await box.json(['init'])).changed, false, 'completing a command does not run it');
 });
+
+test('a root that is a file is refused by name', async (t) => {
+  const box = createSandbox(t);
+  const file = box.write('settings.json', '{}');
+  const { status, stderr } = await box.rootbound(['status', '--root', file]);
+  assert.deepEqual([status, stderr], [1, `rootbound: The root ${file} is not a folder.\n`]);
+});

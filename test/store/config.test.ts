@@ -28,6 +28,7 @@ test('a file as people save it reads like a clean one, or the message names the 
   for (const [content, cause] of [
     [Buffer.from(`\uFEFF${clean}`, 'utf16le'), /is not UTF-8/],
     [`// mine\n${clean}`, /is not valid JSON/],
+    ['\n{\n"once": {},\n}', /is not valid JSON: .* on line 4\./],
     ['[]', /does not hold a JSON object/],
     ['{"editguard": {}}', /"editguard" is not a known key/],
     ['{"editGuard": {"mode": "no"}}', /"editGuard.mode" must be .*"deny".*, not "no"/],
