@@ -106,3 +106,34 @@ test('one carry mends a move and a worktree that was removed before it, and no h
   assert.ok(fs.existsSync(slugPath(box, shop, `${session.id}.jsonl`)));
   assert.equal((await box.json(['carry', '--apply', '-C', shop])).changed, 0);
 });
+
+test('after git worktree move, a typed carry follows the worktree, and no hook takes it for removed', async (t) => {
+  const box = createSandbox(t);
+  const app = box.repo('app');
+  const [moved, removed] = ['far', 'done'].map((path) => claudeSession(box, box.worktree(app, path)));
+  for (const session of [moved, removed]) {
+    fs.appendFileSync(session.transcript, '\n');
+    await startSession(box, session);
+  }
+  box.git(app, 'worktree', 'move', moved.cwd, box.path('near'));
+  box.git(app, 'worktree', 'remove', removed.cwd);
+  const places = async () =>
+    Object.fromEntries((await box.json(['sessions', '-C', app])).map(({ id, cwd }) => [id, cwd]));
+  await box.ok(['prune']);
+  assert.deepEqual(await places(), { [moved.id]: moved.cwd, [removed.id]: app });
+  assert.match(await box.ok(['carry', '--apply', '-C', 'near']), /near was moved from .*far/);
+  assert.deepEqual(await places(), { [moved.id]: box.path('near'), [removed.id]: app });
+  assert.equal((await box.json(['carry', '-C', app])).changed, 0);
+  await box.ok(['undo', '-C', 'near']);
+  assert.equal((await places())[moved.id], moved.cwd);
+});
+
+test('a mistyped --from says that nothing is there, and suggests the likely path', async (t) => {
+  const box = createSandbox(t);
+  const app = box.repo('app');
+  claudeSession(box, box.path('old/app'));
+  assert.match(
+    await box.ok(['carry', '--from', 'old/app', '--apply', '-C', app]),
+    /^There is nothing to carry from .*app\/old\/app\.[^]*is gone, and had 1 session/,
+  );
+});

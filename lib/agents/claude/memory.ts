@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
-import { exists, isFolder, namesIn } from '../../paths/real.ts';
+import { isFolder, namesIn } from '../../paths/real.ts';
 import { shiftedCwd, shiftOf } from '../../paths/relocation.ts';
 import type { Draft } from '../../store/writes/draft.ts';
 import { removeEmptyFolder } from '../../store/writes/folder.ts';
@@ -15,13 +15,13 @@ const sameContent = (a: string, b: string): boolean =>
 
 function merge(draft: Draft, from: string, to: string, keepOriginal: boolean): void {
   if (!draft.isTaken(to)) return draft.transfer(from, to, keepOriginal);
-  // A folder that is only planned so far is another project's memory, on its way to the same place.
-  if (isFolder(from) && (isFolder(to) || !exists(to))) {
+  // What is in the way may be another memory that is still on its way to the same place.
+  if (isFolder(from) && !isFile(draft.sourceOf(to))) {
     for (const name of namesIn(from)) merge(draft, join(from, name), join(to, name), keepOriginal);
     return;
   }
   const { dir, name, ext } = parse(to);
-  for (let number = 0, free = to; !sameContent(from, free);) {
+  for (let number = 0, free = to; !sameContent(from, draft.sourceOf(free));) {
     free = join(dir, `${name}.carried${++number > 1 ? `-${number}` : ''}${ext}`);
     if (draft.isTaken(free)) continue;
     draft.note(`Two memories clash, and both are kept: ${to} and ${basename(free)} beside it.`);

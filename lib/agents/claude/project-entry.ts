@@ -105,6 +105,8 @@ export function carryProjectEntries({ root, shifts, draft }: CarryOrder): void {
   if (shifts.every(({ removed }) => removed)) return;
   const file = claudeStateFile(root);
   const projects = recordField(readClaudeState(root).projects);
+  // A project that was moved twice has two entries on their way to one key.
+  const planned = { ...projects };
   for (const [from, source] of Object.entries(projects)) {
     const shift = shiftOf(shifts, from);
     if (!shift || shift.removed || !isRecord(source)) continue;
@@ -117,7 +119,7 @@ export function carryProjectEntries({ root, shifts, draft }: CarryOrder): void {
     }
     const to = shiftedCwd(shifts, from);
     const carried = shiftedJson(shifts, source);
-    const existing = isRecord(projects[to]) ? projects[to] : undefined;
+    const existing = isRecord(planned[to]) ? planned[to] : undefined;
     const clashes = clashingServers(existing ?? {}, carried);
     if (clashes.length > 0)
       draft.note(
@@ -126,5 +128,6 @@ export function carryProjectEntries({ root, shifts, draft }: CarryOrder): void {
     const keepOriginal = shift.mode !== 'move' || clashes.length > 0;
     if (keepOriginal && existing && isDeepStrictEqual(mergeEntries(existing, carried), existing)) continue;
     draft.add(projectEntry({ file, from, to, source, carried, existing, keepOriginal }));
+    planned[to] = mergeEntries(existing ?? {}, carried);
   }
 }

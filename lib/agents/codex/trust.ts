@@ -78,9 +78,11 @@ export function carryTrust({ root, shifts, draft }: CarryOrder): void {
   const text = shifts.some(({ removed }) => !removed) ? (readText(file, LIMITS.dataFile) ?? '') : '';
   const projects = projectsIn(text);
   if (!projects) return draft.note(`Left alone: ${file}. It is not valid TOML.`);
+  const taken = new Set(Object.keys(projects));
   for (const [from, value] of Object.entries(projects)) {
     const [shift, to] = [shiftOf(shifts, from), shifted(shifts, from)];
-    if (!shift || shift.removed || to in projects) continue;
+    if (!shift || shift.removed || taken.has(to)) continue;
+    if (shift.trusted) taken.add(to);
     const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
     const table =
       shift.mode === 'move'

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { contains, exists } from '../../paths/real.ts';
+import { contains, exists, repath } from '../../paths/real.ts';
 import { copy } from './copy.ts';
 import { makeFolder } from './folder.ts';
 import { move } from './move.ts';
@@ -10,6 +10,8 @@ export class Draft {
   readonly writes: Write[] = [];
   readonly notes: string[] = [];
   readonly #planned = new Set<string>();
+  /** Where each planned move or copy comes from, by its destination. */
+  readonly #sources = new Map<string, string>();
 
   add(...writes: Write[]): void {
     this.writes.push(...writes);
@@ -20,9 +22,18 @@ export class Draft {
     if (!this.notes.includes(text)) this.notes.push(text);
   }
 
+  /** Where the thing that the writes so far will put at a path is now. */
+  sourceOf(path: string): string {
+    for (let to = path; to !== dirname(to); to = dirname(to)) {
+      const from = this.#sources.get(to);
+      if (from !== undefined) return repath(path, to, from);
+    }
+    return path;
+  }
+
   /** Whether a path is there now, or an earlier write will put something there. */
   isTaken(path: string): boolean {
-    return this.#planned.has(path) || exists(path);
+    return this.#planned.has(path) || exists(path) || exists(this.sourceOf(path));
   }
 
   /** Plans each missing folder by itself, so that `undo` removes exactly those. */
@@ -37,5 +48,6 @@ export class Draft {
     if (contains(from, to)) return;
     this.ensureFolder(dirname(to));
     this.add((keepOriginal ? copy : move)({ from, to }));
+    this.#sources.set(to, from);
   }
 }

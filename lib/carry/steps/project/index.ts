@@ -29,7 +29,8 @@ import { foldersToScan, takeableSessions } from './sessions.ts';
 import { type Situation, situationOf } from './situation.ts';
 import { readTree } from './tree.ts';
 
-function titleOf({ cwd, transfer }: CarryRequest, [first, ...others]: Shift[], draft: Draft): string {
+function titleOf({ cwd, from, transfer }: CarryRequest, [first, ...others]: Shift[], draft: Draft): string {
+  if (from !== undefined && draft.writes.length === 0) return `There is nothing to carry from ${from}`;
   if (!first && draft.writes.length > 0) return "An agent's store was moved or copied";
   if (!first) return `Nothing is known to have happened to ${cwd}`;
   if (transfer) return `${transfer === 'move' ? 'Move' : 'Copy'} ${first.from} to ${first.to}`;
@@ -49,11 +50,13 @@ async function findRemoved(
     draft,
   );
   if (!request.automatic || removed.length === 0) return removed;
-  // What a user has undone, no hook does again.
+  // No hook carries a move, or does again what a user has undone.
   const undone = readJournals(request.root, () => {}).flatMap((journal) =>
     journal.state === 'undone' ? (journal.shifts ?? []) : [],
   );
-  return removed.filter(({ from }) => !undone.some((shift) => shift.removed && shift.from === from));
+  return removed.filter(
+    (own) => own.removed && !undone.some((shift) => shift.removed && shift.from === own.from),
+  );
 }
 
 function noteLikelyOrigins({ root, cwd }: CarryRequest, { repository }: Situation, draft: Draft): void {
@@ -156,7 +159,8 @@ async function plan(request: CarryRequest): Promise<Plan> {
   if (shifts.length > 0 && (draft.writes.length > 0 || (isWhole && entries.some(({ moves }) => moves)))) {
     carryRecords(root, draft, { shifts, entries: isWhole ? entries : [], carried });
   }
-  if (shifts.length === 0 && !request.unseen) noteLikelyOrigins(request, situation, draft);
+  const isFruitless = request.from === undefined ? shifts.length === 0 : draft.writes.length === 0;
+  if (isFruitless && !request.unseen) noteLikelyOrigins(request, situation, draft);
   const finished = finishPlan(request, shifts, draft, carried);
   refuseLiveSessions(root, finished, 'apply', sessions);
   return finished;

@@ -1,7 +1,7 @@
 // Mends git's links by writing them. `git worktree repair` misses nested worktrees and their submodules, and
 // in a copy it rewires the original.
-import { basename, dirname, join } from 'node:path';
-import { commonDirOf, readBackPointer, readGitFile } from '../../../checkout/pointers.ts';
+import { basename, dirname, join, resolve } from 'node:path';
+import { commonDirOf, readBackPointer, readGitFile, readGitPointer } from '../../../checkout/pointers.ts';
 import { git } from '../../../checkout/git.ts';
 import { repositoryState } from '../../../checkout/project.ts';
 import { exists, isFolder, namesIn, realPath } from '../../../paths/real.ts';
@@ -63,6 +63,16 @@ function dropEntry(tree: Tree, draft: Draft, gitDir: string): void {
   draft.add(move({ from, to: free }));
 }
 
+/** Whether a worktree outside a copy was added to the copy itself. One that is out of reach cannot say. */
+function isOwnWorktree(tree: Tree, { file, target }: Link): boolean {
+  if (tree.pending) return false;
+  if (!exists(target)) return !exists(file);
+  const gitDir = realPath(resolve(dirname(target), readGitPointer(dirname(target)) ?? '.git'));
+  // The copy may have been moved since.
+  const moves = tree.shifts.filter(({ mode }) => mode === 'move');
+  return shifted(moves, gitDir) === tree.present(dirname(file));
+}
+
 /** The copy of a linked worktree becomes a worktree of its own, detached, since a branch has one checkout. */
 async function adopt(tree: Tree, draft: Draft, link: Link): Promise<void> {
   const [original, copy] = [dirname(link.file), dirname(shifted(tree.shifts, link.file))];
@@ -99,6 +109,8 @@ export async function carryPointers(tree: Tree, draft: Draft): Promise<void> {
       draft.add(...repoint(tree, link, wanted));
     } else if (basename(link.file) === '.git') {
       if (exists(link.target)) await adopt(tree, draft, link);
+    } else if (basename(link.file) === 'gitdir' && isOwnWorktree(tree, link)) {
+      continue;
     } else if (basename(link.file) === 'gitdir' && inside.mode === 'copy') {
       dropped.push(dirname(link.file));
     } else if (basename(link.file) === 'gitdir') {

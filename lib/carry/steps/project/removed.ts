@@ -1,4 +1,5 @@
-import { relative } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
 import type { Session } from '../../../agents/agent.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
 import { git } from '../../../checkout/git.ts';
@@ -68,7 +69,24 @@ async function wasTracked(top: string, path: string): Promise<boolean> {
   return stdout !== '';
 }
 
-/** The worktrees that are gone, that git no longer lists, and that have sessions. */
+/**
+ * Where `git worktree move` has put a worktree. git keeps no record of that, but its entry keeps the name of the
+ * first folder, and was made before a session there ended and repointed after.
+ */
+function movedTo({ repository, sessions }: Evidence, old: string): string | undefined {
+  const ended = sessions.flatMap(({ cwd = '', modifiedMs }) => (contains(old, cwd) ? [modifiedMs] : []));
+  const stem = (name: string): string => name.replace(/[^\w.]|\d+$/g, '');
+  const written = (gitDir: string, name: string): number =>
+    statSync(join(gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? NaN;
+  const [moved, ...others] = listWorktrees(repository.commonDir).filter(
+    ({ name, gitDir }) =>
+      stem(name) === stem(basename(old)) &&
+      ended.some((time) => written(gitDir, 'commondir') <= time && time < written(gitDir, 'gitdir')),
+  );
+  return others.length === 0 ? moved?.path : undefined;
+}
+
+/** The worktrees that have sessions at a path that is gone, and that git no longer lists. */
 export async function removedWorktrees(evidence: Evidence, draft: Draft): Promise<Shift[]> {
   const { repository, shifts, sessions } = evidence;
   const now = (path: string): string => shifted(shifts, path);
@@ -90,11 +108,10 @@ export async function removedWorktrees(evidence: Evidence, draft: Draft): Promis
   for (const cwd of evidence.guess && to === repository.path ? unlisted.filter(isOurs) : []) {
     if (!gone.some((path) => contains(path, cwd)) && !(await wasTracked(to, now(cwd)))) gone.push(cwd);
   }
-  return [...new Set(gone)].map((from) => ({
-    from,
-    to,
-    mode: shiftOf(shifts, from)?.mode ?? 'move',
-    removed: true,
-    trusted: false,
-  }));
+  return [...new Set(gone)].flatMap((from): Shift[] => {
+    const mode = shiftOf(shifts, from)?.mode ?? 'move';
+    const moved = mode === 'move' ? movedTo(evidence, from) : undefined;
+    if (moved === undefined) return [{ from, to, mode, removed: true, trusted: false }];
+    return exists(now(moved)) ? [{ from, to: now(moved), mode, trusted: false }] : [];
+  });
 }
