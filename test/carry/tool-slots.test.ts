@@ -61,10 +61,15 @@ test('files that disagree are refused by path before anything is written', async
     const root = box.folder(`bus${index}`);
     const file = `${fileLedger(root, 3, 9)[0]}/${slot}`;
     fault(file, root);
-    const before = fingerprint(root, /sqlite3-/);
+    // The ledger's bytes change whenever this process lets go of it, so its rows are compared.
+    const state = async () => [
+      fingerprint(root, /\.sqlite3-|coordination/),
+      await box.json(['slots', '--root', root]),
+    ];
+    const before = await state();
     const { status, stderr } = await box.rootbound(carry(root, '--apply'));
     assert.ok(status === 1 && stderr.includes(file), stderr);
-    assert.deepEqual(fingerprint(root, /sqlite3-/), before);
+    assert.deepEqual(await state(), before);
   }
 });
 
