@@ -1,5 +1,6 @@
 import { findProject } from '../checkout/project.ts';
-import { contains } from '../paths/real.ts';
+import { removeAbandonedBeside } from '../paths/durable.ts';
+import { contains, isFolder, realPath } from '../paths/real.ts';
 import { Refusal } from '../paths/refusal.ts';
 import { suggest } from '../store/suggest.ts';
 import { type Outcome, outcomeOf, stopped, underBarrier } from './engine.ts';
@@ -10,14 +11,18 @@ import { stepNamed } from './steps/index.ts';
 
 export type UndoRequest = Pick<CarryRequest, 'root' | 'cwd' | 'retired' | 'apply' | 'progress' | 'warn'>;
 
+/** Where a carry can be undone from. An unfinished copy may have nothing but its original yet. */
+const foldersOf = ({ state, subjects, shifts = [] }: Journal): string[] =>
+  state === 'applying' ? [...subjects, ...shifts.map(({ from }) => from)] : subjects;
+
 function lastCarry({ root, cwd, warn }: UndoRequest): Journal {
   const journals = readJournals(root, warn).filter(({ state }) => state !== 'undone');
   const here = [cwd, findProject(cwd).path];
   const found =
     // Its folder may be on the way back, so an interrupted undo is finished from anywhere.
     journals.find(({ state }) => state === 'undoing') ??
-    journals.findLast(({ subjects }) =>
-      subjects.some((subject) => here.some((path) => contains(subject, path))),
+    journals.findLast((candidate) =>
+      foldersOf(candidate).some((folder) => here.some((path) => contains(folder, path))),
     ) ??
     journals.findLast(({ subjects }) => subjects.includes(root.path));
   if (found) return found;
@@ -25,7 +30,7 @@ function lastCarry({ root, cwd, warn }: UndoRequest): Journal {
   if (!latest) throw new Refusal(`There is no carry to undo in ${root.path}.`);
   throw new Refusal(
     `${cwd} has no carry to undo. The last one elsewhere was: ${latest.title}.`,
-    suggest(root, 'undo', '-C', latest.subjects[0] ?? cwd),
+    suggest(root, 'undo', '-C', foldersOf(latest).find(isFolder) ?? cwd),
   );
 }
 
@@ -70,6 +75,7 @@ export async function undoCarry(request: UndoRequest): Promise<Outcome> {
       throw new Refusal(`"${journal.title}" has just changed. Try again.`);
     check();
     try {
+      for (const path of plan.writes.at(-1)?.paths ?? []) removeAbandonedBeside(realPath(path));
       for (const [index, write] of [...plan.writes.entries()].reverse()) {
         progress(`Undoing ${plan.writes.length - index} of ${plan.writes.length}`);
         recordProgress(journal, { state: 'undoing', done: index });

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import {
-  abandonedTemporaries,
+  removeAbandonedBeside,
   makePrivateFolder,
   syncPath,
   temporaryBeside,
@@ -49,8 +49,7 @@ function copyFiles(names: string[], target: string): void {
 }
 
 function copyWhole(names: string[], folder: string): void {
-  for (const abandoned of abandonedTemporaries(dirname(folder)))
-    rmSync(abandoned, { recursive: true, force: true });
+  removeAbandonedBeside(folder);
   const temporary = temporaryBeside(folder);
   try {
     copyFiles(names, temporary);

@@ -47,6 +47,11 @@ export const abandonedTemporaries = (folder: string): string[] =>
     .filter((name) => !isRunning(temporaryWriter(name) ?? process.pid))
     .map((name) => join(folder, name));
 
+export function removeAbandonedBeside(path: string): void {
+  for (const abandoned of abandonedTemporaries(dirname(path)))
+    rmSync(abandoned, { force: true, recursive: true });
+}
+
 /** Replaces one of our own short-lived records at once, without waiting for the disk. */
 export function writeAtomic(file: string, data: string): void {
   const temporary = temporaryBeside(file);
@@ -73,8 +78,7 @@ export function writeDurable(
 ): void {
   const file = realPath(path);
   const before = statSync(file, { throwIfNoEntry: false });
-  for (const abandoned of abandonedTemporaries(dirname(file)))
-    rmSync(abandoned, { force: true, recursive: true });
+  removeAbandonedBeside(file);
   const temporary = temporaryBeside(file);
   try {
     withFile(temporary, 'w', (descriptor) => {

@@ -14,7 +14,7 @@ import {
   utimesSync,
 } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
-import { abandonedTemporaries, temporaryBeside, temporaryWriter, withFile } from '../paths/durable.ts';
+import { removeAbandonedBeside, temporaryBeside, temporaryWriter, withFile } from '../paths/durable.ts';
 import { newMark, writeMark } from '../paths/mark.ts';
 import { contains, exists, isFolder, namesIn, realPath } from '../paths/real.ts';
 import { describeError, Refusal, unlessMissing } from '../paths/refusal.ts';
@@ -115,8 +115,7 @@ function prepareDestination(root: Root, path: string): void {
   }
   mkdirSync(dirname(path), { recursive: true });
   // What a killed snapshot left behind.
-  for (const leftover of abandonedTemporaries(dirname(path)))
-    rmSync(leftover, { recursive: true, force: true });
+  removeAbandonedBeside(path);
 }
 
 /**

@@ -4,8 +4,12 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { readJournals } from '../../lib/carry/journal.ts';
 import { killedAt } from '../support/kill.ts';
+import { killAt } from '../support/ledger.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { busyProject, codexRows, startSession, userFiles } from '../support/stores.ts';
+
+/** A short run kills at one in so many changes of the disk. */
+const STRIDE = process.env.TEST_LONG ? 1 : 23;
 
 /** A mark holds a random id and an inode. */
 const state = (box) => ({
@@ -69,7 +73,7 @@ for (const verb of ['mv', 'cp']) {
   test(`${verb} and its undo, killed in the middle of a write, are finished by the same command`, async (t) => {
     const { box, command, undo, before, after } = await prepare(t, verb);
     let kills = 0;
-    for (let at = 1, killed = true; killed; at += process.env.TEST_LONG ? 1 : 23) {
+    for (let at = 1, killed = true; killed; at += STRIDE) {
       killed = false;
       for (const [words, again, expected] of [
         [command, command, after],
@@ -86,6 +90,32 @@ for (const verb of ['mv', 'cp']) {
       }
     }
     assert.ok(kills > 6);
+  });
+  test(`${verb}, killed in the middle of a write, is taken back by undo`, async (t) => {
+    const { box, command, undo, before } = await prepare(t, verb);
+    let undone = 0;
+    for (let at = 1; (await box.rootbound(command, killedAt(at))).signal === 'SIGKILL'; at += STRIDE) {
+      ageLocks(box);
+      if (readJournals(box.root, assert.fail).at(-1).state !== 'undone') {
+        await box.ok(fs.existsSync(command[2]) ? undo : ['undo', '-C', command[1]]);
+        undone++;
+      }
+      assert.deepEqual(state(box), before, `at ${at}`);
+    }
+    assert.ok(undone > 2);
+  });
+
+  test(`a temporary file that a killed ${verb} or undo left in the project neither stops undo nor outlives it`, async (t) => {
+    const { box, command, undo, before } = await prepare(t, verb);
+    const env = killAt('before 1 ^renameSync .*/w1/\\.git$');
+    assert.equal((await box.rootbound(command, { env })).signal, 'SIGKILL');
+    await box.ok(undo);
+    assert.deepEqual(state(box), before);
+
+    await box.ok(command);
+    assert.equal((await box.rootbound(undo, { env })).signal, 'SIGKILL');
+    await box.ok(undo);
+    assert.deepEqual(state(box), before);
   });
 }
 

@@ -2,7 +2,7 @@ import { lstatSync, readlinkSync, type Stats } from 'node:fs';
 import * as v from 'valibot';
 import { exists, repath } from '../../paths/real.ts';
 import { unlessMissing } from '../../paths/refusal.ts';
-import { removeTree, renameDurably, stageCopy, stagingName, walk } from './tree.ts';
+import { isHalfWritten, removeTree, renameDurably, stageCopy, stagingName, walk } from './tree.ts';
 import { absolutePath, defineWrite } from './write.ts';
 
 /** Files that change when a checkout is only looked at. */
@@ -33,8 +33,8 @@ export const copy = defineWrite('copy', v.object({ from: absolutePath, to: absol
     if (!exists(to)) return undefined;
     if (!exists(from)) return to;
     for (const [path, stats] of walk(to)) {
-      if (!(stats.isFile() || stats.isSymbolicLink()) || CACHES.test(path) || check.isWrittenLater(path))
-        continue;
+      if (!(stats.isFile() || stats.isSymbolicLink())) continue;
+      if (CACHES.test(path) || isHalfWritten(path) || check.isWrittenLater(path)) continue;
       if (!isSpare(path, stats, repath(path, to, from), check.startedMs)) return path;
     }
     return undefined;

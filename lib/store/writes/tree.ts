@@ -11,13 +11,17 @@ import {
 } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { syncPath } from '../../paths/durable.ts';
+import { syncPath, temporaryWriter } from '../../paths/durable.ts';
 import { exists } from '../../paths/real.ts';
 import { errorCode, Refusal } from '../../paths/refusal.ts';
 
 /** The same on every run, so that a rerun finds what a killed one left. */
 export const stagingName = (path: string, stage: 'partial' | 'leaving'): string =>
   join(dirname(path), `.${basename(path).slice(0, 60)}.rootbound-${stage}`);
+
+/** Whether a path is, or is in, something half written, whose source is still whole. */
+export const isHalfWritten = (path: string): boolean =>
+  temporaryWriter(path) !== undefined || /\.rootbound-partial(\/|$)/.test(path);
 
 /** A path and all that is under it, without following symlinks. */
 export function* walk(path: string): Generator<[path: string, stats: Stats]> {

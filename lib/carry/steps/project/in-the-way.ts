@@ -47,10 +47,17 @@ export function refuseLiveSessions(
 /** Undoing `mv` or `cp` takes the new folder away, and would strand a session that has worked there since. */
 export function refuseLaterSessions(root: Root, plan: Plan, sessions: Session[], startedMs: number): void {
   const transfer = transferIn(plan);
+  // An append that was killed has not put the file's time back. It tells later work by the content instead.
+  const last = plan.writes.at(-1);
+  const cutShort = last?.kind === 'append' ? last.paths : [];
   const later =
     transfer &&
     sessions.find(
-      ({ cwd, modifiedMs }) => cwd !== undefined && contains(transfer.to, cwd) && modifiedMs > startedMs,
+      ({ cwd, modifiedMs, transcript }) =>
+        cwd !== undefined &&
+        contains(transfer.to, cwd) &&
+        modifiedMs > startedMs &&
+        !cutShort.includes(transcript),
     );
   if (!transfer || !later) return;
   throw new Refusal(
