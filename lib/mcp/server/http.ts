@@ -83,6 +83,8 @@ export async function serveHttp(
   const server = createServer((request, response) => {
     handle(request, response).catch((error: unknown) => reject(response, [500, describeError(error)]));
   });
+  // A call that meets the closing of an idle connection fails, and must not be sent again. So clients close them.
+  server.keepAliveTimeout = 0;
   try {
     await once(server.listen(port, ADDRESS), 'listening');
   } catch (error) {

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { request } from 'node:http';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pause } from '../../../lib/paths/process.ts';
 import { createSandbox } from '../../support/sandbox.ts';
 import { startDaemon } from '../../support/serve.ts';
 
@@ -89,4 +91,16 @@ test("sessions never see each other's checkout, shell cwd or repeats", async (t)
   assert.match(await search(a, {}, { force: true }), /src\/a:1/);
   box.write('app/src/b', 'loadConfig\n');
   assert.match(await search(a), /src\/b:1/);
+});
+
+test('a client that was busy for a while finds its connection still open', async (t) => {
+  const box = createSandbox(t);
+  const main = box.repo('app');
+  const session = await (await startDaemon(box, main)).session();
+  t.after(() => session.client.close());
+  await session.ok('bash', { command: 'true' });
+  await sleep(100);
+  // Longer than Node keeps an idle connection by default, and blocking, so that a close would go unseen.
+  pause(7000);
+  assert.equal(await session.ok('bash', { command: 'pwd' }), main);
 });
