@@ -29,7 +29,9 @@ export function createSandbox(test?: { after(cleanUp: () => void): void }, prefi
   for (const folder of [config, join(dir, 'tmp')]) fs.mkdirSync(folder, { recursive: true });
   fs.writeFileSync(
     join(home, '.gitconfig'),
-    '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[protocol "file"]\nallow = always\n',
+    '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[protocol "file"]\nallow = always\n' +
+      // A current git goes on with its maintenance after a commit has returned, and tests compare folders.
+      '[maintenance]\nauto = false\n',
   );
   const env: Record<string, string | undefined> = {
     PATH: process.env.PATH,
