@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { agents } from '../agents/index.ts';
 import { projectStanding, publishProject } from '../checkout/project-mark.ts';
 import { findProject } from '../checkout/project.ts';
@@ -7,6 +8,7 @@ import { type Barrier, isHeldByCarry, takeBarrier } from '../store/barrier.ts';
 import { readRegistry, type Registry, registryText, updateRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
+import { addDeferred, deferWorktree } from './deferred.ts';
 import { addCheckout, addSession, type SessionPlace } from './entries.ts';
 
 function rebuild(root: Root, registry: Registry): void {
@@ -23,12 +25,21 @@ export function changeRegistry(
   change: (registry: Registry) => void,
   barrier?: Barrier,
 ): string | undefined {
+  let deferred: string[] = [];
+  const catchUpAndChange = (registry: Registry): void => {
+    deferred = addDeferred(registry, root);
+    change(registry);
+  };
   // Most calls change nothing, and need no lock to find that out.
   const { damage, ...preview } = readRegistry(root);
   const before = registryText(preview);
-  change(preview);
-  if (damage === undefined && registryText(preview) === before) return undefined;
-  return updateRegistry(root, change, { barrier, rebuild: (registry) => rebuild(root, registry) });
+  catchUpAndChange(preview);
+  const warning =
+    damage === undefined && registryText(preview) === before
+      ? undefined
+      : updateRegistry(root, catchUpAndChange, { barrier, rebuild: (registry) => rebuild(root, registry) });
+  for (const file of deferred) rmSync(file, { force: true });
+  return warning;
 }
 
 function markProject(root: Root, folder: string): void {
@@ -47,15 +58,16 @@ function markProject(root: Root, folder: string): void {
   }
 }
 
-/** While a carry is at work this does nothing: the session's next hook registers it. */
+/** While a carry is at work this only notes a worktree for later. The session's next hook does the rest. */
 function register(root: Root, folder: string, change: (registry: Registry) => void): string | undefined {
   if (!folder.startsWith('/') || !isFolder(folder)) return undefined;
   try {
     markProject(root, folder);
     return changeRegistry(root, change);
   } catch (error) {
-    if (isHeldByCarry(error)) return undefined;
-    throw error;
+    if (!isHeldByCarry(error)) throw error;
+    deferWorktree(root, folder);
+    return undefined;
   }
 }
 

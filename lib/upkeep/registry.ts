@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { agents } from '../agents/index.ts';
 import { abandonedTemporaries } from '../paths/durable.ts';
 import { contains, exists, namesIn } from '../paths/real.ts';
+import { deferredFolder } from '../sessions/deferred.ts';
 import { resolvedOrNothing } from '../sessions/find.ts';
 import { runningAs, runningSessions } from '../sessions/live.ts';
 import { changeRegistry } from '../sessions/register.ts';
@@ -64,6 +65,7 @@ export const registryUpkeep: Upkeep = {
     const temporaries = [
       statePath(root),
       statePath(root, 'carries'),
+      deferredFolder(root),
       recordsFolder(root),
       ...callFolders,
     ].flatMap(abandonedTemporaries);

@@ -58,6 +58,26 @@ test('hooks go on, and say nothing, while a carry holds the barrier', async (t) 
   assert.match(second.stderr, /A carry is at work/);
 });
 
+for (const trigger of ['session-start', 'prune', 'carry', 'mv and prune']) {
+  test(`a worktree that was only ever seen during a carry is not forgotten by ${trigger}`, async (t) => {
+    const box = createSandbox(t);
+    const app = box.repo('app');
+    await startSession(box, claudeSession(box, app));
+    const session = claudeSession(box, box.worktree(app, 'far'));
+    const barrier = takeBarrier(box.root, 'carry');
+    await startSession(box, session);
+    barrier.release();
+    box.git(app, 'worktree', 'remove', '--force', session.cwd);
+
+    const home = trigger === 'mv and prune' ? box.path('shop') : app;
+    if (home !== app) await box.ok(['mv', app, home]);
+    if (trigger === 'session-start') await startSession(box, claudeSession(box, app));
+    else await box.ok(trigger === 'carry' ? ['carry', '--apply', '-C', app] : ['prune']);
+    assert.ok(fs.existsSync(slugPath(box, home, `${session.id}.jsonl`)));
+    assert.deepEqual(fs.readdirSync(join(box.config, 'rootbound/deferred')), []);
+  });
+}
+
 test('a worktree that git still lists is only unreachable, and is left alone', async (t) => {
   const box = createSandbox(t);
   const app = box.repo('app');

@@ -8,6 +8,7 @@ import { plural } from '../../../paths/text.ts';
 import { allSessions } from '../../../sessions/find.ts';
 import { describeShift } from '../../../sessions/origin.ts';
 import { likelyOrigins, strandedSessions } from '../../../sessions/stranded.ts';
+import { addDeferred } from '../../../sessions/deferred.ts';
 import { readRegistry, type Registry } from '../../../store/registry.ts';
 import { suggest } from '../../../store/suggest.ts';
 import { append } from '../../../store/writes/append.ts';
@@ -105,6 +106,7 @@ async function plan(request: CarryRequest): Promise<Plan> {
   const { root, automatic, transfer } = request;
   const agents = selectAgents(request.agents).filter((agent) => agent.carry);
   const registry = readRegistry(root);
+  addDeferred(registry, root);
   const situation = situationOf(request, registry);
   const draft = new Draft();
   // A container's mount can look moved, so only a user starts that carry.
