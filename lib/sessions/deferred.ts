@@ -7,15 +7,15 @@ import { findCheckout } from '../checkout/checkout.ts';
 import { repositoryOf } from '../checkout/project.ts';
 import { makePrivateFolder, temporaryWriter, writeDurable } from '../paths/durable.ts';
 import { LIMITS } from '../paths/limits.ts';
-import { locate, sameLocation } from '../paths/location.ts';
+import { locate } from '../paths/location.ts';
 import { parseLine, readText } from '../paths/read.ts';
 import { isFolder, namesIn } from '../paths/real.ts';
 import type { Registry } from '../store/registry.ts';
 import { type Root, statePath } from '../store/root.ts';
-import { addCheckout } from './entries.ts';
+import { absolutePath } from '../store/writes/write.ts';
+import { addCheckout, rememberCheckout } from './entries.ts';
 
-const path = v.pipe(v.string(), v.startsWith('/'));
-const schema = v.object({ version: v.literal(1), project: path, worktree: path });
+const schema = v.object({ version: v.literal(1), project: absolutePath, worktree: absolutePath });
 
 export const deferredFolder = (root: Root): string => statePath(root, 'deferred');
 
@@ -41,8 +41,7 @@ export function addDeferred(registry: Registry, root: Root): string[] {
     const entry = isFolder(note.project)
       ? addCheckout(registry, note.project).entry
       : registry.projects.findLast((project) => project.path === note.project);
-    const checkout = locate(note.worktree, note.project);
-    if (!entry?.checkouts.some((other) => sameLocation(other, checkout))) entry?.checkouts.push(checkout);
+    if (entry) rememberCheckout(entry, locate(note.worktree, note.project));
   }
   return files;
 }

@@ -44,6 +44,10 @@ export function findEntry(
   );
 }
 
+export function rememberCheckout(entry: RegisteredProject, checkout: Location): void {
+  if (!entry.checkouts.some((other) => sameLocation(other, checkout))) entry.checkouts.push(checkout);
+}
+
 export function addCheckout(
   registry: Registry,
   folder: string,
@@ -59,7 +63,7 @@ export function addCheckout(
   if (!known) registry.projects.push(entry);
   const top = project.kind === 'repository' ? checkoutHolding(project.commonDir, folder)?.path : undefined;
   const checkout = locate(top ?? project.path, project.path);
-  if (!entry.checkouts.some((other) => sameLocation(other, checkout))) entry.checkouts.push(checkout);
+  rememberCheckout(entry, checkout);
   return { entry, checkout };
 }
 

@@ -5,7 +5,7 @@ import type { CarriedSession } from '../../../agents/agent.ts';
 import { type Location, locate, sameLocation } from '../../../paths/location.ts';
 import { contains, isFolder, namesIn } from '../../../paths/real.ts';
 import { type Shift, shifted, shiftedCwd } from '../../../paths/relocation.ts';
-import { addCheckout, addSession } from '../../../sessions/entries.ts';
+import { addCheckout, addSession, rememberCheckout } from '../../../sessions/entries.ts';
 import { changeRegistry } from '../../../sessions/register.ts';
 import { readCwd, recordsFolder } from '../../../store/cwd-records.ts';
 import {
@@ -58,8 +58,7 @@ function absorb(
   entry: RegisteredProject,
   { checkouts, sessions }: Pick<RegisteredProject, 'checkouts' | 'sessions'>,
 ): void {
-  for (const checkout of checkouts)
-    if (!entry.checkouts.some((other) => sameLocation(other, checkout))) entry.checkouts.push(checkout);
+  for (const checkout of checkouts) rememberCheckout(entry, checkout);
   entry.sessions.push(
     ...sessions.filter(
       ({ transcript }) => !entry.sessions.some((other) => sameLocation(other.transcript, transcript)),
