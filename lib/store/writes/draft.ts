@@ -33,7 +33,9 @@ export class Draft {
 
   /** Whether a path is there now, or an earlier write will put something there. */
   isTaken(path: string): boolean {
-    return this.#planned.has(path) || exists(path) || exists(this.sourceOf(path));
+    if (this.#planned.has(path) || exists(path)) return true;
+    const source = this.sourceOf(path);
+    return source !== path && exists(source);
   }
 
   /** Plans each missing folder by itself, so that `undo` removes exactly those. */

@@ -109,14 +109,12 @@ export async function carryPointers(tree: Tree, draft: Draft): Promise<void> {
       draft.add(...repoint(tree, link, wanted));
     } else if (basename(link.file) === '.git') {
       if (exists(link.target)) await adopt(tree, draft, link);
-    } else if (basename(link.file) === 'gitdir' && isOwnWorktree(tree, link)) {
-      continue;
-    } else if (basename(link.file) === 'gitdir' && inside.mode === 'copy') {
-      dropped.push(dirname(link.file));
-    } else if (basename(link.file) === 'gitdir') {
-      draft.note(
-        `Left alone: the worktree ${dirname(link.target)}, which may be the original's. If that is gone, run \`git worktree repair\` in ${inside.to}.`,
-      );
+    } else if (basename(link.file) === 'gitdir' && !isOwnWorktree(tree, link)) {
+      if (inside.mode === 'copy') dropped.push(dirname(link.file));
+      else
+        draft.note(
+          `Left alone: the worktree ${dirname(link.target)}, which may be the original's. If that is gone, run \`git worktree repair\` in ${inside.to}.`,
+        );
     }
   }
   for (const gitDir of dropped) dropEntry(tree, draft, gitDir);
