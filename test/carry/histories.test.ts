@@ -12,17 +12,7 @@ import { projectSessions } from '../../lib/sessions/find.ts';
 import { registerSession } from '../../lib/sessions/register.ts';
 import { seeded } from '../support/property.ts';
 import { createSandbox, fingerprint, type Sandbox } from '../support/sandbox.ts';
-import {
-  claudeProjects,
-  claudeSession,
-  codexSession,
-  piSession,
-  slugPath,
-  userFiles,
-  writeClaudeState,
-} from '../support/stores.ts';
-
-const SESSIONS = { claude: claudeSession, pi: piSession, codex: codexSession };
+import { claudeProjects, SESSIONS, slugPath, userFiles, writeClaudeState } from '../support/stores.ts';
 
 function user(box: Sandbox) {
   const state = {

@@ -3,8 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { readJournals } from '../../lib/carry/journal.ts';
-import { killedAt } from '../support/kill.ts';
-import { killAt } from '../support/ledger.ts';
+import { killAt, killedAt } from '../support/kill.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { busyProject, codexRows, startSession, userFiles } from '../support/stores.ts';
 

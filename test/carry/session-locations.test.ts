@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { decodeGuard } from '../../lib/agents/agent-comms/guard.ts';
-import { agentCommsRoot, guardSlot, killAt, sealOf } from '../support/ledger.ts';
+import { killAt } from '../support/kill.ts';
+import { agentCommsRoot, guardSlot, sealOf } from '../support/ledger.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
 
 const carry = (root, ...more) => ['carry', 'session-locations', '--root', root, ...more];

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { withTable } from '../../lib/ledger/table.ts';
 import { openRoot } from '../../lib/store/root.ts';
-import { fileLedger, killAt, slotName } from '../support/ledger.ts';
+import { killAt } from '../support/kill.ts';
+import { fileLedger, slotName } from '../support/ledger.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
 
 const carry = (root, ...more) => ['carry', 'tool-slots', '--root', root, ...more];

@@ -15,8 +15,7 @@ import {
   busyProject,
   claudeProjects,
   claudeSession,
-  codexSession,
-  piSession,
+  SESSIONS,
   slugPath,
   userFiles,
   writeClaudeState,
@@ -113,7 +112,6 @@ const name = fc.constantFrom(
   '🚀',
 );
 const path = fc.array(name, { minLength: 1, maxLength: 2 }).map((names) => names.join('/'));
-const SESSIONS = { claude: claudeSession, pi: piSession, codex: codexSession };
 
 test('any moves keep every session with its folder, and undoing them gives back every byte', async () => {
   const sessions = fc.array(fc.tuple(fc.constantFrom(...Object.keys(SESSIONS)), path), {

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { openLedger } from '../../lib/ledger/ledger.ts';
 import { ledgerFile } from '../../lib/ledger/table.ts';
 import { connect } from '../../lib/store/database.ts';
-import { killAt } from '../support/ledger.ts';
+import { killAt } from '../support/kill.ts';
 import { createSandbox, eventually, repository } from '../support/sandbox.ts';
 
 const child = (box, code, env = {}) =>

@@ -5,7 +5,8 @@ import { recopyGuardedRegistry } from '../../lib/agents/agent-comms/guard.ts';
 import { connect } from '../../lib/store/database.ts';
 import { refuseExternalWrites } from '../../lib/store/root-mark.ts';
 import { openRoot } from '../../lib/store/root.ts';
-import { agentCommsRoot, killAt } from '../support/ledger.ts';
+import { killAt } from '../support/kill.ts';
+import { agentCommsRoot } from '../support/ledger.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
 
 test('a database that is being written is copied as one moment, without what is uncommitted', async (t) => {

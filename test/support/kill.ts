@@ -8,3 +8,9 @@ export const killedAt = (at: number, on: 'change' | 'progress' = 'change') => ({
     KILL_ON: on,
   },
 });
+
+/** The environment in which a Node process kills itself, as kill-at.cjs describes. */
+export const killAt = (step: string) => ({
+  KILL_AT: step,
+  NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, 'kill-at.cjs'))}`,
+});

@@ -1,13 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { repository, type Sandbox } from './sandbox.ts';
-
-/** The environment in which a Node process kills itself, as kill-at.cjs describes. */
-export const killAt = (step: string) => ({
-  KILL_AT: step,
-  NODE_OPTIONS: `--require ${JSON.stringify(join(repository, 'test/support/kill-at.cjs'))}`,
-});
+import type { Sandbox } from './sandbox.ts';
 
 export const sha256 = (...parts: (string | Buffer)[]) =>
   parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest();

@@ -95,6 +95,8 @@ export function codexSession(box: Sandbox, cwd: string) {
   return { id, cwd, transcript };
 }
 
+export const SESSIONS = { claude: claudeSession, pi: piSession, codex: codexSession };
+
 export function codexRows(box: Sandbox, store = join(box.home, '.codex')) {
   const database = connect(join(store, 'state_5.sqlite'));
   const rows = database
