@@ -51,6 +51,21 @@ export function openDatabase(file: string, waitMs = 10_000): Database {
   }
 }
 
+/**
+ * Runs SQL that reads its parameters from `given(0)`, `given(1)`… and hands each row to `give(...)`. The binding
+ * cannot finalise a prepared statement, so use this wherever `close` has to let go of the file at once.
+ */
+export function query(database: Database, sql: string, ...parameters: string[]): unknown[][] {
+  const rows: unknown[][] = [];
+  database.function('given', (index: number) => parameters[index]);
+  database.function('give', { varargs: true }, (...values: unknown[]) => {
+    rows.push(values);
+    return null;
+  });
+  database.exec(sql);
+  return rows;
+}
+
 export function inTransaction<T>(database: Database, work: () => T): T {
   database.exec('BEGIN IMMEDIATE');
   try {

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { slugOf } from '../../lib/agents/claude/slug.ts';
-import { connect } from '../../lib/store/database.ts';
+import { connect, query } from '../../lib/store/database.ts';
 import { fingerprint, type Sandbox } from './sandbox.ts';
 
 export const jsonLines = (lines: object[]) => lines.map((line) => `${JSON.stringify(line)}\n`).join('');
@@ -84,13 +84,10 @@ export function codexSession(box: Sandbox, cwd: string) {
   );
   const database = connect(join(box.home, '.codex/state_5.sqlite'));
   database.exec(
-    'CREATE TABLE IF NOT EXISTS threads (id TEXT PRIMARY KEY, rollout_path, cwd, sandbox_policy)',
+    'PRAGMA journal_mode = WAL; CREATE TABLE IF NOT EXISTS threads (id TEXT PRIMARY KEY, rollout_path, cwd, sandbox_policy)',
   );
-  // A prepared statement would keep the file open until it is collected.
-  const values = [id, transcript, cwd, JSON.stringify({ path: cwd })].map(
-    (text) => `'${text.replaceAll("'", "''")}'`,
-  );
-  database.exec(`INSERT INTO threads VALUES (${values.join(', ')})`);
+  const insert = 'INSERT INTO threads VALUES (given(0), given(1), given(2), given(3))';
+  query(database, insert, id, transcript, cwd, JSON.stringify({ path: cwd }));
   database.close();
   return { id, cwd, transcript };
 }
@@ -99,11 +96,11 @@ export const SESSIONS = { claude: claudeSession, pi: piSession, codex: codexSess
 
 export function codexRows(box: Sandbox, store = join(box.home, '.codex')) {
   const database = connect(join(store, 'state_5.sqlite'));
-  const rows = database
-    .prepare('SELECT id, rollout_path, cwd, sandbox_policy FROM threads ORDER BY id')
-    .all();
+  const rows = query(database, 'SELECT give(id, rollout_path, cwd, sandbox_policy) FROM threads');
   database.close();
-  return rows.map((row) => ({ ...row }));
+  return (rows as string[][])
+    .map(([id, rollout_path, cwd, sandbox_policy]) => ({ id, rollout_path, cwd, sandbox_policy }))
+    .sort((a, b) => a.id.localeCompare(b.id));
 }
 
 export const writeClaudeState = (box: Sandbox, projects: object) =>

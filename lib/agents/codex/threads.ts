@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { exists, namesIn } from '../../paths/real.ts';
 import { describeError } from '../../paths/refusal.ts';
-import { connect, inTransaction } from '../../store/database.ts';
+import { connect, inTransaction, query } from '../../store/database.ts';
 import type { Root } from '../../store/root.ts';
 import { absolutePath, defineWrite } from '../../store/writes/write.ts';
 import { databaseFolder } from './store.ts';
@@ -38,14 +38,11 @@ export function readThreads(root: Root): Threads {
     // A read-only connection would leave a new -wal file behind, and any other would fold in an old one.
     const database = connect(file, { readOnly: exists(`${file}-wal`) });
     try {
-      return {
-        file,
-        unknown,
-        rows: v.parse(
-          v.array(threadRow),
-          database.prepare(`SELECT id, ${COLUMNS.join(', ')} FROM threads`).all(),
-        ),
-      };
+      const rows = query(database, 'SELECT give(id, rollout_path, cwd, sandbox_policy) FROM threads').map(
+        ([id, rollout_path, cwd, sandbox_policy]) =>
+          v.parse(threadRow, { id, rollout_path, cwd, sandbox_policy }),
+      );
+      return { file, rows, unknown };
     } finally {
       database.close();
     }
@@ -62,9 +59,8 @@ function update(file: string, before: ThreadRow, after: ThreadRow): void {
     database.exec('PRAGMA synchronous = FULL');
     inTransaction(database, () => {
       for (const column of COLUMNS.filter((name) => before[name] !== after[name])) {
-        database
-          .prepare(`UPDATE threads SET ${column} = ? WHERE id = ? AND ${column} = ?`)
-          .run(after[column], before.id, before[column]);
+        const sql = `UPDATE threads SET ${column} = given(0) WHERE id = given(1) AND ${column} = given(2)`;
+        query(database, sql, after[column], before.id, before[column]);
       }
     });
   } finally {

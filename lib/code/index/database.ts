@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { refuseNewerVersion } from '../../paths/read.ts';
-import { type Database, inTransaction, isBusy, openDatabase } from '../../store/database.ts';
+import { type Database, inTransaction, isBusy, openDatabase, query } from '../../store/database.ts';
 
 const VERSION = 1;
 const WRITE_WAIT_MS = 120_000;
@@ -18,24 +18,9 @@ const SCHEMA = `
   );
   PRAGMA user_version = ${VERSION};`;
 
-/**
- * Runs a query that hands one row to `give(...)`, and reads its parameter from `given()`. The binding cannot
- * finalise a prepared statement, so one would keep the file open after `close` until it is garbage collected.
- */
-export function queryRow(database: Database, sql: string, parameter = ''): unknown[] {
-  let row: unknown[] = [];
-  database.function('given', () => parameter);
-  database.function('give', { varargs: true }, (...values: unknown[]) => {
-    row = values;
-    return null;
-  });
-  database.exec(sql);
-  return row;
-}
-
 /** Whether the index has its tables yet. One from a later release is refused. */
 export function hasSchema(database: Database, file: string): boolean {
-  const [version] = queryRow(database, 'SELECT give(user_version) FROM pragma_user_version');
+  const [[version] = []] = query(database, 'SELECT give(user_version) FROM pragma_user_version');
   refuseNewerVersion(version, VERSION, file);
   return version === VERSION;
 }

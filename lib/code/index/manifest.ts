@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { Database } from '../../store/database.ts';
+import { type Database, query } from '../../store/database.ts';
 import { clearStamp, type Stamps } from '../stamps.ts';
-import { queryRow } from './database.ts';
 
 /** Which blob each of a checkout's files held, when it had a certain stamp. The lists run side by side. */
 export interface Manifest {
@@ -23,11 +22,11 @@ const digestOf = ({ files, stamps, blobs }: Columns): string =>
   createHash('sha1').update(files).update(stamps).update(blobs).digest('hex');
 
 export const manifestDigest = (database: Database, key: string): unknown =>
-  queryRow(database, 'SELECT give(digest) FROM manifests WHERE checkout = given()', key)[0];
+  query(database, 'SELECT give(digest) FROM manifests WHERE checkout = given(0)', key)[0]?.[0];
 
 export function readManifest(database: Database, key: string): Manifest | undefined {
-  const sql = 'SELECT give(digest, files, stamps, blobs) FROM manifests WHERE checkout = given()';
-  const [digest, ...values] = queryRow(database, sql, key);
+  const sql = 'SELECT give(digest, files, stamps, blobs) FROM manifests WHERE checkout = given(0)';
+  const [digest, ...values] = query(database, sql, key)[0] ?? [];
   if (digest === undefined) return undefined;
   const column = (index: number): Uint8Array =>
     values[index] instanceof Uint8Array ? values[index] : new Uint8Array();
@@ -41,7 +40,7 @@ export function readManifest(database: Database, key: string): Manifest | undefi
 }
 
 const blobIds = (database: Database): number[] =>
-  JSON.parse(String(queryRow(database, 'SELECT give(json_group_array(id)) FROM blobs')[0])) as number[];
+  JSON.parse(String(query(database, 'SELECT give(json_group_array(id)) FROM blobs')[0]?.[0])) as number[];
 
 /** Call it in a transaction. A file whose blob `prune` has dropped loses its stamp, and so counts as changed. */
 export function saveManifest(database: Database, key: string, manifest: Manifest): void {

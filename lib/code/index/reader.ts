@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { execa } from 'execa';
 import { describeError } from '../../paths/refusal.ts';
-import { connect } from '../../store/database.ts';
+import { connect, query } from '../../store/database.ts';
 import { refreshArguments } from '../background.ts';
 import type { Tree } from '../tree.ts';
-import { discardIndex, hasSchema, isDamage, queryRow } from './database.ts';
+import { discardIndex, hasSchema, isDamage } from './database.ts';
 import { type Manifest, manifestDigest, readManifest } from './manifest.ts';
 
 /** `blobs` are those that may have a hit; without it, any may. */
@@ -93,8 +93,8 @@ export class IndexReader {
       if (digest !== this.loaded?.digest) this.loaded = { digest, manifest: readManifest(database, key) };
       const { manifest } = this.loaded;
       if (needs === undefined) return manifest && { kind: 'ready', manifest, blobs: undefined };
-      const sql = 'SELECT give(json_group_array(rowid)) FROM trigrams WHERE trigrams MATCH given()';
-      const [ids] = queryRow(database, sql, needs);
+      const sql = 'SELECT give(json_group_array(rowid)) FROM trigrams WHERE trigrams MATCH given(0)';
+      const [[ids] = []] = query(database, sql, needs);
       return manifest && { kind: 'ready', manifest, blobs: new Set(JSON.parse(String(ids)) as number[]) };
     } finally {
       if (database.isTransaction) database.exec('ROLLBACK');

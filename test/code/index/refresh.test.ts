@@ -2,10 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { refreshArguments, refreshInBackground } from '../../../lib/code/background.ts';
-import { queryRow } from '../../../lib/code/index/database.ts';
 import { readManifest } from '../../../lib/code/index/manifest.ts';
 import { treeAt } from '../../../lib/code/tree.ts';
-import { connect } from '../../../lib/store/database.ts';
+import { connect, query } from '../../../lib/store/database.ts';
 import { createSandbox, eventually, fingerprint, type Sandbox } from '../../support/sandbox.ts';
 import { answer, hits, indexed, refresh, settle } from '../../support/search.ts';
 import { serveStdio } from '../../support/serve.ts';
@@ -26,9 +25,7 @@ function inIndex(box: Sandbox, top: string, use) {
 }
 
 const blobs = (box: Sandbox, top: string): string[] =>
-  JSON.parse(
-    inIndex(box, top, (database) => queryRow(database, 'SELECT give(json_group_array(oid)) FROM blobs')[0]),
-  );
+  inIndex(box, top, (database) => query(database, 'SELECT give(oid) FROM blobs').flat());
 
 for (const format of ['sha1', 'sha256']) {
   test(`a new worktree reads only the files that differ, and blobs have git's ids (${format})`, async (t) => {
