@@ -7,6 +7,12 @@ const words = process.argv.slice(2);
 const named = words.filter((word) => !word.startsWith('-'));
 const all = fs.readdirSync(import.meta.dirname).flatMap((file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? []);
 
+const unknown = named.find((name) => !all.includes(name));
+if (unknown !== undefined) {
+  console.error(`There is no benchmark "${unknown}". The topics are ${all.join(', ')}.`);
+  process.exit(2);
+}
+
 const shown = (figure?: Figure) =>
   figure
     ? `${Number(figure.value.toPrecision(3))} ${figure.unit}${figure.detail ? ` (${figure.detail})` : ''}`
