@@ -54,6 +54,7 @@ export function openDatabase(file: string, waitMs = 10_000): Database {
 /**
  * Runs SQL that reads its parameters from `given(0)`, `given(1)`… and hands each row to `give(...)`. The binding
  * cannot finalise a prepared statement, so use this wherever `close` has to let go of the file at once.
+ * Each row costs a call out of SQLite: a long list comes about ten times faster as one `json_group_array`.
  */
 export function query(database: Database, sql: string, ...parameters: string[]): unknown[][] {
   const rows: unknown[][] = [];
