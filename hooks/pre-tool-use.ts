@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { isAbsolute } from 'node:path';
-import { typedPath } from '../lib/paths/real.ts';
+import { typedPath } from '../lib/paths/containment.ts';
 import { guardEdit } from '../lib/routing/edit-guard.ts';
 import { quickDigest, recordCall, resourceReadId } from '../lib/store/call-records.ts';
 import { recordCallerCwd } from './support/record.ts';

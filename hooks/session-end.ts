@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { carryRemovedWorktrees } from './support/homecoming.ts';
 import { recordCallerCwd } from './support/record.ts';
+import { carryRemovedWorktrees } from './support/removed-worktrees.ts';
 import { runHook } from './support/run.ts';
 import { registerCaller } from './support/session.ts';
 import { freeRefusedSlots } from './support/slots.ts';

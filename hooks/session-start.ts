@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { liveClaudeSessions } from '../lib/agents/claude/live.ts';
-import { realPath } from '../lib/paths/real.ts';
+import { liveClaudeSessions } from '../lib/agents/claude/sessions/live.ts';
 import { isNews } from '../lib/sessions/notice.ts';
 import { describeShift, findOrigin } from '../lib/sessions/origin.ts';
 import { pruneCallRecords } from '../lib/store/call-records.ts';
@@ -8,8 +7,9 @@ import { pruneCwdRecords } from '../lib/store/cwd-records.ts';
 import { readRegistry } from '../lib/store/registry.ts';
 import { suggest } from '../lib/store/suggest.ts';
 import { claimVoice } from '../lib/store/voice.ts';
-import { carryRemovedWorktrees } from './support/homecoming.ts';
+import { realPath } from '../lib/system/files.ts';
 import { recordCallerCwd } from './support/record.ts';
+import { carryRemovedWorktrees } from './support/removed-worktrees.ts';
 import { type HookPart, runHook } from './support/run.ts';
 import { registerCaller } from './support/session.ts';
 import { tellOfUnknownCalls } from './support/slots.ts';

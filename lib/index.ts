@@ -9,7 +9,7 @@ export {
   type StoredLocation,
   storeLocation,
 } from './paths/location.ts';
-export { Refusal } from './paths/refusal.ts';
+export { Refusal } from './system/refusal.ts';
 export type { Connection, ToolCall } from './routing/call-origin.ts';
 export { guardEdit } from './routing/edit-guard.ts';
 export {

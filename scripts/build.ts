@@ -38,8 +38,8 @@ const bundleLibrary = (): Promise<void> =>
   });
 
 /** CommonJS starts fastest. Each `import()` becomes a bundle of its own, which the usual path never parses. */
-async function bundleHooks(): Promise<void> {
-  const scripts = await glob('hooks/*.ts');
+async function bundleScripts(patterns: string[], folder: string): Promise<void> {
+  const scripts = await glob(patterns);
   const entries = new Map(scripts.map((script) => [path.basename(script, '.ts'), script]));
   const splitLazyImports: Plugin = {
     name: 'split-lazy-imports',
@@ -55,7 +55,7 @@ async function bundleHooks(): Promise<void> {
   for (const [name, source] of entries) {
     await bundle({
       entryPoints: [source],
-      outfile: `dist/hooks/${name}.cjs`,
+      outfile: `${folder}/${name}.cjs`,
       format: 'cjs',
       minify: true,
       supported: { 'dynamic-import': false },
@@ -91,7 +91,8 @@ process.chdir(path.join(import.meta.dirname, '..'));
 await fs.remove('dist');
 await Promise.all([
   bundleLibrary(),
-  bundleHooks(),
+  bundleScripts(['hooks/*.ts'], 'dist/hooks'),
+  bundleScripts(['lib/code/workers/*.ts', 'lib/cli/refresh-index.ts'], 'dist/workers'),
   copyBinaries(),
   $({ preferLocal: true })`tsc -p tsconfig.types.json`,
 ]);

@@ -1,8 +1,8 @@
 import { writeSync } from 'node:fs';
 import type { GitPlace } from '../../lib/commits/git.ts';
-import { describeError } from '../../lib/paths/refusal.ts';
-import { printable } from '../../lib/paths/text.ts';
 import { openRoot, type Root } from '../../lib/store/root.ts';
+import { describeError } from '../../lib/system/refusal.ts';
+import { printable } from '../../lib/system/text.ts';
 
 export interface GitHookCall {
   root: Root;

@@ -1,8 +1,8 @@
 import { readSync } from 'node:fs';
-import { describeSize, LIMITS } from '../../lib/paths/limits.ts';
-import { pause } from '../../lib/paths/process.ts';
-import { isRecord, parseJsonObject } from '../../lib/paths/read.ts';
-import { errorCode, Refusal } from '../../lib/paths/refusal.ts';
+import { isRecord, parseJsonObject } from '../../lib/formats/json.ts';
+import { describeSize, LIMITS } from '../../lib/system/limits.ts';
+import { pause } from '../../lib/system/process.ts';
+import { errorCode, Refusal } from '../../lib/system/refusal.ts';
 
 /** What Claude Code tells a hook. A field that is absent or of the wrong type is empty. */
 export interface Payload {

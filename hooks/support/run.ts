@@ -1,8 +1,8 @@
 import { writeSync } from 'node:fs';
-import { describeError } from '../../lib/paths/refusal.ts';
-import { printable } from '../../lib/paths/text.ts';
 import { openRoot, type Root } from '../../lib/store/root.ts';
 import { claimVoice } from '../../lib/store/voice.ts';
+import { describeError } from '../../lib/system/refusal.ts';
+import { printable } from '../../lib/system/text.ts';
 import { type Payload, readPayload } from './payload.ts';
 
 /** What a hook, or one part of it, has to say. */

@@ -1,8 +1,8 @@
 // The parts of hooks that keep the registry current.
-import { claudeSessionAt } from '../../lib/agents/claude/scan.ts';
-import { exists } from '../../lib/paths/real.ts';
-import { isPlainName } from '../../lib/paths/text.ts';
+import { claudeSessionAt } from '../../lib/agents/claude/sessions/scan.ts';
 import { registerCheckout, registerSession } from '../../lib/sessions/register.ts';
+import { exists } from '../../lib/system/files.ts';
+import { isPlainName } from '../../lib/system/text.ts';
 import type { HookPart } from './run.ts';
 
 export const registerCaller: HookPart = ({

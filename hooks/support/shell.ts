@@ -1,8 +1,8 @@
 import { isAbsolute } from 'node:path';
 import type { ShellCall } from '../../lib/ledger/shell-call.ts';
 import { selectCommand } from '../../lib/ledger/shell-rules.ts';
-import { describeError } from '../../lib/paths/refusal.ts';
 import { type Config, readConfig } from '../../lib/store/config.ts';
+import { describeError } from '../../lib/system/refusal.ts';
 import type { HookCall } from './run.ts';
 
 /** The hook's call, if it needs a slot. A config that cannot be read leaves the default rules in force. */

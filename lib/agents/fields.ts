@@ -1,8 +1,8 @@
 // Readers for fields of transcript lines, which can hold anything.
-import { type Line, linesBackward, pickFrom, withOpenFile } from '../paths/lines.ts';
-import { isRecord } from '../paths/read.ts';
-import { describeError, unlessMissing } from '../paths/refusal.ts';
-import type { Session } from './agent.ts';
+import { type Line, linesBackward, pickFrom, withOpenFile } from '../formats/json-lines.ts';
+import { isRecord } from '../formats/json.ts';
+import { describeError, unlessMissing } from '../system/refusal.ts';
+import type { Session } from './sessions.ts';
 
 export const textField = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;

@@ -1,4 +1,4 @@
-import { Refusal } from '../paths/refusal.ts';
+import { Refusal } from '../system/refusal.ts';
 import { agentComms } from './agent-comms/index.ts';
 import type { Agent } from './agent.ts';
 import { claude } from './claude/index.ts';

@@ -1,8 +1,8 @@
-import { contains } from '../paths/real.ts';
-import { describeError, Refusal } from '../paths/refusal.ts';
+import { contains } from '../paths/containment.ts';
 import { type Barrier, takeBarrier } from '../store/barrier.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { describeError, Refusal } from '../system/refusal.ts';
 import {
   changesIn,
   isUnfinished,

@@ -3,14 +3,15 @@
 import { fsyncSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { makePrivateFolder, withFile, writeDurable } from '../paths/durable.ts';
-import { LIMITS } from '../paths/limits.ts';
-import { parseJsonObject, readText, refuseNewerVersion } from '../paths/read.ts';
-import { namesIn } from '../paths/real.ts';
-import { describeError, Refusal } from '../paths/refusal.ts';
+import { parseJsonObject, refuseNewerVersion } from '../formats/json.ts';
+import { parseWith } from '../formats/schema.ts';
 import { type Root, statePath } from '../store/root.ts';
-import { parseWith } from '../store/schema.ts';
-import { absolutePath, shiftSchema } from '../store/writes/write.ts';
+import { makePrivateFolder, withFile, writeDurable } from '../system/durable.ts';
+import { namesIn } from '../system/files.ts';
+import { LIMITS } from '../system/limits.ts';
+import { readText } from '../system/read.ts';
+import { describeError, Refusal } from '../system/refusal.ts';
+import { absolutePath, shiftSchema } from '../writes/write.ts';
 import type { CarryRequest, CarryStep, Plan } from './step.ts';
 
 const HEADER_WIDTH = 63;

@@ -1,10 +1,10 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { exists } from '../paths/real.ts';
-import { errorCode, Refusal } from '../paths/refusal.ts';
 import { refuseExternalWrites } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
-import type { Write } from '../store/writes/write.ts';
+import { exists } from '../system/files.ts';
+import { errorCode, Refusal } from '../system/refusal.ts';
+import type { Write } from '../writes/write.ts';
 
 const CAUSES: Record<string, string> = {
   EROFS: 'it is on a read-only file system',

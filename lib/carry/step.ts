@@ -1,6 +1,6 @@
-import type { Shift } from '../paths/relocation.ts';
+import type { Shift } from '../paths/shift.ts';
 import type { Root } from '../store/root.ts';
-import type { Write, WriteKind } from '../store/writes/write.ts';
+import type { Write, WriteKind } from '../writes/write.ts';
 
 export interface CarryRequest {
   root: Root;

@@ -1,8 +1,9 @@
 import { findProject } from '../checkout/project.ts';
-import { removeAbandonedBeside } from '../paths/durable.ts';
-import { contains, isFolder, realPath } from '../paths/real.ts';
-import { Refusal } from '../paths/refusal.ts';
+import { contains } from '../paths/containment.ts';
 import { suggest } from '../store/suggest.ts';
+import { removeAbandonedBeside } from '../system/durable.ts';
+import { isFolder, realPath } from '../system/files.ts';
+import { Refusal } from '../system/refusal.ts';
 import { type Outcome, outcomeOf, stopped, underBarrier } from './engine.ts';
 import { type Journal, planOf, readJournal, readJournals, recordProgress } from './journal.ts';
 import { preflight } from './preflight.ts';

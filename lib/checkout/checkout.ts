@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { contains, realPath } from '../paths/real.ts';
+import { contains } from '../paths/containment.ts';
+import { realPath } from '../system/files.ts';
 import { commonDirOf, readBackPointer, readCoreSetting, readGitPointer } from './pointers.ts';
 
 /** All paths are real. A `bare` one holds a bare repository, and no files of its own. */

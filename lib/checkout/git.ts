@@ -1,6 +1,6 @@
 import { execa } from 'execa';
-import { isFolder } from '../paths/real.ts';
-import { Refusal } from '../paths/refusal.ts';
+import { isFolder } from '../system/files.ts';
+import { Refusal } from '../system/refusal.ts';
 
 /** Inside a git hook these name the hook's repository, and would win over the folder that we ask about. */
 export const WITHOUT_HOOK_VARIABLES: Record<string, undefined> = Object.fromEntries(

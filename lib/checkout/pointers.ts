@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { LIMITS } from '../paths/limits.ts';
-import { exists, namesIn, realPath } from '../paths/real.ts';
+import { exists, namesIn, realPath } from '../system/files.ts';
+import { LIMITS } from '../system/limits.ts';
 
 /** A linked worktree as its repository lists it. The folder itself may be gone. */
 export interface ListedWorktree {

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { realPath } from '../paths/real.ts';
+import { realPath } from '../system/files.ts';
 import { type Checkout, checkoutAt, findCheckout } from './checkout.ts';
 import { listWorktrees, readCoreSetting, readGitFile } from './pointers.ts';
 

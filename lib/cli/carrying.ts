@@ -2,12 +2,13 @@
 import type { Argv } from 'yargs';
 import { type Outcome, runCarry } from '../carry/engine.ts';
 import { project } from '../carry/steps/project/index.ts';
-import { contains, realPath } from '../paths/real.ts';
-import { describeError } from '../paths/refusal.ts';
-import { plural } from '../paths/text.ts';
+import { contains } from '../paths/containment.ts';
 import { readRegistry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { realPath } from '../system/files.ts';
+import { describeError } from '../system/refusal.ts';
+import { plural } from '../system/text.ts';
 import { agentOption } from './agent-option.ts';
 import { type Command, defineCommand, type GlobalOptions, jsonOption } from './command.ts';
 import { print, printItem, printJson, printWarning } from './output.ts';

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import type { ArgumentsCamelCase, Argv } from 'yargs';
-import { exists, isFolder, realPath, typedPath } from '../paths/real.ts';
-import { Refusal } from '../paths/refusal.ts';
+import { typedPath } from '../paths/containment.ts';
 import { openRoot, type Root } from '../store/root.ts';
+import { exists, isFolder, realPath } from '../system/files.ts';
+import { Refusal } from '../system/refusal.ts';
 import { currentFolder } from './current-folder.ts';
 
 export interface GlobalOptions {

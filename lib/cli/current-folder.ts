@@ -1,4 +1,4 @@
-import { Refusal, unlessMissing } from '../paths/refusal.ts';
+import { Refusal, unlessMissing } from '../system/refusal.ts';
 
 const startedIn = unlessMissing(() => process.cwd());
 

@@ -1,6 +1,6 @@
 import yargs from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
-import { describeError, errorCode } from '../paths/refusal.ts';
+import { describeError, errorCode } from '../system/refusal.ts';
 import { type Command, examplesText, UsageError } from './command.ts';
 import { printError } from './output.ts';
 

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { styleText } from 'node:util';
 import wrapAnsi from 'wrap-ansi';
-import { printable } from '../paths/text.ts';
+import { printable } from '../system/text.ts';
 
 type Style = 'bold' | 'dim' | 'green' | 'red' | 'yellow';
 

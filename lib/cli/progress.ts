@@ -1,5 +1,5 @@
 import cliTruncate from 'cli-truncate';
-import { printable } from '../paths/text.ts';
+import { printable } from '../system/text.ts';
 import { columns, printWarning } from './output.ts';
 
 export interface Reporter {

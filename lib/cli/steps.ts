@@ -1,5 +1,5 @@
 import type { InstallReport } from '../install/steps.ts';
-import { printable } from '../paths/text.ts';
+import { printable } from '../system/text.ts';
 import { print, printError, printJson } from './output.ts';
 
 /** Prints what `init` or `uninstall` did, and gives the exit status. */

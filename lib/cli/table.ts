@@ -1,6 +1,6 @@
 import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
-import { printable } from '../paths/text.ts';
+import { printable } from '../system/text.ts';
 import { columns, styled } from './output.ts';
 
 export interface Column {

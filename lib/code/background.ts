@@ -1,14 +1,14 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageFolder } from '../paths/package.ts';
-import { isFolder, realPath } from '../paths/real.ts';
 import type { Root } from '../store/root.ts';
+import { isFolder, realPath } from '../system/files.ts';
+import { packageFolder } from '../system/package.ts';
 import { type Tree, treeAt } from './tree.ts';
 
 /** Node's arguments for a refresh. It has a process of its own, which takes its memory with it when it ends. */
 export const refreshArguments = ({ root, path }: Tree): string[] => [
-  join(packageFolder, 'dist/hooks/code-refresh.cjs'),
+  join(packageFolder, 'dist/workers/refresh-index.cjs'),
   root.path,
   path,
 ];

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { errorCode } from '../paths/refusal.ts';
+import { errorCode } from '../system/refusal.ts';
 
 /** The largest file that is searched, read or edited. */
 export const FILE_LIMIT = 64 * 2 ** 20;

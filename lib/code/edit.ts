@@ -1,8 +1,8 @@
 // Edits work on bytes, held one to a character, so that all outside the match stays as it is in any encoding.
 import { accessSync, constants, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { writeDurable } from '../paths/durable.ts';
-import { Refusal } from '../paths/refusal.ts';
+import { writeDurable } from '../system/durable.ts';
+import { Refusal } from '../system/refusal.ts';
 import { textContent } from './read.ts';
 
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1');

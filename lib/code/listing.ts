@@ -4,11 +4,12 @@ import { type Dirent, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Checkout, checkoutAt } from '../checkout/checkout.ts';
 import { git } from '../checkout/git.ts';
-import { makePrivateFolder, writeAtomic } from '../paths/durable.ts';
-import { exists, typedPath } from '../paths/real.ts';
-import { Refusal } from '../paths/refusal.ts';
-import { hasStamp, newStamps, setStamp, type Stamps, statsOf } from './stamps.ts';
+import { typedPath } from '../paths/containment.ts';
+import { makePrivateFolder, writeAtomic } from '../system/durable.ts';
+import { exists } from '../system/files.ts';
+import { Refusal } from '../system/refusal.ts';
 import { pacer } from './pacer.ts';
+import { hasStamp, newStamps, setStamp, type Stamps, statsOf } from './stamps.ts';
 import { type Tree } from './tree.ts';
 
 export interface Listing {

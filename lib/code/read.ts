@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import { Refusal } from '../paths/refusal.ts';
-import { plural } from '../paths/text.ts';
+import { Refusal } from '../system/refusal.ts';
+import { plural } from '../system/text.ts';
 import { type Content, readContent } from './content.ts';
 
 export const MOST_LINES = 2000;

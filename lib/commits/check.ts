@@ -1,8 +1,8 @@
 // The transcript check. It needs no state, and writes none.
 import picomatch from 'picomatch';
-import { describeError } from '../paths/refusal.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
+import { describeError } from '../system/refusal.ts';
 import { readBlobs } from './blobs.ts';
 import { type Change, changesInRange, stagedChanges, withoutMerged } from './changes.ts';
 import { classifyContent, type Content } from './content.ts';

@@ -1,6 +1,6 @@
 // What a file is, judged by its content alone.
 import { agents } from '../agents/index.ts';
-import { parseLine } from '../paths/read.ts';
+import { parseLine } from '../formats/json.ts';
 import type { Blob } from './blobs.ts';
 import { type RegistryContent, readRegistryContent } from './registries.ts';
 
@@ -31,7 +31,7 @@ function recogniseLines(lines: string[]): Content | undefined {
   if (prose.length >= parsed.length) return undefined;
   for (const line of parsed) {
     for (const agent of agents) {
-      const kind = agent.recognise?.kindOf(line);
+      const kind = agent.sessions.recognise?.kindOf(line);
       if (kind) return { kind, agent: agent.name };
     }
   }

@@ -1,8 +1,8 @@
 // Git hooks start git directly: loading execa would cost a commit nearly one more Node start per hook.
 import { spawnSync } from 'node:child_process';
-import { isFolder } from '../paths/real.ts';
-import { errorCode, Refusal } from '../paths/refusal.ts';
-import type { Environment } from '../store/root.ts';
+import type { Environment } from '../system/environment.ts';
+import { isFolder } from '../system/files.ts';
+import { errorCode, Refusal } from '../system/refusal.ts';
 
 /** Where git runs. In a hook, the environment names the index that is being committed. */
 export interface GitPlace {

@@ -1,6 +1,6 @@
-import type { Session } from '../agents/agent.ts';
 import { derivedId } from '../agents/derived-id.ts';
 import { agents } from '../agents/index.ts';
+import type { Session } from '../agents/sessions.ts';
 import { findProject } from '../checkout/project.ts';
 import { allSessions, findSession, projectSessions } from '../sessions/find.ts';
 import { registerSession } from '../sessions/register.ts';

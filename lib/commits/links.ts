@@ -1,6 +1,6 @@
 // A note holds one line of JSON for each session that had a part in its commit.
-import { parseLine } from '../paths/read.ts';
-import { isPlainName } from '../paths/text.ts';
+import { parseLine } from '../formats/json.ts';
+import { isPlainName } from '../system/text.ts';
 
 export interface Link {
   agent: string;

@@ -1,7 +1,7 @@
 import { type Checkout, findCheckout } from '../checkout/checkout.ts';
 import { WITHOUT_HOOK_VARIABLES } from '../checkout/git.ts';
-import { Refusal } from '../paths/refusal.ts';
 import type { Root } from '../store/root.ts';
+import { Refusal } from '../system/refusal.ts';
 import type { GitPlace } from './git.ts';
 
 /** A folder in which git answers for that folder, even if we were started by another repository's hook. */

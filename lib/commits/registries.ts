@@ -1,6 +1,6 @@
 // A registry may be committed, as in a repository of dotfiles, but only with paths that hold in a clone.
 import { isAbsolute } from 'node:path';
-import { isRecord, parseLine } from '../paths/read.ts';
+import { isRecord, parseLine } from '../formats/json.ts';
 
 export interface TranscriptPath {
   /** `uncarried` is a bare absolute string, from before paths were stored as locations. */

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { plural, printable, shellCommand, shellWord } from '../paths/text.ts';
 import { PROJECT_CONFIG } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 import { programWords } from '../store/suggest.ts';
+import { plural, printable, shellCommand, shellWord } from '../system/text.ts';
 import type { CheckedFile, CheckResult } from './check.ts';
 
 const MOST_LISTED = 20;

@@ -1,8 +1,8 @@
 // What the argument of `why` names.
 import { basename, dirname, join } from 'node:path';
-import { exists, realPath } from '../paths/real.ts';
-import { Refusal } from '../paths/refusal.ts';
 import type { Root } from '../store/root.ts';
+import { exists, realPath } from '../system/files.ts';
+import { Refusal } from '../system/refusal.ts';
 import { type GitPlace, gitText } from './git.ts';
 import { placeAt, requireCheckout } from './place.ts';
 

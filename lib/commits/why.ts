@@ -1,7 +1,7 @@
 import { agentNamed } from '../agents/index.ts';
-import { isPlainName } from '../paths/text.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { isPlainName } from '../system/text.ts';
 import { gitText } from './git.ts';
 import { findLinked, type SessionName } from './linked-session.ts';
 import { parseLink } from './links.ts';
@@ -36,7 +36,7 @@ function explainSession(
   if (!session)
     return { id: name.session, agent: name.agent ?? null, prompts: [], transcript: null, resume: null };
   const { id, agent, transcript } = session;
-  const prompts = timesMs.flatMap((time) => agentNamed(agent).promptBefore?.(session, time) ?? []);
+  const prompts = timesMs.flatMap((time) => agentNamed(agent).sessions.promptBefore?.(session, time) ?? []);
   return {
     id,
     agent,

@@ -1,8 +1,8 @@
 import { shellFilters } from '../ledger/shell-rules.ts';
-import { isFolder } from '../paths/real.ts';
 import { type Config, readConfig } from '../store/config.ts';
 import { readRegistry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
+import { isFolder } from '../system/files.ts';
 
 function configIfReadable(root: Root, folder: string): Config[] {
   try {

@@ -1,6 +1,6 @@
 // The one list of Claude Code hooks. The user's settings and the plugin's hooks.json are both made from it.
 import { shellFilters } from '../ledger/shell-rules.ts';
-import { shellWord } from '../paths/text.ts';
+import { shellWord } from '../system/text.ts';
 
 interface HookEntry {
   event: string;

@@ -2,12 +2,12 @@
 // so a server's parent is still the client. Neither starts another process while the recorded Node is there.
 import { chmodSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { makePrivateFolder, writeDurable } from '../paths/durable.ts';
-import { LIMITS } from '../paths/limits.ts';
-import { readBytes } from '../paths/read.ts';
-import { shellWord } from '../paths/text.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
+import { makePrivateFolder, writeDurable } from '../system/durable.ts';
+import { LIMITS } from '../system/limits.ts';
+import { readBytes } from '../system/read.ts';
+import { shellWord } from '../system/text.ts';
 import { HOOK_SCRIPTS } from './hook-table.ts';
 import type { InstallRecord } from './record.ts';
 

@@ -1,10 +1,10 @@
 import { mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { exists, realPath } from '../paths/real.ts';
-import { errorCode } from '../paths/refusal.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import { homeFolder, type Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
+import { exists, realPath } from '../system/files.ts';
+import { errorCode } from '../system/refusal.ts';
 
 const linkPath = (root: Root): string => join(homeFolder(root.env), '.local', 'bin', 'rootbound');
 

@@ -1,9 +1,9 @@
 import { rmdirSync, rmSync } from 'node:fs';
-import { exists, namesIn } from '../paths/real.ts';
-import { Refusal, unlessMissing } from '../paths/refusal.ts';
 import { markRootInUse } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { exists, namesIn } from '../system/files.ts';
+import { Refusal, unlessMissing } from '../system/refusal.ts';
 import { launcherFiles, writeLaunchers } from './launchers.ts';
 import { installRecordFile, readInstallRecord, updateInstallRecord } from './record.ts';
 import { installRuntime, isOlderRelease, retireRuntime, runningBuild, runtimeFolder } from './runtime.ts';

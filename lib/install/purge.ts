@@ -3,12 +3,12 @@ import { isUnfinished, readJournals } from '../carry/journal.ts';
 import { findProject } from '../checkout/project.ts';
 import { indexedProjects } from '../code/index/projects.ts';
 import { withExistingTable } from '../ledger/table.ts';
-import { exists } from '../paths/real.ts';
-import { Refusal } from '../paths/refusal.ts';
-import { plural } from '../paths/text.ts';
 import { readRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
+import { exists } from '../system/files.ts';
+import { Refusal } from '../system/refusal.ts';
+import { plural } from '../system/text.ts';
 
 /** A copy of a root shares its repositories with its original, so it has none of its own. */
 function ownRepositories(root: Root, cwd: string): string[] {

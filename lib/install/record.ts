@@ -1,11 +1,11 @@
 import * as v from 'valibot';
-import { writeDurable } from '../paths/durable.ts';
-import { LIMITS } from '../paths/limits.ts';
-import { readJsonObject, refuseNewerVersion } from '../paths/read.ts';
-import { isRefusal } from '../paths/refusal.ts';
-import { withFolderLock } from '../store/folder-lock.ts';
+import { readJsonObject, refuseNewerVersion } from '../formats/json.ts';
+import { parseWith } from '../formats/schema.ts';
 import { type Root, statePath } from '../store/root.ts';
-import { parseWith } from '../store/schema.ts';
+import { writeDurable } from '../system/durable.ts';
+import { withFolderLock } from '../system/folder-lock.ts';
+import { LIMITS } from '../system/limits.ts';
+import { isRefusal } from '../system/refusal.ts';
 
 const settingsAsFound = v.object({
   /** The text of a file that held no settings, or null if there was no file. */

@@ -1,17 +1,17 @@
 // A runtime is the root's own copy of the package, so nothing depends on where `init` was started from.
 import { readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { type Root, statePath } from '../store/root.ts';
 import {
   removeAbandonedBeside,
   makePrivateFolder,
   syncPath,
   temporaryBeside,
   writeDurable,
-} from '../paths/durable.ts';
-import { packageFolder } from '../paths/package.ts';
-import { exists, namesIn } from '../paths/real.ts';
-import { describeError, Refusal, unlessMissing } from '../paths/refusal.ts';
-import { type Root, statePath } from '../store/root.ts';
+} from '../system/durable.ts';
+import { exists, namesIn } from '../system/files.ts';
+import { packageFolder } from '../system/package.ts';
+import { describeError, Refusal, unlessMissing } from '../system/refusal.ts';
 
 /** A proxy loads code as it needs it, so a runtime has to outlast the sessions that started on it. */
 const RETIRED_RUNTIME_LIFE_MS = 30 * 24 * 3_600_000;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { editClaudeState, readClaudeState } from '../agents/claude/state-file.ts';
-import { type JsonPath, setJson } from '../store/json-edit.ts';
+import { type JsonPath, setJson } from '../formats/json-edit.ts';
 import type { Root } from '../store/root.ts';
 import { isWrapped, privateServers, type Server, type WrappedServer } from './servers.ts';
 

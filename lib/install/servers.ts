@@ -1,9 +1,9 @@
 // Where Claude Code finds MCP servers. Of one name it takes the local one, else the project's, else the user's.
 import { basename, dirname, join } from 'node:path';
 import { findCheckout } from '../checkout/checkout.ts';
-import { LIMITS } from '../paths/limits.ts';
-import { isRecord, readJsonObject } from '../paths/read.ts';
-import { Refusal } from '../paths/refusal.ts';
+import { isRecord, readJsonObject } from '../formats/json.ts';
+import { LIMITS } from '../system/limits.ts';
+import { Refusal } from '../system/refusal.ts';
 import { parseWrapper, type Wrapper } from './wrapper.ts';
 
 export interface Server {

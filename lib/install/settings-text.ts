@@ -1,8 +1,8 @@
 // Puts rootbound's hooks into the text of a settings file, or takes them out. Every other byte stays.
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord, parseJsonObject } from '../paths/read.ts';
-import { Refusal } from '../paths/refusal.ts';
-import { removeJson, setJson } from '../store/json-edit.ts';
+import { removeJson, setJson } from '../formats/json-edit.ts';
+import { isRecord, parseJsonObject } from '../formats/json.ts';
+import { Refusal } from '../system/refusal.ts';
 import type { HookGroup, HookSettings } from './hook-table.ts';
 import type { SettingsAsFound } from './record.ts';
 

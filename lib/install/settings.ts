@@ -1,12 +1,13 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { makePrivateFolder, writeDurable } from '../paths/durable.ts';
-import { LIMITS } from '../paths/limits.ts';
-import { isRecord, parseJsonObject, readJsonObject, readText } from '../paths/read.ts';
-import { shellWord } from '../paths/text.ts';
-import { withFolderLock } from '../store/folder-lock.ts';
+import { isRecord, parseJsonObject, readJsonObject } from '../formats/json.ts';
 import { refuseExternalWrites } from '../store/root-mark.ts';
 import { claudeFolder, type Root } from '../store/root.ts';
+import { makePrivateFolder, writeDurable } from '../system/durable.ts';
+import { withFolderLock } from '../system/folder-lock.ts';
+import { LIMITS } from '../system/limits.ts';
+import { readText } from '../system/read.ts';
+import { shellWord } from '../system/text.ts';
 import { type HookSettings, hookSettings } from './hook-table.ts';
 import { hookLauncherPath } from './launchers.ts';
 import { readInstallRecord, updateInstallRecord } from './record.ts';

@@ -1,4 +1,4 @@
-import { describeError } from '../paths/refusal.ts';
+import { describeError } from '../system/refusal.ts';
 
 /** One thing that `init` or `uninstall` looked after. */
 export interface InstallStep {

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { claudeStateFile } from '../agents/claude/state-file.ts';
 import { repositoryState } from '../checkout/project.ts';
-import { exists } from '../paths/real.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
+import { exists } from '../system/files.ts';
 import { uninstallGitHooks } from './git-hooks/install.ts';
 import { recordFile } from './git-hooks/record.ts';
 import { ownLink } from './path-link.ts';

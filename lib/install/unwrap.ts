@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { claudeStateFile, readClaudeState } from '../agents/claude/state-file.ts';
-import { isRecord, parseJsonObject } from '../paths/read.ts';
-import { Refusal } from '../paths/refusal.ts';
-import { removeJson } from '../store/json-edit.ts';
+import { removeJson } from '../formats/json-edit.ts';
+import { isRecord, parseJsonObject } from '../formats/json.ts';
 import type { Root } from '../store/root.ts';
+import { Refusal } from '../system/refusal.ts';
 import { editWrapped, pathOf, setWords } from './server-edits.ts';
 import { isWrapped, type Server, serversNamed } from './servers.ts';
 import type { WrapResult } from './wrap.ts';

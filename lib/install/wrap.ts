@@ -1,13 +1,13 @@
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { editClaudeState, readClaudeState } from '../agents/claude/state-file.ts';
-import { LIMITS } from '../paths/limits.ts';
-import { isRecord, readJsonObject } from '../paths/read.ts';
-import { exists } from '../paths/real.ts';
-import { Refusal } from '../paths/refusal.ts';
-import { setJson } from '../store/json-edit.ts';
+import { setJson } from '../formats/json-edit.ts';
+import { isRecord, readJsonObject } from '../formats/json.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
+import { exists } from '../system/files.ts';
+import { LIMITS } from '../system/limits.ts';
+import { Refusal } from '../system/refusal.ts';
 import { installProgram } from './program.ts';
 import { editWrapped, pathOf, setWords } from './server-edits.ts';
 import { projectKey, type Server, serversNamed } from './servers.ts';

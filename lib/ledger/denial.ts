@@ -1,8 +1,8 @@
 // What a caller is told when its call is not run.
-import { isRunning } from '../paths/process.ts';
-import { describeError, Refusal } from '../paths/refusal.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { isRunning } from '../system/process.ts';
+import { describeError, Refusal } from '../system/refusal.ts';
 import type { Slot } from './table.ts';
 
 /** Whether a live process still waits for this slot's outcome. */

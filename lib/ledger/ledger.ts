@@ -1,5 +1,5 @@
-import { Refusal } from '../paths/refusal.ts';
 import type { Root } from '../store/root.ts';
+import { Refusal } from '../system/refusal.ts';
 import { duplicate, uncommitted } from './denial.ts';
 import { SlotTable } from './table.ts';
 

@@ -1,6 +1,6 @@
 // No hook fires when a call is refused, or when a background task ends. Only the transcript says so.
-import { isRunning, pause } from '../paths/process.ts';
 import type { Caller } from '../store/cwd-records.ts';
+import { isRunning, pause } from '../system/process.ts';
 import { type Outcome, recordedOutcome, transcriptsOf } from './shell-outcome.ts';
 import type { Slot, SlotTable } from './table.ts';
 

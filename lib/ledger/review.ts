@@ -1,7 +1,7 @@
 // What a user does with slots by hand.
-import { Refusal } from '../paths/refusal.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { Refusal } from '../system/refusal.ts';
 import { isUnderway } from './denial.ts';
 import { keySlot } from './ledger.ts';
 import { reconcile, unknownSlots } from './reconcile.ts';

@@ -1,6 +1,6 @@
-import { plural } from '../paths/text.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { plural } from '../system/text.ts';
 import { isUnderway, startedAt } from './denial.ts';
 import { unknownSlots } from './reconcile.ts';
 import { withExistingTable } from './table.ts';

@@ -1,7 +1,7 @@
 import { findCheckout } from '../checkout/checkout.ts';
-import { realPath } from '../paths/real.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
+import { realPath } from '../system/files.ts';
 import { type CallSlot, inputDigest, slotFor, twinsOf, unknownWithDigest } from './call.ts';
 import { duplicate, held, isUnderway, uncommitted } from './denial.ts';
 import { applyOutcome, reconcile } from './reconcile.ts';

@@ -1,13 +1,13 @@
 // How a shell call ended, as Claude Code tells it to a hook or writes it in the transcript.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { projectsFolder } from '../agents/claude/slug.ts';
-import { type Line, linesForward, pickFrom, withOpenFile } from '../paths/lines.ts';
-import { isRecord } from '../paths/read.ts';
-import { namesIn } from '../paths/real.ts';
-import { unlessMissing } from '../paths/refusal.ts';
-import { isPlainName } from '../paths/text.ts';
+import { projectsFolder } from '../agents/claude/sessions/slug.ts';
+import { type Line, linesForward, pickFrom, withOpenFile } from '../formats/json-lines.ts';
+import { isRecord } from '../formats/json.ts';
 import type { Root } from '../store/root.ts';
+import { namesIn } from '../system/files.ts';
+import { unlessMissing } from '../system/refusal.ts';
+import { isPlainName } from '../system/text.ts';
 import type { Slot } from './table.ts';
 
 export type Outcome =

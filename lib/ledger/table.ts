@@ -1,10 +1,10 @@
 // The slots table. Every statement here is a commit of its own, unless it runs in `transaction`.
 import { existsSync } from 'node:fs';
-import { refuseNewerVersion } from '../paths/read.ts';
-import { describeError, isRefusal, Refusal } from '../paths/refusal.ts';
-import { type Database, inTransaction, openDatabase } from '../store/database.ts';
+import { refuseNewerVersion } from '../formats/json.ts';
 import { markRootInUse } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
+import { describeError, isRefusal, Refusal } from '../system/refusal.ts';
+import { type Database, inTransaction, openDatabase } from '../system/sqlite.ts';
 
 export type SlotState = 'consumed' | 'acknowledged';
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isRecord } from '../paths/read.ts';
-import type { Refusal } from '../paths/refusal.ts';
+import { isRecord } from '../formats/json.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
+import type { Refusal } from '../system/refusal.ts';
 import { type CallSlot, slotFor, twinsOf, unknownWithDigest } from './call.ts';
 import { duplicate, held, isUnderway, uncommitted } from './denial.ts';
 import { reconcile } from './reconcile.ts';

@@ -1,6 +1,7 @@
 import { isAbsolute, join, relative } from 'node:path';
-import { contains, realPath } from './real.ts';
-import { Refusal } from './refusal.ts';
+import { realPath } from '../system/files.ts';
+import { Refusal } from '../system/refusal.ts';
+import { contains } from './containment.ts';
 
 /** A location as it is stored: a relative path is rooted, an absolute one is external. */
 export interface StoredLocation {

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { makePrivateFolder, writeDurable } from './durable.ts';
-import { LIMITS } from './limits.ts';
-import { readJsonObject, refuseNewerVersion } from './read.ts';
-import { realPath } from './real.ts';
-import { Refusal } from './refusal.ts';
-import { isPlainName } from './text.ts';
+import { readJsonObject, refuseNewerVersion } from '../formats/json.ts';
+import { makePrivateFolder, writeDurable } from '../system/durable.ts';
+import { realPath } from '../system/files.ts';
+import { LIMITS } from '../system/limits.ts';
+import { Refusal } from '../system/refusal.ts';
+import { isPlainName } from '../system/text.ts';
 
 /** Strings, because an inode can be above 2^53. */
 export interface FolderIdentity {

@@ -1,5 +1,3 @@
-import { Refusal } from '../paths/refusal.ts';
-import { isPlainName } from '../paths/text.ts';
 import {
   claimCallRecord,
   disputeCallRecord,
@@ -9,6 +7,8 @@ import {
 } from '../store/call-records.ts';
 import { type Caller, readCwd } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
+import { Refusal } from '../system/refusal.ts';
+import { isPlainName } from '../system/text.ts';
 import { ownClient, sessionOfClient } from './client.ts';
 
 /** The `params` of an MCP `tools/call` request. */

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { liveClaudeSessions } from '../agents/claude/live.ts';
+import { liveClaudeSessions } from '../agents/claude/sessions/live.ts';
 import { claudeFolder, type Root } from '../store/root.ts';
 
 async function parentOf(pid: number): Promise<number> {

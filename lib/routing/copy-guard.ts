@@ -1,13 +1,14 @@
 import { basename, dirname } from 'node:path';
-import { slugOf } from '../agents/claude/slug.ts';
-import { readTranscript } from '../agents/claude/transcript.ts';
+import { slugOf } from '../agents/claude/sessions/slug.ts';
+import { readTranscript } from '../agents/claude/sessions/transcript.ts';
 import { findOutermostCheckout, impersonatedBy } from '../checkout/checkout.ts';
-import { contains, realPath } from '../paths/real.ts';
-import { unlessMissing } from '../paths/refusal.ts';
-import { shiftOf } from '../paths/relocation.ts';
+import { contains } from '../paths/containment.ts';
+import { shiftOf } from '../paths/shift.ts';
 import { describeShift, findOrigin } from '../sessions/origin.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { realPath } from '../system/files.ts';
+import { unlessMissing } from '../system/refusal.ts';
 
 export interface Prompt {
   /** Where the client was started. After a resume, only this still names the copy. */

@@ -1,6 +1,7 @@
 import { checkoutHolding, findCheckout, findOutermostCheckout } from '../checkout/checkout.ts';
-import { contains, realPath } from '../paths/real.ts';
+import { contains } from '../paths/containment.ts';
 import type { Root } from '../store/root.ts';
+import { realPath } from '../system/files.ts';
 import type { EditVerdict, StrayEdit } from './stray-edits.ts';
 
 /**

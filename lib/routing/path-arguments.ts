@@ -1,6 +1,6 @@
 // Which of a call's arguments are paths. A schema does not say, so their names have to.
 import { fileURLToPath } from 'node:url';
-import { isRecord } from '../paths/read.ts';
+import { isRecord } from '../formats/json.ts';
 
 const PATH_NAME = /(path|file|filename|dir|directory|directorie|folder|cwd|root|worktree)s?$/;
 /** These name other things too, so their value must look like a path. */

@@ -1,9 +1,9 @@
 import { isAbsolute } from 'node:path';
 import { type Checkout, checkoutHolding, findCheckout } from '../checkout/checkout.ts';
-import { isFolder, realPath } from '../paths/real.ts';
-import { errorCode, Refusal } from '../paths/refusal.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
+import { isFolder, realPath } from '../system/files.ts';
+import { errorCode, Refusal } from '../system/refusal.ts';
 import { type CallOrigin, callOrigin, type Connection, type ToolCall } from './call-origin.ts';
 import { expandHome, pathArguments, pathOfUri } from './path-arguments.ts';
 

@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import { findCheckout } from '../checkout/checkout.ts';
 import { isIgnored } from '../checkout/git.ts';
-import { repath } from '../paths/real.ts';
+import { repath } from '../paths/containment.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 import { expandHome } from './path-arguments.ts';

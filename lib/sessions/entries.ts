@@ -5,9 +5,9 @@ import { projectStanding } from '../checkout/project-mark.ts';
 import { findProject, type Project } from '../checkout/project.ts';
 import { type Location, locate, sameLocation } from '../paths/location.ts';
 import { folderIdentity } from '../paths/mark.ts';
-import { isFolder } from '../paths/real.ts';
 import type { RegisteredProject, Registry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
+import { isFolder } from '../system/files.ts';
 
 export interface SessionPlace {
   agent: string;

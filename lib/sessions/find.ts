@@ -1,14 +1,16 @@
 import { statSync } from 'node:fs';
-import type { Agent, Session } from '../agents/agent.ts';
+import type { Agent } from '../agents/agent.ts';
 import { agents as allAgents } from '../agents/index.ts';
+import type { Session } from '../agents/sessions.ts';
 import { findCheckout, checkoutHolding } from '../checkout/checkout.ts';
 import { listWorktrees } from '../checkout/pointers.ts';
 import type { Project } from '../checkout/project.ts';
+import { contains } from '../paths/containment.ts';
 import { resolveLocation } from '../paths/location.ts';
-import { contains, realPath } from '../paths/real.ts';
-import { isRefusal } from '../paths/refusal.ts';
 import { type RegisteredSession, readRegistry, type Registry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
+import { realPath } from '../system/files.ts';
+import { isRefusal } from '../system/refusal.ts';
 import { findEntry } from './entries.ts';
 
 const newestFirst = (a: Session, b: Session): number => b.modifiedMs - a.modifiedMs;
@@ -45,7 +47,7 @@ function registeredElsewhere(
 
 /** Every session in the root, newest first. */
 export function allSessions(root: Root, agents = allAgents): Session[] {
-  const scanned = agents.flatMap((agent) => agent.sessions(root));
+  const scanned = agents.flatMap((agent) => agent.sessions.list(root));
   const registered = readRegistry(root).projects.flatMap(({ sessions }) => sessions);
   return [...scanned.filter(isConversation), ...registeredElsewhere(registered, scanned, agents)].sort(
     newestFirst,
@@ -76,7 +78,7 @@ export function projectSessions(root: Root, project: Project, agents = allAgents
     if (!folders.some((folder) => contains(folder, holder.path))) return true;
     return project.kind === 'repository' && checkoutHolding(project.commonDir, cwd) !== undefined;
   };
-  const scanned = agents.flatMap((agent) => agent.sessions(root, folders));
+  const scanned = agents.flatMap((agent) => agent.sessions.list(root, folders));
   const own = scanned.filter((session) => {
     const { cwd } = session;
     if (cwd === undefined || !isConversation(session)) return false;

@@ -1,5 +1,5 @@
-import type { LiveSession, Session } from '../agents/agent.ts';
 import { agents as allAgents } from '../agents/index.ts';
+import type { LiveSession, Session } from '../agents/sessions.ts';
 import type { Root } from '../store/root.ts';
 
 export type RunningSession = LiveSession & { agent: string };
@@ -8,7 +8,7 @@ export type RunningSession = LiveSession & { agent: string };
 export const runningSessions = (root: Root, sessions: Session[], agents = allAgents): RunningSession[] =>
   agents.flatMap((agent) => {
     const own = sessions.filter((session) => session.agent === agent.name);
-    return (agent.live?.(root, own) ?? []).map((live) => ({ ...live, agent: agent.name }));
+    return (agent.sessions.live?.(root, own) ?? []).map((live) => ({ ...live, agent: agent.name }));
   });
 
 export const runningAs = (

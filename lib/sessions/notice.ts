@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { makePrivateFolder } from '../paths/durable.ts';
-import { errorCode } from '../paths/refusal.ts';
-import type { Shift } from '../paths/relocation.ts';
+import type { Shift } from '../paths/shift.ts';
 import { type Root, statePath } from '../store/root.ts';
+import { makePrivateFolder } from '../system/durable.ts';
+import { errorCode } from '../system/refusal.ts';
 import { identityOf } from './entries.ts';
 
 /** True the first time that it is asked about a move or a copy, and never again. */

@@ -4,9 +4,10 @@ import { type Checkout, findOutermostCheckout, impersonatedBy } from '../checkou
 import { listWorktrees, readBackPointer, readGitPointer } from '../checkout/pointers.ts';
 import { projectStanding } from '../checkout/project-mark.ts';
 import { type Repository, repositoryOf } from '../checkout/project.ts';
-import { contains, exists, repath } from '../paths/real.ts';
-import { type Shift, shifted } from '../paths/relocation.ts';
+import { contains, repath } from '../paths/containment.ts';
+import { type Shift, shifted } from '../paths/shift.ts';
 import type { Registry } from '../store/registry.ts';
+import { exists } from '../system/files.ts';
 import { identityOf } from './entries.ts';
 
 const ancestry = (path: string): string[] =>

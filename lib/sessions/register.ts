@@ -2,18 +2,18 @@ import { rmSync } from 'node:fs';
 import { agents } from '../agents/index.ts';
 import { projectStanding, publishProject } from '../checkout/project-mark.ts';
 import { findProject } from '../checkout/project.ts';
-import { isFolder } from '../paths/real.ts';
-import { errorCode } from '../paths/refusal.ts';
 import { type Barrier, isHeldByCarry, takeBarrier } from '../store/barrier.ts';
 import { readRegistry, type Registry, registryText, updateRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
+import { isFolder } from '../system/files.ts';
+import { errorCode } from '../system/refusal.ts';
 import { addDeferred, deferWorktree } from './deferred.ts';
 import { addCheckout, addSession, type SessionPlace } from './entries.ts';
 
 function rebuild(root: Root, registry: Registry): void {
   for (const { cwd, unreadable, auxiliary, ...session } of agents.flatMap((agent) =>
-    agent.carry ? agent.sessions(root) : [],
+    agent.sessions.carry ? agent.sessions.list(root) : [],
   )) {
     if (cwd !== undefined && !unreadable && !auxiliary) addSession(registry, root, { ...session, cwd });
   }

@@ -1,11 +1,11 @@
-import type { Launch, Session } from '../agents/agent.ts';
 import { agentNamed, selectAgents } from '../agents/index.ts';
+import type { Launch, Session } from '../agents/sessions.ts';
 import { findProject } from '../checkout/project.ts';
-import { isFolder } from '../paths/real.ts';
-import { Refusal } from '../paths/refusal.ts';
 import { refuseExternalWrites } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { isFolder } from '../system/files.ts';
+import { Refusal } from '../system/refusal.ts';
 import { allSessions, projectSessions } from './find.ts';
 import { runningAs, runningSessions } from './live.ts';
 
@@ -44,7 +44,7 @@ export function chooseSession(
 export function launchFor(root: Root, session: Session, args: string[]): Launch & { cwd: string } {
   const { id, cwd, transcript } = session;
   const agent = agentNamed(session.agent);
-  if (!agent.resumeCommand)
+  if (!agent.sessions.resumeCommand)
     throw new Refusal(`rootbound cannot start ${agent.name} sessions. The transcript is ${transcript}.`);
   if (cwd === undefined || !isFolder(cwd)) {
     throw new Refusal(
@@ -52,12 +52,12 @@ export function launchFor(root: Root, session: Session, args: string[]): Launch 
       suggest(root, 'carry', '--from', cwd ?? ''),
     );
   }
-  const live = runningAs(runningSessions(root, agent.sessions(root, [cwd]), [agent]), session);
+  const live = runningAs(runningSessions(root, agent.sessions.list(root, [cwd]), [agent]), session);
   if (live)
     throw new Refusal(
       `Session ${id} is live in ${cwd}, as pid ${live.pid}. Two clients would split its history.`,
     );
   refuseExternalWrites(root, [transcript]);
-  const { command, env } = agent.resumeCommand(root, session, args);
+  const { command, env } = agent.sessions.resumeCommand(root, session, args);
   return { command, env: { ...env, PWD: cwd }, cwd };
 }

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
-import type { Session } from '../agents/agent.ts';
-import { exists } from '../paths/real.ts';
+import type { Session } from '../agents/sessions.ts';
+import { exists } from '../system/files.ts';
 
 export interface Stranded {
   /** A folder that is gone. */

@@ -1,8 +1,8 @@
 // The maintenance barrier is a lock on an empty SQLite file: the system frees it when its holder dies.
 // A carry locks out readers too and a registry writer does not, so a waiter can tell which one it waits for.
-import { pause } from '../paths/process.ts';
-import { Refusal } from '../paths/refusal.ts';
-import { connectPrivate, type Database, isBusy } from './database.ts';
+import { pause } from '../system/process.ts';
+import { Refusal } from '../system/refusal.ts';
+import { connectPrivate, type Database, isBusy } from '../system/sqlite.ts';
 import { markRootInUse } from './root-mark.ts';
 import { type Root, statePath } from './root.ts';
 

@@ -1,11 +1,11 @@
 // What the hook knew about one MCP call, left for the server that is about to receive it.
 import { lstatSync, readFileSync, renameSync, rmdir, rmdirSync, rmSync, unlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { makePrivateFolder, temporaryWriter, writeAtomic } from '../paths/durable.ts';
-import { isRecord, parseLine, refuseNewerVersion } from '../paths/read.ts';
-import { namesIn } from '../paths/real.ts';
-import { errorCode, unlessMissing } from '../paths/refusal.ts';
-import { isPlainName } from '../paths/text.ts';
+import { isRecord, parseLine, refuseNewerVersion } from '../formats/json.ts';
+import { makePrivateFolder, temporaryWriter, writeAtomic } from '../system/durable.ts';
+import { namesIn } from '../system/files.ts';
+import { errorCode, unlessMissing } from '../system/refusal.ts';
+import { isPlainName } from '../system/text.ts';
 import { type Caller, callerName, recordsFolder } from './cwd-records.ts';
 import type { Root } from './root.ts';
 

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { findCheckout } from '../checkout/checkout.ts';
 import { repositoryOf } from '../checkout/project.ts';
-import { LIMITS } from '../paths/limits.ts';
-import { readJsonObject, refuseNewerVersion } from '../paths/read.ts';
-import { exists } from '../paths/real.ts';
+import { readJsonObject, refuseNewerVersion } from '../formats/json.ts';
+import { parseWith } from '../formats/schema.ts';
+import { exists } from '../system/files.ts';
+import { LIMITS } from '../system/limits.ts';
 import { type Root, statePath } from './root.ts';
-import { parseWith } from './schema.ts';
 
 export const PROJECT_CONFIG = '.rootbound.json';
 

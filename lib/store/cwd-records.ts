@@ -1,9 +1,9 @@
 import { lstatSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { makePrivateFolder, writeAtomic } from '../paths/durable.ts';
-import { namesIn } from '../paths/real.ts';
-import { unlessMissing } from '../paths/refusal.ts';
-import { isPlainName } from '../paths/text.ts';
+import { makePrivateFolder, writeAtomic } from '../system/durable.ts';
+import { namesIn } from '../system/files.ts';
+import { unlessMissing } from '../system/refusal.ts';
+import { isPlainName } from '../system/text.ts';
 import { type Root, statePath } from './root.ts';
 
 /** A session's main thread, or one of its subagents. */

@@ -1,15 +1,16 @@
 import { renameSync } from 'node:fs';
 import { LowSync, type SyncAdapter } from 'lowdb';
 import * as v from 'valibot';
-import { writeDurable } from '../paths/durable.ts';
-import { LIMITS } from '../paths/limits.ts';
+import { parseJsonObject, refuseNewerVersion } from '../formats/json.ts';
+import { parseWith } from '../formats/schema.ts';
 import { bindLocation, type Location, storeLocation } from '../paths/location.ts';
 import type { FolderIdentity } from '../paths/mark.ts';
-import { parseJsonObject, readBytes, refuseNewerVersion } from '../paths/read.ts';
-import { describeError } from '../paths/refusal.ts';
+import { writeDurable } from '../system/durable.ts';
+import { LIMITS } from '../system/limits.ts';
+import { readBytes } from '../system/read.ts';
+import { describeError } from '../system/refusal.ts';
 import { type Barrier, takeBarrier } from './barrier.ts';
 import { type Root, statePath } from './root.ts';
-import { parseWith } from './schema.ts';
 
 /** `transcript` is bound to the root, `checkout` to the project. */
 export interface RegisteredSession {

@@ -1,6 +1,6 @@
 import { locate } from '../paths/location.ts';
 import { newMark, readMark, type Standing, standingOf, writeMark } from '../paths/mark.ts';
-import { Refusal } from '../paths/refusal.ts';
+import { Refusal } from '../system/refusal.ts';
 import { type Root, statePath } from './root.ts';
 import { suggest } from './suggest.ts';
 

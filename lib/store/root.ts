@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { realPath, typedPath } from '../paths/real.ts';
-import { Refusal } from '../paths/refusal.ts';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import { typedPath } from '../paths/containment.ts';
+import type { Environment } from '../system/environment.ts';
+import { realPath } from '../system/files.ts';
+import { Refusal } from '../system/refusal.ts';
 
 /** A folder that holds transcripts and rootbound's state, with the environment in which it was chosen. */
 export interface Root {

@@ -14,12 +14,13 @@ import {
   utimesSync,
 } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
-import { removeAbandonedBeside, temporaryBeside, temporaryWriter, withFile } from '../paths/durable.ts';
+import { contains } from '../paths/containment.ts';
 import { newMark, writeMark } from '../paths/mark.ts';
-import { contains, exists, isFolder, namesIn, realPath } from '../paths/real.ts';
-import { describeError, Refusal, unlessMissing } from '../paths/refusal.ts';
+import { removeAbandonedBeside, temporaryBeside, temporaryWriter, withFile } from '../system/durable.ts';
+import { exists, isFolder, namesIn, realPath } from '../system/files.ts';
+import { describeError, Refusal, unlessMissing } from '../system/refusal.ts';
+import { connect, sqlite } from '../system/sqlite.ts';
 import { takeBarrier } from './barrier.ts';
-import { connect, sqlite } from './database.ts';
 import { rootMarkFile, rootStanding } from './root-mark.ts';
 import { type Root, statePath } from './root.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { packageFolder } from '../paths/package.ts';
-import { realPath } from '../paths/real.ts';
-import { shellCommand } from '../paths/text.ts';
+import { realPath } from '../system/files.ts';
+import { packageFolder } from '../system/package.ts';
+import { shellCommand } from '../system/text.ts';
 import { clientFolder, type Root, statePath } from './root.ts';
 
 /** The stable launcher that `init` writes. */

@@ -1,7 +1,7 @@
 import { readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode } from '../paths/refusal.ts';
-import { isPlainName } from '../paths/text.ts';
+import { errorCode } from '../system/refusal.ts';
+import { isPlainName } from '../system/text.ts';
 import { recordsFolder } from './cwd-records.ts';
 import type { Root } from './root.ts';
 

@@ -4,11 +4,11 @@ import { finishingCommand } from '../carry/engine.ts';
 import { isUnfinished, readJournals } from '../carry/journal.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { repositoryOf } from '../checkout/project.ts';
-import { describeError, Refusal } from '../paths/refusal.ts';
 import { allSessions } from '../sessions/find.ts';
 import { strandedSessions } from '../sessions/stranded.ts';
 import { readRegistry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
+import { describeError, Refusal } from '../system/refusal.ts';
 import type { Finding, Upkeep } from './types.ts';
 
 const JOURNAL_LIFE_MS = 30 * 24 * 3_600_000;

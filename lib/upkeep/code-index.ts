@@ -3,11 +3,11 @@ import { findProject } from '../checkout/project.ts';
 import { indexedProjects } from '../code/index/projects.ts';
 import { pruneIndex } from '../code/index/prune.ts';
 import { indexFileOf } from '../code/tree.ts';
-import { describeSize } from '../paths/limits.ts';
-import { isFolder } from '../paths/real.ts';
-import { describeError } from '../paths/refusal.ts';
 import { readRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
+import { isFolder } from '../system/files.ts';
+import { describeSize } from '../system/limits.ts';
+import { describeError } from '../system/refusal.ts';
 import type { Upkeep } from './types.ts';
 
 export const codeIndexUpkeep: Upkeep = {

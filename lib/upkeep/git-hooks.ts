@@ -8,12 +8,12 @@ import { findLayout } from '../install/git-hooks/layout.ts';
 import { areLinesAdded } from '../install/git-hooks/manual.ts';
 import { readRecord } from '../install/git-hooks/record.ts';
 import { hookLauncherPath, isExecutable } from '../install/launchers.ts';
-import { exists } from '../paths/real.ts';
-import { describeError } from '../paths/refusal.ts';
 import { projectSessions } from '../sessions/find.ts';
 import { readRegistry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { exists } from '../system/files.ts';
+import { describeError } from '../system/refusal.ts';
 import type { Finding, Upkeep } from './types.ts';
 
 const topic = 'git hooks';

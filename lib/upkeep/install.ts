@@ -5,12 +5,12 @@ import { isExecutable, launcherFiles } from '../install/launchers.ts';
 import { readInstallRecord } from '../install/record.ts';
 import { expiredRuntimes, isOlderRelease, runningBuild, runtimeFolder } from '../install/runtime.ts';
 import { hookSwitches, installedHooks, settingsFile, wantedHooks } from '../install/settings.ts';
-import { abandonedTemporaries } from '../paths/durable.ts';
-import { packageFolder } from '../paths/package.ts';
-import { exists } from '../paths/real.ts';
-import { shellCommand } from '../paths/text.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
+import { abandonedTemporaries } from '../system/durable.ts';
+import { exists } from '../system/files.ts';
+import { packageFolder } from '../system/package.ts';
+import { shellCommand } from '../system/text.ts';
 import type { Finding, Upkeep } from './types.ts';
 
 /** `init` by the package that is running, for when the launcher is broken or behind. */

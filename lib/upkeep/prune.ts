@@ -1,5 +1,5 @@
-import { describeError } from '../paths/refusal.ts';
 import { isHeldByCarry } from '../store/barrier.ts';
+import { describeError } from '../system/refusal.ts';
 import { UPKEEP } from './parts.ts';
 import type { Pruned, PruneRequest } from './types.ts';
 

@@ -1,4 +1,4 @@
-import { liveClaudeSessions } from '../agents/claude/live.ts';
+import { liveClaudeSessions } from '../agents/claude/sessions/live.ts';
 import { pruneCallRecords } from '../store/call-records.ts';
 import { pruneCwdRecords } from '../store/cwd-records.ts';
 import type { Upkeep } from './types.ts';

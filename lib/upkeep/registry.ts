@@ -1,8 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { agents } from '../agents/index.ts';
-import { abandonedTemporaries } from '../paths/durable.ts';
-import { contains, exists, namesIn } from '../paths/real.ts';
+import { contains } from '../paths/containment.ts';
 import { deferredFolder } from '../sessions/deferred.ts';
 import { resolvedOrNothing } from '../sessions/find.ts';
 import { runningAs, runningSessions } from '../sessions/live.ts';
@@ -11,6 +10,8 @@ import { recordsFolder } from '../store/cwd-records.ts';
 import { readRegistry, type Registry } from '../store/registry.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { abandonedTemporaries } from '../system/durable.ts';
+import { exists, namesIn } from '../system/files.ts';
 import type { Upkeep } from './types.ts';
 
 const sizeOf = ({ projects }: Registry): number =>
@@ -23,7 +24,7 @@ function dropStale(root: Root, registry: Registry): void {
     folder !== undefined &&
     (exists(folder) ||
       agents.some((agent) =>
-        agent.sessions(root, [folder]).some(({ cwd }) => cwd !== undefined && contains(folder, cwd)),
+        agent.sessions.list(root, [folder]).some(({ cwd }) => cwd !== undefined && contains(folder, cwd)),
       ));
   for (const entry of registry.projects) {
     // A new session has no transcript until its first prompt.

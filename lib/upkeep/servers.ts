@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { readClaudeState } from '../agents/claude/state-file.ts';
 import { isWrapped, privateServers, projectKey, type Server, serversAt } from '../install/servers.ts';
 import { hasOtherLauncher, overrideEntry } from '../install/wrap.ts';
-import { exists } from '../paths/real.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
+import { exists } from '../system/files.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const topic = 'servers';

@@ -1,19 +1,19 @@
 import { agents } from '../agents/index.ts';
+import type { Session } from '../agents/sessions.ts';
 import { runCarry } from '../carry/engine.ts';
 import { project as projectStep } from '../carry/steps/project/index.ts';
-import { isFolder } from '../paths/real.ts';
-import { isRefusal } from '../paths/refusal.ts';
-import { plural } from '../paths/text.ts';
-import { allSessions, projectSessions } from '../sessions/find.ts';
-import { strandedSessions } from '../sessions/stranded.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { repositoryOf } from '../checkout/project.ts';
+import { allSessions, projectSessions } from '../sessions/find.ts';
 import { findOrigin } from '../sessions/origin.ts';
+import { strandedSessions } from '../sessions/stranded.ts';
 import { readRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
-import type { Session } from '../agents/agent.ts';
+import { isFolder } from '../system/files.ts';
+import { isRefusal } from '../system/refusal.ts';
+import { plural } from '../system/text.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const topic = 'sessions';

@@ -5,9 +5,9 @@ import { isUnderway } from '../ledger/denial.ts';
 import { unknownSlots } from '../ledger/reconcile.ts';
 import { shellFilters } from '../ledger/shell-rules.ts';
 import { type Slot, withExistingTable } from '../ledger/table.ts';
-import { plural } from '../paths/text.ts';
 import { readConfig } from '../store/config.ts';
 import { suggest } from '../store/suggest.ts';
+import { plural } from '../system/text.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const TOOL_SLOT_LIFE_MS = 30 * 24 * 3_600_000;

@@ -1,7 +1,7 @@
-import { describeError, isRefusal } from '../paths/refusal.ts';
-import { shellCommand, shellWord } from '../paths/text.ts';
 import { claudeFolder, type Root } from '../store/root.ts';
 import { programWords } from '../store/suggest.ts';
+import { describeError, isRefusal } from '../system/refusal.ts';
+import { shellCommand, shellWord } from '../system/text.ts';
 import { UPKEEP } from './parts.ts';
 import type { Finding, StatusRequest } from './types.ts';
 

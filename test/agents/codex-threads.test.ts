@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { readThreads } from '../../lib/agents/codex/threads.ts';
-import { connect } from '../../lib/store/database.ts';
+import { readThreads } from '../../lib/agents/codex/sessions/threads.ts';
+import { connect } from '../../lib/system/sqlite.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
 import { codexRows, codexSession } from '../support/stores.ts';
 

@@ -7,8 +7,8 @@ import { runCarry } from '../../lib/carry/engine.ts';
 import { journalNames, planOf, readJournals } from '../../lib/carry/journal.ts';
 import { project } from '../../lib/carry/steps/project/index.ts';
 import { undoCarry } from '../../lib/carry/undo.ts';
-import { isRefusal } from '../../lib/paths/refusal.ts';
 import { allSessions } from '../../lib/sessions/find.ts';
+import { isRefusal } from '../../lib/system/refusal.ts';
 import { seeded } from '../support/property.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { shellCommand } from '../../lib/paths/text.ts';
+import { shellCommand } from '../../lib/system/text.ts';
 import { cli, createSandbox } from '../support/sandbox.ts';
 import { claudeSession } from '../support/stores.ts';
 

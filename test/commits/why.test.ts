@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { slugFolder } from '../../lib/agents/claude/slug.ts';
+import { slugFolder } from '../../lib/agents/claude/sessions/slug.ts';
 import { commitFile, createGitBox } from '../support/commits.ts';
 
 const box = createGitBox({ after });

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { HOOK_SCRIPTS } from '../../lib/install/hook-table.ts';
-import { LIMITS } from '../../lib/paths/limits.ts';
+import { LIMITS } from '../../lib/system/limits.ts';
 import { seeded } from '../support/property.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { openLedger } from '../../lib/ledger/ledger.ts';
 import { ledgerFile } from '../../lib/ledger/table.ts';
-import { connect } from '../../lib/store/database.ts';
+import { connect } from '../../lib/system/sqlite.ts';
 import { killAt } from '../support/kill.ts';
 import { createSandbox, eventually, repository } from '../support/sandbox.ts';
 

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { selectCommand, shellFilters } from '../../lib/ledger/shell-rules.ts';
 import { simpleCommands } from '../../lib/ledger/shell-syntax.ts';
-import { shellCommand } from '../../lib/paths/text.ts';
+import { shellCommand } from '../../lib/system/text.ts';
 
 test('a selected command is found wherever a shell would run it', () => {
   for (const script of [

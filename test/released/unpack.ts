@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { slugOf } from '../../lib/agents/claude/slug.ts';
+import { slugOf } from '../../lib/agents/claude/sessions/slug.ts';
 import { createSandbox } from '../support/sandbox.ts';
 
 export const SANDBOX_NAME_LENGTH = 64;

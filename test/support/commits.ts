@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { slugFolder } from '../../lib/agents/claude/slug.ts';
+import { slugFolder } from '../../lib/agents/claude/sessions/slug.ts';
+import { findProject } from '../../lib/checkout/project.ts';
 import { installGitHooks, uninstallGitHooks } from '../../lib/install/git-hooks/install.ts';
 import { installProgram } from '../../lib/install/program.ts';
 import { emptyReport } from '../../lib/install/steps.ts';
 import { gitHooksUpkeep } from '../../lib/upkeep/git-hooks.ts';
-import { findProject } from '../../lib/checkout/project.ts';
 import { createSandbox, repository, type RunOptions } from './sandbox.ts';
 
 export const huskyProgram = join(repository, 'node_modules/husky/bin.js');

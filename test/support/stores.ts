@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { slugOf } from '../../lib/agents/claude/slug.ts';
-import { connect, query } from '../../lib/store/database.ts';
+import { slugOf } from '../../lib/agents/claude/sessions/slug.ts';
+import { connect, query } from '../../lib/system/sqlite.ts';
 import { fingerprint, type Sandbox } from './sandbox.ts';
 
 export const jsonLines = (lines: object[]) => lines.map((line) => `${JSON.stringify(line)}\n`).join('');

@@ -1,8 +1,8 @@
 // agent-comms' JSON holds numbers that JavaScript cannot, so it is read as a tree of passages and never rewritten.
 import { type Node, parseTree } from 'jsonc-parser';
-import { LIMITS } from '../../paths/limits.ts';
-import { readText } from '../../paths/read.ts';
-import { describeError, Refusal } from '../../paths/refusal.ts';
+import { LIMITS } from '../../system/limits.ts';
+import { readText } from '../../system/read.ts';
+import { describeError, Refusal } from '../../system/refusal.ts';
 
 export type Keys = (string | number)[];
 

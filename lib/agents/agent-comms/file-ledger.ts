@@ -1,10 +1,10 @@
 // agent-comms' ledger: `<slot>` holds the call id once it is consumed, and `<slot>.done` once it is acknowledged.
 import { closeSync, openSync, readdirSync, readSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { syncPath } from '../../paths/durable.ts';
 import { bindLocation, resolveLocation } from '../../paths/location.ts';
-import { isFolder, namesIn } from '../../paths/real.ts';
-import { Refusal, unlessMissing } from '../../paths/refusal.ts';
+import { syncPath } from '../../system/durable.ts';
+import { isFolder, namesIn } from '../../system/files.ts';
+import { Refusal, unlessMissing } from '../../system/refusal.ts';
 
 export interface FileSlot {
   folder: string;

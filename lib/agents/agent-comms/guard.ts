@@ -1,12 +1,12 @@
 // The owner guard of a private root: two slots of 94 bytes that vouch for the bytes of registry.json.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { writeDurable } from '../../paths/durable.ts';
-import { LIMITS } from '../../paths/limits.ts';
-import { pause } from '../../paths/process.ts';
-import { readBytes } from '../../paths/read.ts';
-import { exists, realPath } from '../../paths/real.ts';
-import { isRefusal, Refusal } from '../../paths/refusal.ts';
+import { writeDurable } from '../../system/durable.ts';
+import { exists, realPath } from '../../system/files.ts';
+import { LIMITS } from '../../system/limits.ts';
+import { pause } from '../../system/process.ts';
+import { readBytes } from '../../system/read.ts';
+import { isRefusal, Refusal } from '../../system/refusal.ts';
 
 interface GuardSlot {
   index: number;

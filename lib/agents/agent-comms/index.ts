@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import { resolveLocation } from '../../paths/location.ts';
-import { realPath } from '../../paths/real.ts';
-import { describeError, unlessMissing } from '../../paths/refusal.ts';
 import type { Root } from '../../store/root.ts';
-import type { Agent, Session } from '../agent.ts';
+import { realPath } from '../../system/files.ts';
+import { describeError, unlessMissing } from '../../system/refusal.ts';
+import type { Agent } from '../agent.ts';
+import type { Session } from '../sessions.ts';
 import { JsonDocument, type Keys } from './document.ts';
 import { registryFile } from './guard.ts';
 import { sessionFileOf } from './threads.ts';
@@ -38,16 +39,15 @@ function sessionOf(root: Root, registry: JsonDocument, thread: Keys): Session[] 
   }
 }
 
+function listThreads(root: Root): Session[] {
+  try {
+    const registry = JsonDocument.read(registryFile(root.path));
+    if (!registry?.at(['threads'])) return [];
+    return registry.children(['threads'], 'object').flatMap((thread) => sessionOf(root, registry, thread));
+  } catch (error) {
+    return [unreadable(root, 'registry', error)];
+  }
+}
+
 /** Lists the saved threads of an agent-comms root. Only agent-comms can resume one. */
-export const agentComms: Agent = {
-  name: NAME,
-  sessions(root) {
-    try {
-      const registry = JsonDocument.read(registryFile(root.path));
-      if (!registry?.at(['threads'])) return [];
-      return registry.children(['threads'], 'object').flatMap((thread) => sessionOf(root, registry, thread));
-    } catch (error) {
-      return [unreadable(root, 'registry', error)];
-    }
-  },
-};
+export const agentComms: Agent = { name: NAME, sessions: { list: listThreads } };

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { LIMITS } from '../../paths/limits.ts';
-import { readJsonObject } from '../../paths/read.ts';
-import { Refusal } from '../../paths/refusal.ts';
+import { readJsonObject } from '../../formats/json.ts';
 import { homeFolder, namedFolder, type Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
+import { LIMITS } from '../../system/limits.ts';
+import { Refusal } from '../../system/refusal.ts';
 
 function servedRoot({ env }: Root): string {
   const file = join(homeFolder(env), '.local/state/agent-comms/active-route.json');

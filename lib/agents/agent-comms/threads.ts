@@ -1,5 +1,5 @@
 import { bindLocation, type Location } from '../../paths/location.ts';
-import { describeError, Refusal } from '../../paths/refusal.ts';
+import { describeError, Refusal } from '../../system/refusal.ts';
 import type { JsonDocument, Keys } from './document.ts';
 
 export type SessionFile =

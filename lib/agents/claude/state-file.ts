@@ -1,11 +1,12 @@
 import { join } from 'node:path';
-import { writeDurable } from '../../paths/durable.ts';
-import { LIMITS } from '../../paths/limits.ts';
-import { parseJsonObject, readJsonObject, readText } from '../../paths/read.ts';
-import { exists } from '../../paths/real.ts';
-import { withFolderLock } from '../../store/folder-lock.ts';
+import { parseJsonObject, readJsonObject } from '../../formats/json.ts';
 import { refuseExternalWrites } from '../../store/root-mark.ts';
 import { claudeFolder, clientFolder, type Root } from '../../store/root.ts';
+import { writeDurable } from '../../system/durable.ts';
+import { exists } from '../../system/files.ts';
+import { withFolderLock } from '../../system/folder-lock.ts';
+import { LIMITS } from '../../system/limits.ts';
+import { readText } from '../../system/read.ts';
 
 /** `.claude.json` lies inside the config folder when CLAUDE_CONFIG_DIR names that, and in the home otherwise. */
 export function claudeStateFile(root: Root): string {

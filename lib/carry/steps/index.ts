@@ -1,4 +1,4 @@
-import { Refusal } from '../../paths/refusal.ts';
+import { Refusal } from '../../system/refusal.ts';
 import type { CarryStep } from '../step.ts';
 import { project } from './project/index.ts';
 import { sessionLocations } from './session-locations.ts';

@@ -5,12 +5,13 @@ import { type Edit, JsonDocument, type Keys } from '../../agents/agent-comms/doc
 import { checkGuard, guardFile, registryFile } from '../../agents/agent-comms/guard.ts';
 import { refuseServedRoot } from '../../agents/agent-comms/served.ts';
 import { sessionFileOf } from '../../agents/agent-comms/threads.ts';
+import { contains, repath } from '../../paths/containment.ts';
 import { bindLocation, locate, type Location, resolveLocation } from '../../paths/location.ts';
-import { contains, exists, realPath, repath } from '../../paths/real.ts';
-import { Refusal } from '../../paths/refusal.ts';
 import { rootStanding } from '../../store/root-mark.ts';
 import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
+import { exists, realPath } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
 import type { CarryStep } from '../step.ts';
 import { editAgentCommsFile } from './session-locations-write.ts';
 

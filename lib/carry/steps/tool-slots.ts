@@ -9,11 +9,11 @@ import {
 } from '../../agents/agent-comms/file-ledger.ts';
 import { refuseServedRoot } from '../../agents/agent-comms/served.ts';
 import { ledgerFile, type SlotTable, withExistingTable, withTable } from '../../ledger/table.ts';
-import { isFolder } from '../../paths/real.ts';
-import { Refusal } from '../../paths/refusal.ts';
-import { plural } from '../../paths/text.ts';
 import { suggest } from '../../store/suggest.ts';
-import { absolutePath, defineWrite } from '../../store/writes/write.ts';
+import { isFolder } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
+import { plural } from '../../system/text.ts';
+import { absolutePath, defineWrite } from '../../writes/write.ts';
 import type { CarryStep } from '../step.ts';
 
 const fileOf = ({ folder, slot }: FileSlot): string => join(folder, slot);

@@ -3,8 +3,8 @@ import { type CheckResult, checkRange, checkStaged } from '../../commits/check.t
 import { placeAt, requireCheckout } from '../../commits/place.ts';
 import { describeCheck } from '../../commits/report.ts';
 import { locate } from '../../paths/location.ts';
-import { unlessMissing } from '../../paths/refusal.ts';
-import { printable } from '../../paths/text.ts';
+import { unlessMissing } from '../../system/refusal.ts';
+import { printable } from '../../system/text.ts';
 import { type Context, defineCommand, jsonOption, UsageError } from '../command.ts';
 import { print, printError, printJson, printWarning } from '../output.ts';
 

@@ -1,7 +1,7 @@
 import ms from 'ms';
 import { findCheckout } from '../../checkout/checkout.ts';
 import { runProxy } from '../../mcp/proxy/proxy.ts';
-import { realPath } from '../../paths/real.ts';
+import { realPath } from '../../system/files.ts';
 import { defineCommand, UsageError } from '../command.ts';
 
 const listOption = (describe: string) =>

@@ -1,5 +1,5 @@
 import ms, { type StringValue } from 'ms';
-import { plural } from '../../paths/text.ts';
+import { plural } from '../../system/text.ts';
 import { pruneAll } from '../../upkeep/prune.ts';
 import type { Pruned } from '../../upkeep/types.ts';
 import { defineCommand, jsonOption, UsageError } from '../command.ts';

@@ -1,6 +1,6 @@
-import { isFolder } from '../../paths/real.ts';
-import { Refusal } from '../../paths/refusal.ts';
 import { publishRoot } from '../../store/root-mark.ts';
+import { isFolder } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
 import { defineCommand, jsonOption } from '../command.ts';
 import { print, printJson } from '../output.ts';
 

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { TOOL_NAMES, type ToolName } from '../../mcp/server/tool-names.ts';
-import { shellCommand } from '../../paths/text.ts';
+import { shellCommand } from '../../system/text.ts';
 import { defineCommand, jsonOption, UsageError } from '../command.ts';
 import { print, printJson, printWarning } from '../output.ts';
 

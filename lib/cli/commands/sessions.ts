@@ -1,9 +1,9 @@
 import { relative } from 'node:path';
 import ms from 'ms';
-import type { Session } from '../../agents/agent.ts';
 import { selectAgents } from '../../agents/index.ts';
+import type { Session } from '../../agents/sessions.ts';
 import { findProject } from '../../checkout/project.ts';
-import { contains } from '../../paths/real.ts';
+import { contains } from '../../paths/containment.ts';
 import { allSessions, projectSessions } from '../../sessions/find.ts';
 import { runningAs, runningSessions } from '../../sessions/live.ts';
 import { describeShift, findOrigin } from '../../sessions/origin.ts';

@@ -1,9 +1,9 @@
 import { recopyGuardedRegistry } from '../../agents/agent-comms/guard.ts';
 import { finishingCommand } from '../../carry/engine.ts';
 import { isUnfinished, readJournals } from '../../carry/journal.ts';
-import { Refusal } from '../../paths/refusal.ts';
-import { plural } from '../../paths/text.ts';
 import { takeSnapshot } from '../../store/snapshot.ts';
+import { Refusal } from '../../system/refusal.ts';
+import { plural } from '../../system/text.ts';
 import { defineCommand, jsonOption } from '../command.ts';
 import { print, printJson, printWarning } from '../output.ts';
 

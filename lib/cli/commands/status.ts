@@ -1,5 +1,5 @@
 import { findProject } from '../../checkout/project.ts';
-import { printable } from '../../paths/text.ts';
+import { printable } from '../../system/text.ts';
 import { crontabLine, gatherStatus } from '../../upkeep/status.ts';
 import type { Finding } from '../../upkeep/types.ts';
 import { defineCommand, jsonOption } from '../command.ts';

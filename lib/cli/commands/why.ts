@@ -1,6 +1,6 @@
 import { findTarget } from '../../commits/target.ts';
 import { explainCommit, type ExplainedSession } from '../../commits/why.ts';
-import { printable } from '../../paths/text.ts';
+import { printable } from '../../system/text.ts';
 import { defineCommand, jsonOption } from '../command.ts';
 import { columns, fold, print, printJson } from '../output.ts';
 

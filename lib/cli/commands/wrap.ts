@@ -1,7 +1,7 @@
 import { hasHooks } from '../../install/settings.ts';
 import { wrapServer } from '../../install/wrap.ts';
-import { shellCommand } from '../../paths/text.ts';
 import { suggest } from '../../store/suggest.ts';
+import { shellCommand } from '../../system/text.ts';
 import { defineCommand, jsonOption } from '../command.ts';
 import { print, printJson, printWarning } from '../output.ts';
 

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
-import { refuseNewerVersion } from '../../paths/read.ts';
-import { type Database, inTransaction, isBusy, openDatabase, query } from '../../store/database.ts';
+import { refuseNewerVersion } from '../../formats/json.ts';
+import { type Database, inTransaction, isBusy, openDatabase, query } from '../../system/sqlite.ts';
 
 const VERSION = 1;
 const WRITE_WAIT_MS = 120_000;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Database, query } from '../../store/database.ts';
+import { type Database, query } from '../../system/sqlite.ts';
 import { clearStamp, type Stamps } from '../stamps.ts';
 
 /** Which blob each of a checkout's files held, when it had a certain stamp. The lists run side by side. */

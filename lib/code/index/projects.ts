@@ -1,11 +1,12 @@
 // The root notes each project that has an index, because a client without hooks never enters it in the registry.
 import { dirname, join } from 'node:path';
 import { findProject } from '../../checkout/project.ts';
-import { makePrivateFolder, writeAtomic } from '../../paths/durable.ts';
-import { LIMITS } from '../../paths/limits.ts';
-import { parseLine, readBytes, refuseNewerVersion } from '../../paths/read.ts';
-import { isFolder, namesIn } from '../../paths/real.ts';
+import { parseLine, refuseNewerVersion } from '../../formats/json.ts';
 import type { Root } from '../../store/root.ts';
+import { makePrivateFolder, writeAtomic } from '../../system/durable.ts';
+import { isFolder, namesIn } from '../../system/files.ts';
+import { LIMITS } from '../../system/limits.ts';
+import { readBytes } from '../../system/read.ts';
 import { indexedProjectsFolder, projectFolder, type Tree } from '../tree.ts';
 
 const NOTE = 'project.json';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { listCheckouts, type Project } from '../../checkout/project.ts';
-import { connect, type Database } from '../../store/database.ts';
 import type { Root } from '../../store/root.ts';
+import { connect, type Database } from '../../system/sqlite.ts';
 import { blobId, readContent } from '../content.ts';
 import { hasStamp, statsOf } from '../stamps.ts';
 import { indexFileOf, type Tree, treeAt } from '../tree.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { execa } from 'execa';
-import { describeError } from '../../paths/refusal.ts';
-import { connect, query } from '../../store/database.ts';
+import { describeError } from '../../system/refusal.ts';
+import { connect, query } from '../../system/sqlite.ts';
 import { refreshArguments } from '../background.ts';
 import type { Tree } from '../tree.ts';
 import { discardIndex, hasSchema, isDamage } from './database.ts';

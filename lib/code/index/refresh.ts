@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs';
-import type { Database } from '../../store/database.ts';
+import type { Database } from '../../system/sqlite.ts';
 import { blobId, readContent } from '../content.ts';
 import { listFiles } from '../listing.ts';
 import { hasStamp, newStamps, setStamp, statsOf } from '../stamps.ts';

@@ -1,4 +1,4 @@
-import { plural, printable } from '../../paths/text.ts';
+import { plural, printable } from '../../system/text.ts';
 import type { SearchResult } from './search.ts';
 
 const NAMED_UNREAD = 5;

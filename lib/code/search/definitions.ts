@@ -9,7 +9,7 @@ const LARGEST_SOURCE = MIB;
 /** How much source one search may parse. The next one goes on where it stopped. */
 const PARSE_BUDGET = 4 * MIB;
 
-const parser = new Threads<ParseJob, Definitions | undefined>('code-parse', 1);
+const parser = new Threads<ParseJob, Definitions | undefined>('parse', 1);
 
 /** By blob, so that all checkouts share it. */
 const parsed = new LRUCache<string, Definitions, ParseJob>({

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type * as TreeSitter from '@vscode/tree-sitter-wasm';
-import { packageFolder } from '../../paths/package.ts';
+import { packageFolder } from '../../system/package.ts';
 import { blobId, readContent } from '../content.ts';
 import { DEFINITION_QUERIES, type Grammar } from './grammars.ts';
 

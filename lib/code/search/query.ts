@@ -1,4 +1,4 @@
-import { describeError, Refusal } from '../../paths/refusal.ts';
+import { describeError, Refusal } from '../../system/refusal.ts';
 import { needsOfPattern, needsOfText } from './trigrams.ts';
 
 /** One way to read what was typed. */

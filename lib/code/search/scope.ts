@@ -1,8 +1,9 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import { checkoutHolding } from '../../checkout/checkout.ts';
-import { contains, exists, realPath, typedPath } from '../../paths/real.ts';
-import { Refusal } from '../../paths/refusal.ts';
+import { contains, typedPath } from '../../paths/containment.ts';
+import { exists, realPath } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
 import type { Tree } from '../tree.ts';
 
 /** Whether a file, given relative to its tree, is to be searched. */

@@ -1,8 +1,8 @@
 // The index only rules files out, and only those whose stamp it knows. Every hit is read from the file itself.
 import { LRUCache } from 'lru-cache';
 import { findCheckout } from '../../checkout/checkout.ts';
-import { Refusal } from '../../paths/refusal.ts';
 import type { Root } from '../../store/root.ts';
+import { Refusal } from '../../system/refusal.ts';
 import { type Manifest, NO_TEXT, placesIn, UNINDEXED } from '../index/manifest.ts';
 import { type IndexAnswer, IndexReader } from '../index/reader.ts';
 import { isCurrent, listFiles, type Listing } from '../listing.ts';
@@ -42,7 +42,7 @@ const GRACE_MS = 2000;
 const REFRESH_AFTER = { files: 100, bytes: 4 * 2 ** 20 };
 
 const views = new LRUCache<string, View>({ max: 16 });
-const scanners = new Threads<ScanJob, ScanReport>('code-scan', 16);
+const scanners = new Threads<ScanJob, ScanReport>('scan', 16);
 
 function viewOf(tree: Tree): View {
   const name = [tree.indexFile, tree.key, tree.path].join('\0');

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { parentPort, Worker } from 'node:worker_threads';
-import { packageFolder } from '../../paths/package.ts';
+import { packageFolder } from '../../system/package.ts';
 
 const IDLE_MS = 60_000;
 /** A job waits this long for a thread to come free before it starts another. */
@@ -21,9 +21,9 @@ export class Threads<Job, Result> {
   private spare: { worker: Worker; timer: NodeJS.Timeout } | undefined;
   private readonly waiting: ((worker: Worker) => void)[] = [];
 
-  /** `name` is that of a script in hooks/. */
+  /** `name` is that of a script in lib/code/workers. */
   constructor(name: string, most: number) {
-    this.script = join(packageFolder, 'dist/hooks', `${name}.cjs`);
+    this.script = join(packageFolder, 'dist/workers', `${name}.cjs`);
     this.most = most;
   }
 

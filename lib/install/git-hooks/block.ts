@@ -2,9 +2,9 @@
 import { chmodSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readGitFile } from '../../checkout/pointers.ts';
-import { writeDurable } from '../../paths/durable.ts';
-import { LIMITS } from '../../paths/limits.ts';
-import { readText } from '../../paths/read.ts';
+import { writeDurable } from '../../system/durable.ts';
+import { LIMITS } from '../../system/limits.ts';
+import { readText } from '../../system/read.ts';
 import { isExecutable } from '../launchers.ts';
 
 export const GIT_HOOKS = [

@@ -6,19 +6,19 @@ import { LARGE_BLOB } from '../../commits/blobs.ts';
 import { REFUSED_STATUS } from '../../commits/check.ts';
 import { NOTES_REF } from '../../commits/notes.ts';
 import { REGISTRY_KEYS } from '../../commits/registries.ts';
-import { shellWord } from '../../paths/text.ts';
 import { PROJECT_CONFIG } from '../../store/config.ts';
+import { shellWord } from '../../system/text.ts';
 
 export const dispatcherFile = (commonDir: string): string => join(repositoryState(commonDir), 'git-hook');
 
-const sessionVariables = agents.flatMap(({ name, sessionVariable }) =>
+const sessionVariables = agents.flatMap(({ name, sessions: { sessionVariable } }) =>
   sessionVariable ? [{ name, value: `\${${sessionVariable}-}` }] : [],
 );
 
 /** Arguments such as `agent=ID`, which spare a commit the loading of every agent's adapter. */
 const SESSIONS = sessionVariables.map(({ name, value }) => `"${name}=${value}"`).join(' ');
 
-const TELLTALES = agents.flatMap(({ recognise }) => recognise?.telltales ?? []).join('|');
+const TELLTALES = agents.flatMap(({ sessions }) => sessions.recognise?.telltales ?? []).join('|');
 
 /** The check can find nothing unless `git cat-file --batch` prints such a line for the staged files. */
 const SUSPECT_LINES = [

@@ -2,8 +2,8 @@
 // lacks it and every `npm install` writes it anew.
 import { rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { exists, namesIn, realPath } from '../../paths/real.ts';
 import type { Root } from '../../store/root.ts';
+import { exists, namesIn, realPath } from '../../system/files.ts';
 import {
   GIT_HOOKS,
   hasBlock,

@@ -4,8 +4,8 @@ import { readGitFile } from '../../checkout/pointers.ts';
 import { listCheckouts, type Repository } from '../../checkout/project.ts';
 import { gitText } from '../../commits/git.ts';
 import { placeAt } from '../../commits/place.ts';
-import { realPath } from '../../paths/real.ts';
 import type { Root } from '../../store/root.ts';
+import { realPath } from '../../system/files.ts';
 import { GIT_HOOKS } from './block.ts';
 import { REDIRECT_FOLDER } from './redirect.ts';
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { readGitFile } from '../../checkout/pointers.ts';
 import { NOTES_REF } from '../../commits/notes.ts';
-import { shellWord } from '../../paths/text.ts';
+import { shellWord } from '../../system/text.ts';
 import { GIT_HOOKS } from './block.ts';
 import { FIND_DISPATCHER } from './calls.ts';
 import type { Layout, Owner } from './layout.ts';

@@ -2,7 +2,7 @@
 // links to its old neighbours, so that whatever it works out from its own path still holds.
 import { lstatSync, mkdirSync, readlinkSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { exists, namesIn } from '../../paths/real.ts';
+import { exists, namesIn } from '../../system/files.ts';
 import { GIT_HOOKS, hasBlock, removeBlock, writeHook } from './block.ts';
 import { joinedCall } from './calls.ts';
 

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { findCheckout, impersonatedBy } from '../../checkout/checkout.ts';
 import { repositoryOf } from '../../checkout/project.ts';
-import { exists, isFolder } from '../../paths/real.ts';
-import { errorCode } from '../../paths/refusal.ts';
 import { rootStanding } from '../../store/root-mark.ts';
 import type { Root } from '../../store/root.ts';
+import { exists, isFolder } from '../../system/files.ts';
+import { errorCode } from '../../system/refusal.ts';
 import { hookLauncherPath } from '../launchers.ts';
 import { hasBlock } from './block.ts';
 import { joinHooks } from './join.ts';

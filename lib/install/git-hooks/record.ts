@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { repositoryState } from '../../checkout/project.ts';
-import { LIMITS } from '../../paths/limits.ts';
-import { readJsonObject, refuseNewerVersion } from '../../paths/read.ts';
-import { parseWith } from '../../store/schema.ts';
+import { readJsonObject, refuseNewerVersion } from '../../formats/json.ts';
+import { parseWith } from '../../formats/schema.ts';
+import { LIMITS } from '../../system/limits.ts';
 import { writeIfChanged } from './block.ts';
 
 const storedRecord = v.object({ root: v.pipe(v.string(), v.startsWith('/')), shared: v.boolean() });

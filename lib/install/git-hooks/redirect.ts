@@ -5,7 +5,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { repositoryState } from '../../checkout/project.ts';
 import { type GitPlace, gitText } from '../../commits/git.ts';
-import { exists } from '../../paths/real.ts';
+import { exists } from '../../system/files.ts';
 import { GIT_HOOKS, writeHook, writeIfChanged } from './block.ts';
 import { joinedCall } from './calls.ts';
 

@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { describeError, isRefusal, Refusal } from '../../paths/refusal.ts';
+import { describeError, isRefusal, Refusal } from '../../system/refusal.ts';
 import type { Launch } from './launch.ts';
 import type { Message } from './messages.ts';
 import { Peer } from './peer.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { Refusal } from '../../paths/refusal.ts';
+import { Refusal } from '../../system/refusal.ts';
 import type { Child } from './child.ts';
 import { compose, type Fields, fieldsOf, type Message, paramsOf } from './messages.ts';
 

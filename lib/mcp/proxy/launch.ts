@@ -2,10 +2,11 @@
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import { type Checkout, findCheckout } from '../../checkout/checkout.ts';
 import { git, isIgnored } from '../../checkout/git.ts';
-import { contains, exists, isFolder, realPath } from '../../paths/real.ts';
+import { contains } from '../../paths/containment.ts';
 import { expandHome } from '../../routing/path-arguments.ts';
 import { projectCheckout } from '../../routing/session-root.ts';
-import type { Environment } from '../../store/root.ts';
+import type { Environment } from '../../system/environment.ts';
+import { exists, isFolder, realPath } from '../../system/files.ts';
 
 export interface Launch {
   command: string;

@@ -1,6 +1,6 @@
 // JSON-RPC as a relay needs it. The SDK's transports would parse and rewrite what they do not know.
-import { isRecord } from '../../paths/read.ts';
-import { type JsonPath, setJson } from '../../store/json-edit.ts';
+import { type JsonPath, setJson } from '../../formats/json-edit.ts';
+import { isRecord } from '../../formats/json.ts';
 
 export type Fields = Record<string, unknown>;
 

@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { describeSize, LIMITS } from '../../paths/limits.ts';
-import { Refusal } from '../../paths/refusal.ts';
+import { describeSize, LIMITS } from '../../system/limits.ts';
+import { Refusal } from '../../system/refusal.ts';
 import { compose, type Fields, kindOf, type Message, parseMessages } from './messages.ts';
 
 const NEWLINE = 0x0a;

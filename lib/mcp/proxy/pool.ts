@@ -1,8 +1,8 @@
 import { EventEmitter, once } from 'node:events';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { exists } from '../../paths/real.ts';
-import { Refusal, unlessMissing } from '../../paths/refusal.ts';
+import { exists } from '../../system/files.ts';
+import { Refusal, unlessMissing } from '../../system/refusal.ts';
 import type { Child } from './child.ts';
 
 export interface PoolOptions {

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
-import { describeError, isRefusal, Refusal } from '../../paths/refusal.ts';
+import { describeError, isRefusal, Refusal } from '../../system/refusal.ts';
 import { type Child, startChild } from './child.ts';
 import { Conversation, within } from './conversation.ts';
 import type { Flight } from './flight.ts';

@@ -1,5 +1,5 @@
 // Telling the model which checkout answered.
-import { isRecord } from '../../paths/read.ts';
+import { isRecord } from '../../formats/json.ts';
 import { amend, type Fields, fieldsOf, listOf, type Message, resultOf } from './messages.ts';
 
 /** Where the note goes in a structured result. It is no name that a server would use itself. */

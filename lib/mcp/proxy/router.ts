@@ -2,13 +2,13 @@
 import { isAbsolute, resolve } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { declaresWrites } from '../../ledger/tool-call.ts';
-import { realPath } from '../../paths/real.ts';
-import { Refusal } from '../../paths/refusal.ts';
 import type { ToolCall } from '../../routing/call-origin.ts';
 import { guardEdit } from '../../routing/edit-guard.ts';
 import { expandHome, pathArguments } from '../../routing/path-arguments.ts';
 import { type RoutingOptions, type SessionRoot, sessionRootFrom } from '../../routing/session-root.ts';
 import type { Root } from '../../store/root.ts';
+import { realPath } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
 import { type Conversation, within } from './conversation.ts';
 import type { ServerCommand } from './launch.ts';
 import { type Fields, fieldsOf, resultOf } from './messages.ts';

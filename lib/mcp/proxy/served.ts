@@ -2,10 +2,11 @@ import { isAbsolute, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { type Checkout, findCheckout } from '../../checkout/checkout.ts';
 import { repositoryOf } from '../../checkout/project.ts';
-import { contains, exists, realPath } from '../../paths/real.ts';
-import { Refusal } from '../../paths/refusal.ts';
+import { contains } from '../../paths/containment.ts';
 import type { SessionRoot } from '../../routing/session-root.ts';
 import { callerName } from '../../store/cwd-records.ts';
+import { exists, realPath } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
 
 /** The worktrees that the proxy has served. A call from one that is gone must not fall back to another checkout. */
 export class Served {

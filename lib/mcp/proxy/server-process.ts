@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { execa } from 'execa';
-import { isFolder } from '../../paths/real.ts';
-import { Refusal } from '../../paths/refusal.ts';
+import { isFolder } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
 import type { Launch } from './launch.ts';
 
 /**

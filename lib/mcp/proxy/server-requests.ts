@@ -1,4 +1,4 @@
-import { describeError } from '../../paths/refusal.ts';
+import { describeError } from '../../system/refusal.ts';
 import type { Child } from './child.ts';
 import type { Conversation } from './conversation.ts';
 import type { ServerCommand } from './launch.ts';

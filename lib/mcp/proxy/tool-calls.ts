@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { isSelectedTool, runInSlot } from '../../ledger/tool-call.ts';
-import { describeError, Refusal } from '../../paths/refusal.ts';
-import { shellCommand } from '../../paths/text.ts';
 import type { ToolCall } from '../../routing/call-origin.ts';
 import { type SessionRoot, sessionRoot } from '../../routing/session-root.ts';
 import { quickDigest } from '../../store/call-records.ts';
 import { readConfigAt } from '../../store/config.ts';
 import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
+import { describeError, Refusal } from '../../system/refusal.ts';
+import { shellCommand } from '../../system/text.ts';
 import type { Child } from './child.ts';
 import type { Conversation } from './conversation.ts';
 import { type Flight, sendTo } from './flight.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { selectCommand } from '../../ledger/shell-rules.ts';
-import { isFolder, realPath } from '../../paths/real.ts';
-import { Refusal } from '../../paths/refusal.ts';
 import { readConfig } from '../../store/config.ts';
+import { isFolder, realPath } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
 import type { Call, Tool } from './call.ts';
 import { holderOf, located, type Place, placeOf, resolveIn } from './place.ts';
 import { type ShellOutcome, startShell } from './shell.ts';

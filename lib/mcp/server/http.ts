@@ -6,7 +6,7 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { STDIO_DEFAULT_MAX_BUFFER_SIZE } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import { LRUCache } from 'lru-cache';
 import { findProject } from '../../checkout/project.ts';
-import { describeError, errorCode, Refusal } from '../../paths/refusal.ts';
+import { describeError, errorCode, Refusal } from '../../system/refusal.ts';
 import type { Service } from './call.ts';
 import { createSession } from './session.ts';
 import { daemonToken } from './token.ts';

@@ -1,12 +1,13 @@
 // Which checkout a call is for, and what its result says about that.
 import { isAbsolute, join, relative } from 'node:path';
 import { checkoutAt, findCheckout } from '../../checkout/checkout.ts';
-import { contains, exists, realPath, typedPath } from '../../paths/real.ts';
-import { Refusal } from '../../paths/refusal.ts';
-import { printable } from '../../paths/text.ts';
+import { contains, typedPath } from '../../paths/containment.ts';
 import { expandHome } from '../../routing/path-arguments.ts';
 import { projectCheckout, type SessionRoot, sessionRoot } from '../../routing/session-root.ts';
 import { type Caller, callerName } from '../../store/cwd-records.ts';
+import { exists, realPath } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
+import { printable } from '../../system/text.ts';
 import type { Call } from './call.ts';
 
 export interface Place extends SessionRoot {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { describeSearch, hitCount, hitLines } from '../../code/search/answer.ts';
 import { searchCode } from '../../code/search/search.ts';
-import { plural, printable } from '../../paths/text.ts';
+import { plural, printable } from '../../system/text.ts';
 import type { Tool } from './call.ts';
 import { located, placeOf } from './place.ts';
 import { defineTool, pathInput } from './tool.ts';

@@ -8,8 +8,8 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import manifest from '../../../package.json' with { type: 'json' };
-import { describeError, Refusal } from '../../paths/refusal.ts';
 import type { Connection } from '../../routing/call-origin.ts';
+import { describeError, Refusal } from '../../system/refusal.ts';
 import type { Call, Service } from './call.ts';
 
 const ROOTS_WAIT_MS = 10_000;

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { linkSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { makePrivateFolder, temporaryBeside, writeDurable } from '../../paths/durable.ts';
-import { LIMITS } from '../../paths/limits.ts';
-import { readJsonObject, refuseNewerVersion } from '../../paths/read.ts';
-import { exists } from '../../paths/real.ts';
-import { errorCode, Refusal } from '../../paths/refusal.ts';
+import { readJsonObject, refuseNewerVersion } from '../../formats/json.ts';
 import { type Root, statePath } from '../../store/root.ts';
+import { makePrivateFolder, temporaryBeside, writeDurable } from '../../system/durable.ts';
+import { exists } from '../../system/files.ts';
+import { LIMITS } from '../../system/limits.ts';
+import { errorCode, Refusal } from '../../system/refusal.ts';
 
 /** A link never replaces a file, so daemons that start together end up with one token. */
 function createToken(file: string): void {

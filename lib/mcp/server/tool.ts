@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Tool as Declaration } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { runInSlot } from '../../ledger/tool-call.ts';
-import { Refusal } from '../../paths/refusal.ts';
+import { Refusal } from '../../system/refusal.ts';
 import type { Call, Tool } from './call.ts';
 import type { Place } from './place.ts';
 

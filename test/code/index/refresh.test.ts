@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { refreshArguments, refreshInBackground } from '../../../lib/code/background.ts';
 import { readManifest } from '../../../lib/code/index/manifest.ts';
 import { treeAt } from '../../../lib/code/tree.ts';
-import { connect, query } from '../../../lib/store/database.ts';
+import { connect, query } from '../../../lib/system/sqlite.ts';
 import { createSandbox, eventually, fingerprint, type Sandbox } from '../../support/sandbox.ts';
 import { answer, hits, indexed, refresh, settle } from '../../support/search.ts';
 import { serveStdio } from '../../support/serve.ts';

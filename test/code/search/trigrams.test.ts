@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { openIndex } from '../../../lib/code/index/database.ts';
 import { readingsOf } from '../../../lib/code/search/query.ts';
-import { isRefusal } from '../../../lib/paths/refusal.ts';
+import { isRefusal } from '../../../lib/system/refusal.ts';
 import { createSandbox } from '../../support/sandbox.ts';
 
 const needs = (query: string) => readingsOf(query)[0].needs;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { LIMITS } from '../../../lib/paths/limits.ts';
+import { LIMITS } from '../../../lib/system/limits.ts';
 import { cli, eventually } from '../../support/sandbox.ts';
 import { connect, ended, hasEnded, PROBE, project, startClient, textOf } from './connect.ts';
 

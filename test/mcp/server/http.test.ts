@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { request } from 'node:http';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pause } from '../../../lib/paths/process.ts';
+import { pause } from '../../../lib/system/process.ts';
 import { createSandbox } from '../../support/sandbox.ts';
 import { startDaemon } from '../../support/serve.ts';
 

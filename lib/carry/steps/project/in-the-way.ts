@@ -1,10 +1,10 @@
 import { agents } from '../../../agents/index.ts';
-import { contains } from '../../../paths/real.ts';
-import { Refusal } from '../../../paths/refusal.ts';
+import type { Session } from '../../../agents/sessions.ts';
+import { contains } from '../../../paths/containment.ts';
 import { runningSessions } from '../../../sessions/live.ts';
 import type { Root } from '../../../store/root.ts';
 import { suggest } from '../../../store/suggest.ts';
-import type { Session } from '../../../agents/agent.ts';
+import { Refusal } from '../../../system/refusal.ts';
 import type { Plan } from '../../step.ts';
 
 /** The shift whose folder the plan itself moves or copies. */
@@ -15,8 +15,8 @@ const transferIn = ({ shifts = [], writes }: Plan): NonNullable<Plan['shifts']>[
 
 export const sessionsAround = (root: Root, { shifts = [] }: Plan): Session[] =>
   agents.flatMap((agent) =>
-    agent.carry
-      ? agent.sessions(
+    agent.sessions.carry
+      ? agent.sessions.list(
           root,
           shifts.flatMap(({ from, to }) => [from, to]),
         )

@@ -1,23 +1,23 @@
 // The step behind `mv`, `cp` and a plain `carry`. It knows the agents only by their interface.
 import { dirname } from 'node:path';
-import type { CarriedSession, Session } from '../../../agents/agent.ts';
 import { agents as allAgents, selectAgents } from '../../../agents/index.ts';
-import { Refusal } from '../../../paths/refusal.ts';
-import { type Shift, shiftOf } from '../../../paths/relocation.ts';
-import { plural } from '../../../paths/text.ts';
+import type { CarriedSession, Session } from '../../../agents/sessions.ts';
+import { type Shift, shiftOf } from '../../../paths/shift.ts';
+import { addDeferred } from '../../../sessions/deferred.ts';
 import { allSessions } from '../../../sessions/find.ts';
 import { describeShift } from '../../../sessions/origin.ts';
 import { likelyOrigins, strandedSessions } from '../../../sessions/stranded.ts';
-import { addDeferred } from '../../../sessions/deferred.ts';
 import { readRegistry, type Registry } from '../../../store/registry.ts';
 import { suggest } from '../../../store/suggest.ts';
-import { append } from '../../../store/writes/append.ts';
-import { copy } from '../../../store/writes/copy.ts';
-import { Draft } from '../../../store/writes/draft.ts';
-import { makeFolder, removeEmptyFolder } from '../../../store/writes/folder.ts';
-import { move } from '../../../store/writes/move.ts';
-import { rehead } from '../../../store/writes/rehead.ts';
-import { replace } from '../../../store/writes/replace.ts';
+import { Refusal } from '../../../system/refusal.ts';
+import { plural } from '../../../system/text.ts';
+import { append } from '../../../writes/append.ts';
+import { copy } from '../../../writes/copy.ts';
+import { Draft } from '../../../writes/draft.ts';
+import { makeFolder, removeEmptyFolder } from '../../../writes/folder.ts';
+import { move } from '../../../writes/move.ts';
+import { rehead } from '../../../writes/rehead.ts';
+import { replace } from '../../../writes/replace.ts';
 import { readJournals } from '../../journal.ts';
 import type { CarryRequest, CarryStep, Plan } from '../../step.ts';
 import { refuseLaterSessions, refuseLiveSessions, sessionsAround } from './in-the-way.ts';
@@ -71,9 +71,9 @@ function noteLikelyOrigins({ root, cwd }: CarryRequest, { repository }: Situatio
 }
 
 function hasSessionsLeftOut({ root, agents: named }: CarryRequest, shifts: Shift[]): boolean {
-  const leftOut = allAgents.filter(({ name, carry }) => carry && named && !named.includes(name));
+  const leftOut = allAgents.filter(({ name, sessions }) => sessions.carry && named && !named.includes(name));
   const sessions = leftOut.flatMap((agent) =>
-    agent.sessions(
+    agent.sessions.list(
       root,
       shifts.map(({ from }) => from),
     ),
@@ -104,7 +104,7 @@ function finishPlan(request: CarryRequest, shifts: Shift[], draft: Draft, carrie
 
 async function plan(request: CarryRequest): Promise<Plan> {
   const { root, automatic, transfer } = request;
-  const agents = selectAgents(request.agents).filter((agent) => agent.carry);
+  const agents = selectAgents(request.agents).filter((agent) => agent.sessions.carry);
   const registry = readRegistry(root);
   addDeferred(registry, root);
   const situation = situationOf(request, registry);
@@ -116,7 +116,7 @@ async function plan(request: CarryRequest): Promise<Plan> {
 
   const tree = readTree(situation.shifts, situation.pending);
   const within = foldersToScan(request, situation, tree, registry);
-  const sessions = within.length > 0 ? agents.flatMap((agent) => agent.sessions(root, within)) : [];
+  const sessions = within.length > 0 ? agents.flatMap((agent) => agent.sessions.list(root, within)) : [];
   const shifts = [...situation.shifts, ...(await findRemoved(request, situation, registry, sessions, draft))];
   if (automatic && shifts.length === 0) return finishPlan(request, [], draft, []);
 
@@ -138,7 +138,7 @@ async function plan(request: CarryRequest): Promise<Plan> {
   const firstOfAgents = draft.writes.length;
   const carried = agents.flatMap(
     (agent) =>
-      agent.carry?.plan({
+      agent.sessions.carry?.plan({
         root,
         shifts,
         folders,
@@ -181,7 +181,7 @@ export const project: CarryStep = {
     rehead,
     publish,
     registryUpdate,
-    ...allAgents.flatMap((agent) => agent.carry?.kinds ?? []),
+    ...allAgents.flatMap((agent) => agent.sessions.carry?.kinds ?? []),
   ],
   check({ root }, planned, action, startedMs) {
     const sessions = sessionsAround(root, planned);

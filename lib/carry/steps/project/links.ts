@@ -1,10 +1,10 @@
 // The paths with which git ties a checkout and its git folder together.
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { readCoreSetting, readGitFile, readGitPointer } from '../../../checkout/pointers.ts';
-import { exists, realPath } from '../../../paths/real.ts';
-import { shifted, shiftOf } from '../../../paths/relocation.ts';
-import { replace } from '../../../store/writes/replace.ts';
-import type { Write } from '../../../store/writes/write.ts';
+import { shifted, shiftOf } from '../../../paths/shift.ts';
+import { exists, realPath } from '../../../system/files.ts';
+import { replace } from '../../../writes/replace.ts';
+import type { Write } from '../../../writes/write.ts';
 import type { Tree } from './tree.ts';
 
 /** `file` and `target` are old paths. */

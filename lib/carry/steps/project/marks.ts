@@ -3,15 +3,15 @@ import { dirname } from 'node:path';
 import * as v from 'valibot';
 import { projectMarkFile } from '../../../checkout/project-mark.ts';
 import { findProject, type Repository } from '../../../checkout/project.ts';
-import { writeDurable } from '../../../paths/durable.ts';
-import { LIMITS } from '../../../paths/limits.ts';
 import { type Mark, newMark, readMark, writeMark } from '../../../paths/mark.ts';
-import { readText } from '../../../paths/read.ts';
-import { exists } from '../../../paths/real.ts';
-import { shifted, shiftOf } from '../../../paths/relocation.ts';
-import type { Draft } from '../../../store/writes/draft.ts';
-import { makeFolder } from '../../../store/writes/folder.ts';
-import { absolutePath, defineWrite } from '../../../store/writes/write.ts';
+import { shifted, shiftOf } from '../../../paths/shift.ts';
+import { writeDurable } from '../../../system/durable.ts';
+import { exists } from '../../../system/files.ts';
+import { LIMITS } from '../../../system/limits.ts';
+import { readText } from '../../../system/read.ts';
+import type { Draft } from '../../../writes/draft.ts';
+import { makeFolder } from '../../../writes/folder.ts';
+import { absolutePath, defineWrite } from '../../../writes/write.ts';
 import type { Tree } from './tree.ts';
 
 const schema = v.object({

@@ -1,7 +1,7 @@
 // Which registered projects a carry is about. A path alone does not say: projects come and go at one path.
 import { findProject } from '../../../checkout/project.ts';
-import { contains } from '../../../paths/real.ts';
-import { type Shift, shifted, shiftOf } from '../../../paths/relocation.ts';
+import { contains } from '../../../paths/containment.ts';
+import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
 import { findEntry, isSameFolder } from '../../../sessions/entries.ts';
 import type { RegisteredProject, Registry } from '../../../store/registry.ts';
 import type { TreeRepository } from './marks.ts';

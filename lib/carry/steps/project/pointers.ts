@@ -1,15 +1,15 @@
 // Mends git's links by writing them. `git worktree repair` misses nested worktrees and their submodules, and
 // in a copy it rewires the original.
 import { basename, dirname, join, resolve } from 'node:path';
-import { commonDirOf, readBackPointer, readGitFile, readGitPointer } from '../../../checkout/pointers.ts';
 import { git } from '../../../checkout/git.ts';
+import { commonDirOf, readBackPointer, readGitFile, readGitPointer } from '../../../checkout/pointers.ts';
 import { repositoryState } from '../../../checkout/project.ts';
-import { exists, isFolder, namesIn, realPath } from '../../../paths/real.ts';
-import { Refusal } from '../../../paths/refusal.ts';
-import { shifted, shiftOf } from '../../../paths/relocation.ts';
-import type { Draft } from '../../../store/writes/draft.ts';
-import { move } from '../../../store/writes/move.ts';
-import { replace } from '../../../store/writes/replace.ts';
+import { shifted, shiftOf } from '../../../paths/shift.ts';
+import { exists, isFolder, namesIn, realPath } from '../../../system/files.ts';
+import { Refusal } from '../../../system/refusal.ts';
+import type { Draft } from '../../../writes/draft.ts';
+import { move } from '../../../writes/move.ts';
+import { replace } from '../../../writes/replace.ts';
 import { backPointerOf, type Link, pointerOf, repoint, settingOf } from './links.ts';
 import type { Tree } from './tree.ts';
 

@@ -1,10 +1,10 @@
 // rootbound's own records of what is carried: the registry and the cwd records.
 import { join } from 'node:path';
 import * as v from 'valibot';
-import type { CarriedSession } from '../../../agents/agent.ts';
+import type { CarriedSession } from '../../../agents/sessions.ts';
+import { contains } from '../../../paths/containment.ts';
 import { type Location, locate, sameLocation } from '../../../paths/location.ts';
-import { contains, isFolder, namesIn } from '../../../paths/real.ts';
-import { type Shift, shifted, shiftedCwd } from '../../../paths/relocation.ts';
+import { type Shift, shifted, shiftedCwd } from '../../../paths/shift.ts';
 import { addCheckout, addSession, rememberCheckout } from '../../../sessions/entries.ts';
 import { changeRegistry } from '../../../sessions/register.ts';
 import { readCwd, recordsFolder } from '../../../store/cwd-records.ts';
@@ -17,9 +17,10 @@ import {
   storeProject,
 } from '../../../store/registry.ts';
 import type { Root } from '../../../store/root.ts';
-import type { Draft } from '../../../store/writes/draft.ts';
-import { replace } from '../../../store/writes/replace.ts';
-import { absolutePath, defineWrite, shiftSchema, type WriteContext } from '../../../store/writes/write.ts';
+import { isFolder, namesIn } from '../../../system/files.ts';
+import type { Draft } from '../../../writes/draft.ts';
+import { replace } from '../../../writes/replace.ts';
+import { absolutePath, defineWrite, shiftSchema, type WriteContext } from '../../../writes/write.ts';
 
 const schema = v.object({
   file: absolutePath,

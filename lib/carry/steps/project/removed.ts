@@ -1,16 +1,17 @@
 import { statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import type { Session } from '../../../agents/agent.ts';
-import { listWorktrees } from '../../../checkout/pointers.ts';
-import { git } from '../../../checkout/git.ts';
-import { branchOf, listCheckouts, type Repository } from '../../../checkout/project.ts';
+import type { Session } from '../../../agents/sessions.ts';
 import { checkoutAt } from '../../../checkout/checkout.ts';
-import { contains, exists } from '../../../paths/real.ts';
-import { type Shift, shifted, shiftOf } from '../../../paths/relocation.ts';
+import { git } from '../../../checkout/git.ts';
+import { listWorktrees } from '../../../checkout/pointers.ts';
+import { branchOf, listCheckouts, type Repository } from '../../../checkout/project.ts';
+import { contains } from '../../../paths/containment.ts';
+import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
 import { findEntry } from '../../../sessions/entries.ts';
 import { resolvedOrNothing } from '../../../sessions/find.ts';
 import type { Registry } from '../../../store/registry.ts';
-import type { Draft } from '../../../store/writes/draft.ts';
+import { exists } from '../../../system/files.ts';
+import type { Draft } from '../../../writes/draft.ts';
 
 export interface Evidence {
   repository: Repository;

@@ -1,14 +1,14 @@
 // Chooses the sessions that the agents may take.
-import type { Session } from '../../../agents/agent.ts';
+import type { Session } from '../../../agents/sessions.ts';
 import { findCheckout } from '../../../checkout/checkout.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
-import { type Shift, shiftOf } from '../../../paths/relocation.ts';
+import { type Shift, shiftOf } from '../../../paths/shift.ts';
 import { allSessions, foldersOf, ownersByTranscript } from '../../../sessions/find.ts';
 import { runningAs, runningSessions } from '../../../sessions/live.ts';
 import { strandedSessions } from '../../../sessions/stranded.ts';
 import type { RegisteredProject, Registry } from '../../../store/registry.ts';
 import type { Root } from '../../../store/root.ts';
-import type { Draft } from '../../../store/writes/draft.ts';
+import type { Draft } from '../../../writes/draft.ts';
 import type { CarryRequest } from '../../step.ts';
 import type { Situation } from './situation.ts';
 import type { Tree } from './tree.ts';

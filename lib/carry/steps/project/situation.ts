@@ -3,13 +3,14 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { findOutermostCheckout } from '../../../checkout/checkout.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
-import { contains, exists, isFolder, realPath } from '../../../paths/real.ts';
-import { Refusal } from '../../../paths/refusal.ts';
-import type { Shift } from '../../../paths/relocation.ts';
-import { shellCommand } from '../../../paths/text.ts';
+import { contains } from '../../../paths/containment.ts';
+import type { Shift } from '../../../paths/shift.ts';
 import { findOrigin, type Origin } from '../../../sessions/origin.ts';
 import type { Registry } from '../../../store/registry.ts';
 import { suggest } from '../../../store/suggest.ts';
+import { exists, isFolder, realPath } from '../../../system/files.ts';
+import { Refusal } from '../../../system/refusal.ts';
+import { shellCommand } from '../../../system/text.ts';
 import { readJournals } from '../../journal.ts';
 import type { CarryRequest } from '../../step.ts';
 

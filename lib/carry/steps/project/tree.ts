@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { exists } from '../../../paths/real.ts';
-import { errorCode } from '../../../paths/refusal.ts';
-import { type Shift, shifted } from '../../../paths/relocation.ts';
+import { type Shift, shifted } from '../../../paths/shift.ts';
+import { exists } from '../../../system/files.ts';
+import { errorCode } from '../../../system/refusal.ts';
 
 /** The shifted folders, read by their old paths whether or not they have been transferred yet. */
 export interface Tree {

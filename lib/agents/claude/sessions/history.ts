@@ -1,0 +1,81 @@
+// history.jsonl holds the prompts of all projects, each under its `project`.
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { setJson } from '../../../formats/json-edit.ts';
+import { parseLine } from '../../../formats/json.ts';
+import { type Shift, shiftedCwd, shiftOf } from '../../../paths/shift.ts';
+import { claudeFolder } from '../../../store/root.ts';
+import { LIMITS } from '../../../system/limits.ts';
+import { readBytes } from '../../../system/read.ts';
+import { rewriteSharedLines, splitLines } from '../../../system/shared-lines.ts';
+import { plural } from '../../../system/text.ts';
+import { absolutePath, defineWrite } from '../../../writes/write.ts';
+import { pathField } from '../../fields.ts';
+import type { CarryOrder } from '../../sessions.ts';
+
+/** Lines are known by a digest, so that the journal holds no prompt and `undo` touches no other line. */
+const change = v.object({
+  before: v.string(),
+  after: v.string(),
+  from: absolutePath,
+  to: absolutePath,
+  copy: v.boolean(),
+});
+
+type Change = v.InferOutput<typeof change>;
+
+const digest = (line: string): string =>
+  createHash('sha256').update(line, 'latin1').digest('base64url').slice(0, 16);
+
+const decode = (line: string): string => Buffer.from(line, 'latin1').toString();
+
+const withProject = (line: string, project: string): string =>
+  Buffer.from(setJson(decode(line), ['project'], project)).toString('latin1');
+
+export const promptHistory = defineWrite(
+  'claude-history',
+  v.object({ file: absolutePath, changes: v.array(change) }),
+  {
+    summary: ({ file, changes }) => `carry ${plural(changes.length, 'prompt')} in ${file}`,
+    paths: ({ file }) => [file],
+    apply: ({ file, changes }) =>
+      rewriteSharedLines(file, (lines) => {
+        const present = new Set(lines.map(digest));
+        const planned = new Map(changes.map((each) => [each.before, each]));
+        return lines.flatMap((line) => {
+          const found = planned.get(digest(line));
+          if (!found || (found.copy && present.has(found.after))) return [line];
+          return [...(found.copy ? [line] : []), withProject(line, found.to)];
+        });
+      }),
+    undo: ({ file, changes }) =>
+      rewriteSharedLines(file, (lines) => {
+        const made = new Map(changes.map((each) => [each.after, each]));
+        return lines.flatMap((line) => {
+          const found = made.get(digest(line));
+          return !found ? [line] : found.copy ? [] : [withProject(line, found.from)];
+        });
+      }),
+  },
+);
+
+function changeOf(shifts: Shift[], line: string): Change[] {
+  const from = pathField(parseLine(decode(line))?.project);
+  const shift = from === undefined ? undefined : shiftOf(shifts, from);
+  if (from === undefined || !shift || !line.endsWith('\n')) return [];
+  const to = shiftedCwd(shifts, from);
+  return [
+    { before: digest(line), after: digest(withProject(line, to)), from, to, copy: shift.mode !== 'move' },
+  ];
+}
+
+export function carryHistory({ root, shifts, draft }: CarryOrder): void {
+  const file = join(claudeFolder(root), 'history.jsonl');
+  const bytes = shifts.length > 0 ? readBytes(file, LIMITS.dataFile) : undefined;
+  const lines = bytes ? splitLines(bytes) : [];
+  const wanted = lines.flatMap((line) => changeOf(shifts, line));
+  const present = new Set(wanted.length > 0 ? lines.map(digest) : []);
+  const changes = wanted.filter(({ after }) => !present.has(after));
+  if (changes.length > 0) draft.add(promptHistory({ file, changes }));
+}

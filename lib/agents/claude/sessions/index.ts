@@ -1,0 +1,61 @@
+import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
+import { isRecord } from '../../../formats/json.ts';
+import { contains } from '../../../paths/containment.ts';
+import { claudeFolder, clientFolder, type Root } from '../../../store/root.ts';
+import { promptFinder, textField } from '../../fields.ts';
+import type { Launch, Session, SessionsPart } from '../../sessions.ts';
+import { carrySessions } from './carry-sessions.ts';
+import { carryHistory, promptHistory } from './history.ts';
+import { liveClaudeSessions } from './live.ts';
+import { carryMemory, tidySlugFolders } from './memory.ts';
+import { carryProjectEntries, projectEntry, projectKeys } from './project-entry.ts';
+import { claudeSessions } from './scan.ts';
+import { promptOf, readOpening } from './transcript.ts';
+
+function resumeCommand(root: Root, { id, transcript, cwd = '' }: Session, args: string[]): Launch {
+  const began = withOpenFile(transcript, readOpening).cwd ?? cwd;
+  // The recorded system prompt of a carried session still names the old project's memory.
+  const freshPrompt = contains(began, cwd) ? [] : ['--system-prompt-snapshot', 'off'];
+  const folder = claudeFolder(root);
+  return {
+    command: ['claude', '--resume', id, ...freshPrompt, ...args],
+    env: folder === clientFolder(root.env) ? {} : { CLAUDE_CONFIG_DIR: folder },
+  };
+}
+
+function kindOf(line: Line): 'transcript' | 'prompt history' | undefined {
+  if (typeof line.display === 'string' && typeof line.project === 'string' && 'timestamp' in line)
+    return 'prompt history';
+  const isMessage = 'parentUuid' in line || (typeof line.uuid === 'string' && isRecord(line.message));
+  const isOpening = [
+    'queue-operation',
+    'custom-title',
+    'api-request-route',
+    'worktree-state',
+    'permission-mode',
+  ].includes(textField(line.type) ?? '');
+  return typeof line.sessionId === 'string' && typeof line.type === 'string' && (isMessage || isOpening)
+    ? 'transcript'
+    : undefined;
+}
+
+export const sessions: SessionsPart = {
+  list: claudeSessions,
+  live: liveClaudeSessions,
+  carry: {
+    kinds: [projectEntry, promptHistory],
+    plan(order) {
+      const keys = order.shifts.length > 0 ? projectKeys(order.root) : [];
+      const carried = carrySessions(order);
+      carryMemory(order, keys, carried);
+      tidySlugFolders(order);
+      carryProjectEntries(order);
+      carryHistory(order);
+      return carried;
+    },
+  },
+  resumeCommand,
+  recognise: { kindOf, telltales: ['sessionId', 'display'] },
+  sessionVariable: 'CLAUDE_CODE_SESSION_ID',
+  promptBefore: promptFinder(promptOf),
+};

@@ -1,0 +1,46 @@
+import { basename, join } from 'node:path';
+import type { Line } from '../../../formats/json-lines.ts';
+import type { Root } from '../../../store/root.ts';
+import { namesIn } from '../../../system/files.ts';
+import { processes } from '../../../system/process-table.ts';
+import { promptFinder } from '../../fields.ts';
+import type { LiveSession, Session, SessionsPart } from '../../sessions.ts';
+import { carryCodex } from './carry.ts';
+import { codexSessions, isMeta, promptOf } from './rollout.ts';
+import { codexHome } from './store.ts';
+import { threadUpdate } from './threads.ts';
+import { trustEntry } from './trust.ts';
+
+/** A live thread holds a lock on its file. The file alone means nothing. */
+function live(root: Root, sessions: Session[]): LiveSession[] {
+  const folder = join(codexHome(root), 'thread-writer-locks');
+  const locks = new Set(namesIn(folder).map((name) => basename(name, '.lock')));
+  return sessions.flatMap(({ id, cwd }) => {
+    const pid = locks.has(id) ? processes.lockHolder(join(folder, `${id}.lock`)) : undefined;
+    return pid === undefined ? [] : [{ pid, id, cwd }];
+  });
+}
+
+function kindOf(line: Line): 'transcript' | 'prompt history' | undefined {
+  if (isMeta(line)) return 'transcript';
+  const isPrompt =
+    typeof line.session_id === 'string' && typeof line.ts === 'number' && typeof line.text === 'string';
+  return isPrompt && Object.keys(line).length === 3 ? 'prompt history' : undefined;
+}
+
+export const sessions: SessionsPart = {
+  list: codexSessions,
+  live,
+  carry: { plan: carryCodex, kinds: [threadUpdate, trustEntry] },
+  // Only `codex exec` runs without a terminal, and `resume` is a subcommand of that too.
+  resumeCommand: (_, { id }, args) => ({
+    command:
+      args[0] === 'exec'
+        ? ['codex', 'exec', 'resume', id, ...args.slice(1)]
+        : ['codex', 'resume', id, ...args],
+    env: {},
+  }),
+  recognise: { kindOf, telltales: ['session_meta', 'session_id'] },
+  sessionVariable: 'CODEX_THREAD_ID',
+  promptBefore: promptFinder(promptOf),
+};

@@ -1,0 +1,71 @@
+import {
+  type Line,
+  linesBackward,
+  linesForward,
+  type OpenFile,
+  pickFrom,
+  readFirstLine,
+  withOpenFile,
+} from '../../../formats/json-lines.ts';
+import { parseLine } from '../../../formats/json.ts';
+import { contains } from '../../../paths/containment.ts';
+import type { Root } from '../../../store/root.ts';
+import { asTitle, pathField, readSession, recordField, textField, typedText } from '../../fields.ts';
+import type { Session } from '../../sessions.ts';
+import { listRollouts } from './store.ts';
+import { readThreads } from './threads.ts';
+
+export const payloadOf = (line: Line | undefined): Line => recordField(line?.payload);
+
+export const isMeta = (line: Line): boolean =>
+  line.type === 'session_meta' && typeof payloadOf(line).id === 'string';
+
+const isTurnContext = (line: Line): boolean => line.type === 'turn_context';
+
+const isSettings = (line: Line): boolean => payloadOf(line).type === 'thread_settings_applied';
+
+export function promptOf(line: Line): string | undefined {
+  const { role, content } = payloadOf(line);
+  return line.type === 'response_item' && role === 'user' ? typedText(content) : undefined;
+}
+
+/** The last of each of the two lines from which a resumed thread takes its folder and its sandbox. */
+export const lastSettings = (file: OpenFile): Line[] =>
+  [
+    pickFrom(linesBackward(file, 'turn_context'), (line) => (isTurnContext(line) ? line : undefined)),
+    pickFrom(linesBackward(file, 'thread_settings_applied'), (line) => (isSettings(line) ? line : undefined)),
+  ].filter((line) => line !== undefined);
+
+function cwdSetBy(line: Line): string | undefined {
+  if (isSettings(line)) return pathField(recordField(payloadOf(line).thread_settings).cwd);
+  return isTurnContext(line) || isMeta(line) ? pathField(payloadOf(line).cwd) : undefined;
+}
+
+function read(transcript: string): Partial<Session> {
+  if (!transcript.endsWith('.jsonl')) return { unreadable: 'it is compressed' };
+  return withOpenFile(transcript, (file) => {
+    const meta = parseLine(readFirstLine(file) ?? '');
+    const cwd = meta && isMeta(meta) ? pickFrom(linesBackward(file, '"cwd"'), cwdSetBy) : undefined;
+    if (cwd === undefined) return { unreadable: 'its first line is no session_meta with a cwd' };
+    const { git, source } = payloadOf(meta);
+    return {
+      cwd,
+      modifiedMs: file.modifiedMs,
+      title: asTitle(pickFrom(linesForward(file, '"user"'), promptOf)),
+      branch: textField(recordField(git).branch),
+      auxiliary: transcript.includes('/archived_sessions/') || 'subagent' in recordField(source),
+    };
+  });
+}
+
+export function codexSessions(root: Root, within?: string[]): Session[] {
+  const rollouts = listRollouts(root);
+  // Rollouts are filed by date, so only the database can spare us from reading every one.
+  const rows = within && rollouts.length > 0 ? readThreads(root).rows : [];
+  const elsewhere = new Set(
+    rows.filter(({ cwd }) => !within?.some((folder) => contains(folder, cwd))).map(({ id }) => id),
+  );
+  return rollouts
+    .filter(({ id }) => !elsewhere.has(id))
+    .flatMap((rollout) => readSession({ agent: 'codex', ...rollout }, () => read(rollout.transcript)));
+}

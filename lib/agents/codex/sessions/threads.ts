@@ -1,0 +1,80 @@
+// Codex's index of its threads. Rollouts are the truth, but `resume` goes by these rows first.
+import { join } from 'node:path';
+import * as v from 'valibot';
+import type { Root } from '../../../store/root.ts';
+import { exists, namesIn } from '../../../system/files.ts';
+import { describeError } from '../../../system/refusal.ts';
+import { connect, inTransaction, query } from '../../../system/sqlite.ts';
+import { absolutePath, defineWrite } from '../../../writes/write.ts';
+import { databaseFolder } from './store.ts';
+
+const KNOWN_DATABASE = 'state_5.sqlite';
+const COLUMNS = ['rollout_path', 'cwd', 'sandbox_policy'] as const;
+
+const threadRow = v.object({
+  id: v.string(),
+  rollout_path: v.string(),
+  cwd: v.string(),
+  sandbox_policy: v.string(),
+});
+
+export type ThreadRow = v.InferOutput<typeof threadRow>;
+
+export interface Threads {
+  file: string;
+  rows: ThreadRow[];
+  /** Databases that are not recognised, each with the reason. */
+  unknown: string[];
+}
+
+export function readThreads(root: Root): Threads {
+  const folder = databaseFolder(root);
+  const file = join(folder, KNOWN_DATABASE);
+  const unknown = namesIn(folder)
+    .filter((name) => /^state(_\d+)?\.sqlite$/.test(name) && name !== KNOWN_DATABASE)
+    .map((name) => `${join(folder, name)}: only ${KNOWN_DATABASE} is known`);
+  if (!exists(file)) return { file, rows: [], unknown };
+  try {
+    // A read-only connection would leave a new -wal file behind, and any other would fold in an old one.
+    const database = connect(file, { readOnly: exists(`${file}-wal`) });
+    try {
+      const rows = query(database, 'SELECT give(id, rollout_path, cwd, sandbox_policy) FROM threads').map(
+        ([id, rollout_path, cwd, sandbox_policy]) =>
+          v.parse(threadRow, { id, rollout_path, cwd, sandbox_policy }),
+      );
+      return { file, rows, unknown };
+    } finally {
+      database.close();
+    }
+  } catch (error) {
+    return { file, rows: [], unknown: [...unknown, `${file}: ${describeError(error)}`] };
+  }
+}
+
+/** A value that Codex has changed in the meantime stands. */
+function update(file: string, before: ThreadRow, after: ThreadRow): void {
+  if (!exists(file)) return;
+  const database = connect(file);
+  try {
+    database.exec('PRAGMA synchronous = FULL');
+    inTransaction(database, () => {
+      for (const column of COLUMNS.filter((name) => before[name] !== after[name])) {
+        const sql = `UPDATE threads SET ${column} = given(0) WHERE id = given(1) AND ${column} = given(2)`;
+        query(database, sql, after[column], before.id, before[column]);
+      }
+    });
+  } finally {
+    database.close();
+  }
+}
+
+export const threadUpdate = defineWrite(
+  'codex-thread',
+  v.object({ file: absolutePath, before: threadRow, after: threadRow }),
+  {
+    summary: ({ file, before }) => `update thread ${before.id} in ${file}`,
+    paths: ({ file }) => [file],
+    apply: ({ file, before, after }) => update(file, before, after),
+    undo: ({ file, before, after }) => update(file, after, before),
+  },
+);

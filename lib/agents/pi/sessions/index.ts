@@ -1,0 +1,38 @@
+import type { Root } from '../../../store/root.ts';
+import { isFolder } from '../../../system/files.ts';
+import { processes } from '../../../system/process-table.ts';
+import { promptFinder } from '../../fields.ts';
+import type { LiveSession, Session, SessionsPart } from '../../sessions.ts';
+import { carryPi } from './carry.ts';
+import { isHeader, piSessions, promptOf } from './scan.ts';
+import { piStore } from './store.ts';
+
+/**
+ * pi holds no lock. A process titled `pi` is taken to own the sessions of its folder that were written since it
+ * started, or else the newest. One whose folder was moved under it is told by a session that has lost its folder.
+ */
+function live(root: Root, sessions: Session[]): LiveSession[] {
+  if (!isFolder(piStore(root).folder)) return [];
+  return processes.titled('pi').flatMap(({ pid, cwd, startedMs }) => {
+    const here = sessions
+      .filter((session) => session.cwd === cwd)
+      .sort((a, b) => b.modifiedMs - a.modifiedMs);
+    const adrift = sessions.filter(
+      (session) => session.cwd !== undefined && session.cwd !== cwd && !isFolder(session.cwd),
+    );
+    const written = [...here, ...adrift].filter(({ modifiedMs }) => modifiedMs >= startedMs);
+    return (written.length > 0 ? written : [here[0]]).map((session) => ({ pid, cwd, id: session?.id }));
+  });
+}
+
+export const sessions: SessionsPart = {
+  list: piSessions,
+  live,
+  carry: { plan: carryPi, kinds: [] },
+  resumeCommand: (_, { transcript }, args) => ({
+    command: ['pi', '--session', transcript, ...args],
+    env: {},
+  }),
+  recognise: { kindOf: (line) => (isHeader(line) ? 'transcript' : undefined), telltales: ['session'] },
+  promptBefore: promptFinder(promptOf),
+};

@@ -1,0 +1,49 @@
+import { isRecord } from '../formats/json.ts';
+import { contains, repath } from './containment.ts';
+
+/** One folder that is, or is about to be, somewhere else. */
+export interface Shift {
+  from: string;
+  to: string;
+  /** Only a move takes anything away from the old path. */
+  mode: 'move' | 'copy' | 'unsure';
+  /** A removed worktree: whatever was in it goes to `to` itself. */
+  removed?: boolean | undefined;
+  /** Whether the trust that the user gave to `from` may follow. */
+  trusted: boolean;
+}
+
+/** The innermost shift that takes a path along. */
+export function shiftOf(shifts: readonly Shift[], path: string): Shift | undefined {
+  const arrived = ({ from, to }: Shift): boolean => contains(from, to) && contains(to, path);
+  return shifts
+    .filter((shift) => contains(shift.from, path) && !arrived(shift))
+    .sort((a, b) => b.from.length - a.from.length)[0];
+}
+
+/** Where a file or folder is after the shifts. */
+export function shifted(shifts: readonly Shift[], path: string): string {
+  const shift = shiftOf(shifts, path);
+  return shift ? repath(path, shift.from, shift.to) : path;
+}
+
+/** Where a session that ran in `cwd` runs after the shifts. */
+export function shiftedCwd(shifts: readonly Shift[], cwd: string): string {
+  const shift = shiftOf(shifts, cwd);
+  return shift?.removed ? shift.to : shifted(shifts, cwd);
+}
+
+/** A copy of some JSON in which every string that is a path, or an option such as `--dir=/path`, is shifted. */
+export function shiftedJson<T>(shifts: readonly Shift[], value: T): T {
+  if (typeof value === 'string') {
+    return value.replace(
+      /^(--?[\w-]+=)?(\/.*)$/s,
+      (_, option = '', path: string) => option + shifted(shifts, path),
+    ) as T;
+  }
+  if (Array.isArray(value)) return value.map((item: unknown) => shiftedJson(shifts, item)) as T;
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, shiftedJson(shifts, item)]),
+  ) as T;
+}

@@ -1,0 +1,97 @@
+import {
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  fsyncSync,
+  futimesSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { namesIn, realPath } from './files.ts';
+import { isRunning } from './process.ts';
+
+export function withFile<T>(path: string, flags: string, use: (descriptor: number) => T, mode = 0o600): T {
+  const descriptor = openSync(path, flags, mode);
+  try {
+    return use(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Flushes a file, or a folder's list of names, to the disk. */
+export const syncPath = (path: string): void => withFile(path, 'r', fsyncSync);
+
+export function makePrivateFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Named for its writer, so that one left by a killed process can be told from one in use. */
+export const temporaryBeside = (path: string): string =>
+  join(dirname(path), `.${basename(path).slice(0, 60)}.${process.pid}.rootbound-tmp`);
+
+/** The id of the process that made a temporary file, or undefined for any other name. */
+export function temporaryWriter(name: string): number | undefined {
+  const pid = /\.(\d+)\.rootbound-tmp$/.exec(name)?.[1];
+  return pid === undefined ? undefined : Number(pid);
+}
+
+/** The temporary files in a folder that a killed process has left behind. */
+export const abandonedTemporaries = (folder: string): string[] =>
+  namesIn(folder)
+    .filter((name) => !isRunning(temporaryWriter(name) ?? process.pid))
+    .map((name) => join(folder, name));
+
+export function removeAbandonedBeside(path: string): void {
+  for (const abandoned of abandonedTemporaries(dirname(path)))
+    rmSync(abandoned, { force: true, recursive: true });
+}
+
+/** Replaces one of our own short-lived records at once, without waiting for the disk. */
+export function writeAtomic(file: string, data: string): void {
+  const temporary = temporaryBeside(file);
+  try {
+    writeFileSync(temporary, data, { mode: 0o600 });
+    renameSync(temporary, file);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+export interface DurableWriteOptions {
+  /** For a new file. An existing one keeps its mode and owner. */
+  mode?: number;
+  keepTime?: boolean;
+}
+
+/** Replaces a file so that a crash leaves the old content or the new. A symlink stays a symlink. */
+export function writeDurable(
+  path: string,
+  data: string | Uint8Array,
+  options: DurableWriteOptions = {},
+): void {
+  const file = realPath(path);
+  const before = statSync(file, { throwIfNoEntry: false });
+  removeAbandonedBeside(file);
+  const temporary = temporaryBeside(file);
+  try {
+    withFile(temporary, 'w', (descriptor) => {
+      writeFileSync(descriptor, data);
+      if (before && process.getuid?.() === 0) fchownSync(descriptor, before.uid, before.gid);
+      fchmodSync(descriptor, before?.mode ?? options.mode ?? 0o600);
+      if (before && options.keepTime) futimesSync(descriptor, before.atimeMs / 1000, before.mtimeMs / 1000);
+      fsyncSync(descriptor);
+    });
+    renameSync(temporary, file);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+  syncPath(dirname(file));
+}

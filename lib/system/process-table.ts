@@ -1,0 +1,89 @@
+// What the system knows of running clients: from /proc on Linux, and from ps and lsof elsewhere.
+import { spawnSync } from 'node:child_process';
+import { readFileSync, readlinkSync, statSync } from 'node:fs';
+import { uptime } from 'node:os';
+import { namesIn } from './files.ts';
+import { Refusal } from './refusal.ts';
+
+export interface RunningProcess {
+  pid: number;
+  cwd: string;
+  startedMs: number;
+}
+
+export interface ProcessTable {
+  /** This user's processes with this title. */
+  titled(title: string): RunningProcess[];
+  /** The process that holds a lock on this file. */
+  lockHolder(file: string): number | undefined;
+}
+
+const TICKS_PER_SECOND = 100;
+
+/** A process's title, state and start in clock ticks. Undefined where there is no /proc, or no such process. */
+export function linuxStatus(pid: number): { title: string; zombie: boolean; startTicks: string } | undefined {
+  try {
+    const text = readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const fields = text.slice(text.lastIndexOf(')') + 2).split(' ');
+    const title = text.slice(text.indexOf('(') + 1, text.lastIndexOf(')'));
+    return { title, zombie: fields[0] === 'Z', startTicks: fields[19] ?? '' };
+  } catch {
+    return undefined;
+  }
+}
+
+export const fromProc: ProcessTable = {
+  titled: (title) =>
+    namesIn('/proc').flatMap((name) => {
+      const status = /^\d+$/.test(name) ? linuxStatus(Number(name)) : undefined;
+      if (status?.title !== title) return [];
+      const startedMs = Date.now() - (uptime() - Number(status.startTicks) / TICKS_PER_SECOND) * 1000;
+      try {
+        return [
+          {
+            pid: Number(name),
+            cwd: readlinkSync(`/proc/${name}/cwd`).replace(/ \(deleted\)$/, ''),
+            startedMs,
+          },
+        ];
+      } catch {
+        // It has ended, or is another user's.
+        return [];
+      }
+    }),
+  lockHolder(file) {
+    const inode = statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
+    const pid = new RegExp(`^\\d+: FLOCK +\\w+ +\\w+ +(\\d+) \\w+:\\w+:${inode} `, 'm').exec(
+      readFileSync('/proc/locks', 'utf8'),
+    )?.[1];
+    return pid === undefined ? undefined : Number(pid);
+  },
+};
+
+function outputOf(program: string, ...args: string[]): string {
+  const { error, stdout } = spawnSync(program, args, {
+    encoding: 'utf8',
+    env: { PATH: '/usr/sbin:/usr/bin:/bin', LC_ALL: 'en_US.UTF-8' },
+  });
+  if (error)
+    throw new Refusal(
+      `Cannot tell which sessions are live, because ${program} did not run: ${error.message}`,
+    );
+  return stdout;
+}
+
+export const fromTools: ProcessTable = {
+  titled: (title) =>
+    [...outputOf('ps', '-x', '-o', 'pid=,lstart=,args=').matchAll(/^ *(\d+) (.{24}) +(.*?) *$/gm)].flatMap(
+      ([, pid = '', started = '', command]) => {
+        const cwd =
+          command === title &&
+          /^n(.*?)(?: \(deleted\))?$/m.exec(outputOf('lsof', '-a', '-d', 'cwd', '-Fn', '-p', pid))?.[1];
+        return cwd ? [{ pid: Number(pid), cwd, startedMs: Date.parse(started) }] : [];
+      },
+    ),
+  // lsof shows no flock on macOS, but a client keeps this file open only while it holds the lock.
+  lockHolder: (file) => Number.parseInt(outputOf('lsof', '-t', '--', file), 10) || undefined,
+};
+
+export const processes: ProcessTable = process.platform === 'linux' ? fromProc : fromTools;
