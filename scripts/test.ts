@@ -6,7 +6,7 @@ import { runIsolated } from './isolated.ts';
 const words = process.argv.slice(2);
 const flags = words.filter((word) => word.startsWith('-'));
 const prefixes = words.filter((word) => !word.startsWith('-'));
-const files = (await glob('test/**/*.test.ts'))
+const files = (await glob('test/**/*.test.ts', { ignore: ['test/tools/**'] }))
   .filter((file) => prefixes.length === 0 || prefixes.some((prefix) => file.startsWith(prefix)))
   .sort();
 if (files.length === 0) throw new Error(`No test file starts with ${prefixes.join(' or ')}.`);

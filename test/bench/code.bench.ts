@@ -1,15 +1,15 @@
-// The tree is this package's own node_modules: its 20,000 largest text files, with the very largest given a second,
+// The tree is the node_modules of test/tools: its 20,000 largest text files, with the very largest given a second,
 // slightly changed copy until there are 250 MB. Ten times the size is ten copies of that tree. They share their
 // blobs and there are only two worktrees, which keeps the run to minutes: ten times the files, but the same index.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { rgPath } from '@vscode/ripgrep';
 import { refreshArguments } from '../../lib/code/background.ts';
 import { treeAt } from '../../lib/code/tree.ts';
-import { createSandbox, repository, type Sandbox } from '../support/sandbox.ts';
+import { createSandbox, type Sandbox } from '../support/sandbox.ts';
 import { startDaemon } from '../support/serve.ts';
+import { rgPath, toolPackage } from '../support/tools.ts';
 import { type Benchmark, elapsed, interleaved, peakMemory, runSync } from './measure.ts';
 
 const [FILES, BYTES, LARGEST] = [20_000, 250e6, 2e6];
@@ -24,7 +24,7 @@ const IDENTIFIERS = [
 ];
 
 function sourceFiles() {
-  const top = join(repository, 'node_modules');
+  const top = toolPackage();
   const files = fs
     .readdirSync(top, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile() && !/^\.(git|ignore|rgignore)/.test(entry.name))

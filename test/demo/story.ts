@@ -1,12 +1,11 @@
 // One session that wanders through five checkouts, and asks two unchanged MCP servers at each stop where it is.
 import assert from 'node:assert/strict';
 import { dirname, join, relative } from 'node:path';
-import { rgPath } from '@vscode/ripgrep';
 import { bash, claudeCommand, isolatedSubagent, runClaude } from '../support/claude.ts';
-import { repository, type Sandbox } from '../support/sandbox.ts';
+import type { Sandbox } from '../support/sandbox.ts';
+import { rgPath, toolPackage } from '../support/tools.ts';
 
-const modules = join(repository, 'node_modules');
-export const FILESYSTEM_SERVER = join(modules, '@modelcontextprotocol/server-filesystem/dist/index.js');
+export const FILESYSTEM_SERVER = toolPackage('@modelcontextprotocol/server-filesystem/dist/index.js');
 
 /** Makes the project, with a hand-made worktree, and configures both servers as a user would. */
 export async function setUpProject(box: Sandbox) {
@@ -15,7 +14,7 @@ export async function setUpProject(box: Sandbox) {
   const add = (...words: string[]) => claudeCommand(box, ['mcp', 'add', ...words], { cwd: app });
   await add('files', '--', 'node', FILESYSTEM_SERVER, app);
   const path = `PATH=${dirname(rgPath)}:${box.env.PATH}`;
-  await add('grep', '--env', path, '--', 'node', join(modules, 'mcp-ripgrep/dist/index.js'));
+  await add('grep', '--env', path, '--', 'node', toolPackage('mcp-ripgrep/dist/index.js'));
   return app;
 }
 

@@ -4,9 +4,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { repository, type Sandbox } from '../support/sandbox.ts';
+import type { Sandbox } from '../support/sandbox.ts';
+import { toolPackage } from '../support/tools.ts';
 
-export const filesystemServer = join(repository, 'node_modules/.bin/mcp-server-filesystem');
+export const filesystemServer = toolPackage('.bin/mcp-server-filesystem');
 
 const slugOf = (path: string) => path.replaceAll(/[^a-zA-Z0-9]/g, '-');
 

@@ -1,9 +1,9 @@
-// Drives the real Claude Code client: the dev dependency, never one on PATH.
-import { join } from 'node:path';
+// Drives the real Claude Code client: that of test/tools, never one on PATH.
 import { type Step, startMessagesApi } from './messages-api.ts';
-import { repository, type RunOptions, type Sandbox } from './sandbox.ts';
+import type { RunOptions, Sandbox } from './sandbox.ts';
+import { toolPackage } from './tools.ts';
 
-export const claudeProgram = join(repository, 'node_modules/@anthropic-ai/claude-code/bin/claude.exe');
+export const claudeProgram = toolPackage('@anthropic-ai/claude-code/bin/claude.exe');
 
 const HEADLESS = ['--output-format', 'stream-json', '--verbose', '--permission-mode', 'manual'];
 

@@ -2,9 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { type OneCommand, startEventApi } from './event-api.ts';
-import { repository, type Sandbox } from './sandbox.ts';
+import type { Sandbox } from './sandbox.ts';
+import { toolPackage } from './tools.ts';
 
-export const codexProgram = join(repository, 'node_modules/@openai/codex/bin/codex.js');
+export const codexProgram = toolPackage('@openai/codex/bin/codex.js');
 
 const settings = (url: string, sandbox: string) =>
   Object.entries({

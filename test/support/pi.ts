@@ -1,9 +1,10 @@
 // Drives the real pi, the dev dependency, against a scripted chat API on loopback.
 import { join } from 'node:path';
 import { type OneCommand, startEventApi } from './event-api.ts';
-import { repository, type Sandbox } from './sandbox.ts';
+import type { Sandbox } from './sandbox.ts';
+import { toolPackage } from './tools.ts';
 
-export const piProgram = join(repository, 'node_modules/@mariozechner/pi-coding-agent/dist/cli.js');
+export const piProgram = toolPackage('@mariozechner/pi-coding-agent/dist/cli.js');
 
 /** One turn in which the model runs one shell command. */
 export async function runPi(box: Sandbox, turn: OneCommand) {

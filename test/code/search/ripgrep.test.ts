@@ -3,10 +3,10 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { rgPath } from '@vscode/ripgrep';
 import fc from 'fast-check';
 import { createSandbox } from '../../support/sandbox.ts';
 import { hits, indexed, settle } from '../../support/search.ts';
+import { rgPath } from '../../support/tools.ts';
 
 const WORDS = ['alpha', 'gamma', 'alphabet', 'Alpha', 'be_ta', 'größe', 'x', 'function alpha() {}', '"a.b"'];
 const FILES = ['a.ts', 'b.py', 'src/c.go', 'src/deep/d.txt', 'new/e.rs', 'out/f.js', 'g.log'];
