@@ -1,6 +1,6 @@
 #!/usr/bin/env node
+import { placeAt } from '../lib/checkout/git.ts';
 import { refreshInBackground } from '../lib/code/background.ts';
-import { placeAt } from '../lib/commits/place.ts';
 import { prepareCheckout } from '../lib/install/git-hooks/prepare.ts';
 import { registerCheckout } from '../lib/sessions/register.ts';
 import { runGitHook, say } from './support/git-hook.ts';

@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import type { GitPlace } from '../../lib/commits/git.ts';
+import type { GitPlace } from '../../lib/checkout/git.ts';
 import { openRoot, type Root } from '../../lib/store/root.ts';
 import { describeError } from '../../lib/system/refusal.ts';
 import { printable } from '../../lib/system/text.ts';

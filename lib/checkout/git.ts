@@ -1,9 +1,17 @@
-import { execa } from 'execa';
+// The one way to run git. It starts git directly: loading execa would cost each git hook nearly one more Node start.
+import { execFile, spawnSync } from 'node:child_process';
+import type { Environment } from '../system/environment.ts';
 import { isFolder } from '../system/files.ts';
-import { Refusal } from '../system/refusal.ts';
+import { errorCode, Refusal } from '../system/refusal.ts';
+
+/** Where git runs. In a hook, the environment names the index that is being committed. */
+export interface GitPlace {
+  cwd: string;
+  env: Environment;
+}
 
 /** Inside a git hook these name the hook's repository, and would win over the folder that we ask about. */
-export const WITHOUT_HOOK_VARIABLES: Record<string, undefined> = Object.fromEntries(
+const WITHOUT_HOOK_VARIABLES: Record<string, undefined> = Object.fromEntries(
   [
     'GIT_ALTERNATE_OBJECT_DIRECTORIES',
     'GIT_COMMON_DIR',
@@ -19,41 +27,89 @@ export const WITHOUT_HOOK_VARIABLES: Record<string, undefined> = Object.fromEntr
   ].map((name) => [name, undefined]),
 );
 
-export interface GitOptions {
+/** A folder in which git answers for that folder, even if we were started by another repository's hook. */
+export const placeAt = ({ env }: { env: Environment }, cwd: string): GitPlace => ({
+  cwd,
+  env: { ...env, ...WITHOUT_HOOK_VARIABLES },
+});
+
+interface GitOptions {
   input?: string;
-  env?: Record<string, string | undefined>;
   /** Exit statuses other than 0 that are an answer, not a failure. */
   accept?: number[];
+  /** Stops git once it has printed about this many bytes. */
+  stopAfter?: number;
+  /** Settings for this one command, as `name=value`. */
+  settings?: string[];
 }
 
-/** Runs git in a folder. Its output is given whole, final newline included. */
-export async function git(
-  cwd: string,
-  args: string[],
-  { input = '', env, accept = [] }: GitOptions = {},
-): Promise<{ status: number; stdout: string }> {
-  const result = await execa('git', args, {
-    cwd,
-    input,
-    env: { ...WITHOUT_HOOK_VARIABLES, GIT_OPTIONAL_LOCKS: '0', ...env },
-    reject: false,
-    stripFinalNewline: false,
-  });
-  const { exitCode: status, stdout } = result;
-  if (status !== undefined && (status === 0 || accept.includes(status))) return { status, stdout };
-  if (result.code === 'ENOENT') {
+interface GitExit {
+  status: number | null;
+  signal: string | null;
+  stdout: Buffer;
+  stderr: Buffer | null;
+  error?: Error | null;
+}
+
+const gitArguments = (args: string[], { settings = [] }: GitOptions): string[] => [
+  ...settings.flatMap((setting) => ['-c', setting]),
+  ...args,
+];
+
+const spawnOptions = ({ cwd, env }: GitPlace, { stopAfter = Infinity }: GitOptions) => ({
+  cwd,
+  env: { ...env, GIT_OPTIONAL_LOCKS: '0' },
+  maxBuffer: stopAfter,
+});
+
+function outputOf({ cwd }: GitPlace, args: string[], { accept = [] }: GitOptions, exit: GitExit): Buffer {
+  const { status, signal, stdout, stderr, error } = exit;
+  if (errorCode(error) === 'ENOBUFS' || status === 0 || accept.includes(status ?? -1)) return stdout;
+  if (errorCode(error) === 'ENOENT') {
     throw new Refusal(
       isFolder(cwd) ? 'git is not on PATH. Install it, or add it.' : `${cwd} does not exist.`,
     );
   }
-  throw new Refusal(`git ${args[0]} failed in ${cwd}: ${result.stderr.trim() || result.shortMessage}`);
+  const cause = stderr?.toString().trim() || error?.message || signal || `status ${status}`;
+  throw new Refusal(`git ${args[0]} failed in ${cwd}: ${cause}`);
+}
+
+export function gitBytes(place: GitPlace, args: string[], options: GitOptions = {}): Buffer {
+  const input = options.input ?? '';
+  const exit = spawnSync('git', gitArguments(args, options), { ...spawnOptions(place, options), input });
+  return outputOf(place, args, options, exit);
+}
+
+const asText = (output: Buffer): string => output.toString().replace(/\n$/, '');
+
+/** What git printed, less its final newline. */
+export const gitText = (place: GitPlace, args: string[], options?: GitOptions): string =>
+  asText(gitBytes(place, args, options));
+
+/** The same without blocking, for a server that has other calls to answer. */
+export async function gitTextAsync(
+  place: GitPlace,
+  args: string[],
+  options: Omit<GitOptions, 'stopAfter'> = {},
+): Promise<string> {
+  const exit = await new Promise<GitExit>((resolve) => {
+    const child = execFile(
+      'git',
+      gitArguments(args, options),
+      { ...spawnOptions(place, options), encoding: 'buffer' },
+      (error, stdout, stderr) =>
+        resolve({ status: child.exitCode, signal: child.signalCode, stdout, stderr, error }),
+    );
+    // git may end before it has read its input, and its status then says why.
+    child.stdin?.on('error', () => {}).end(options.input ?? '');
+  });
+  return asText(outputOf(place, args, options, exit));
 }
 
 /** Whether git ignores a path, given relative to its checkout. A tracked file is never ignored. */
-export async function isIgnored(checkout: string, relativePath: string): Promise<boolean> {
+export async function isIgnored(checkout: GitPlace, relativePath: string): Promise<boolean> {
   // 128 is git's answer for a path inside a submodule.
-  const { status } = await git(checkout, ['check-ignore', '--quiet', '--', `./${relativePath}`], {
-    accept: [1, 128],
-  });
-  return status === 0;
+  return (
+    (await gitTextAsync(checkout, ['check-ignore', '--', `./${relativePath}`], { accept: [1, 128] })) !== ''
+  );
 }

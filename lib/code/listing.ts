@@ -3,7 +3,7 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Checkout, checkoutAt } from '../checkout/checkout.ts';
-import { git } from '../checkout/git.ts';
+import { gitTextAsync, placeAt } from '../checkout/git.ts';
 import { typedPath } from '../paths/containment.ts';
 import { makePrivateFolder, writeAtomic } from '../system/durable.ts';
 import { exists } from '../system/files.ts';
@@ -39,9 +39,10 @@ function standInRepository({ indexFile }: Tree): string {
 }
 
 function partAt(tree: Tree, path: string, checkout: Checkout | undefined): Part {
-  const env = checkout ? {} : { GIT_DIR: standInRepository(tree), GIT_WORK_TREE: path };
+  const place = placeAt(tree.root, path);
+  if (!checkout) place.env = { ...place.env, GIT_DIR: standInRepository(tree), GIT_WORK_TREE: path };
   const run = async (args: string[], input = ''): Promise<string[]> =>
-    (await git(path, args, { env, input, accept: [1] })).stdout.split('\0').slice(0, -1);
+    (await gitTextAsync(place, args, { input, accept: [1] })).split('\0').slice(0, -1);
   return { path, checkout, run };
 }
 

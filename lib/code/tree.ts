@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { type Checkout, checkoutAt } from '../checkout/checkout.ts';
 import { repositoryState } from '../checkout/project.ts';
 import { type Root, statePath } from '../store/root.ts';
+import { folderIdentity } from '../system/folder-identity.ts';
 
 /** What one search covers: a checkout, or a plain folder. */
 export interface Tree {
@@ -18,8 +18,8 @@ export const indexedProjectsFolder = (root: Root): string => statePath(root, 'co
 
 /** The root's folder for one project. It is named by inode, so that it is still found after a move. */
 export function projectFolder(root: Root, path: string): string {
-  const { dev, ino } = statSync(path, { bigint: true });
-  return join(indexedProjectsFolder(root), `${dev}-${ino}`);
+  const { device, inode } = folderIdentity(path);
+  return join(indexedProjectsFolder(root), `${device}-${inode}`);
 }
 
 export function indexFileOf(root: Root, project: { path: string; commonDir?: string }): string {

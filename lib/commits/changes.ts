@@ -1,5 +1,6 @@
 // The files that a commit, or a range of commits, adds or changes.
-import { type GitPlace, gitText, readObjects } from './git.ts';
+import { type GitPlace, gitText } from '../checkout/git.ts';
+import { readObjects } from './objects.ts';
 
 export interface Change {
   /** Relative to the top of the checkout. */

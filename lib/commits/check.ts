@@ -1,12 +1,12 @@
 // The transcript check. It needs no state, and writes none.
 import picomatch from 'picomatch';
+import type { GitPlace } from '../checkout/git.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
 import { readBlobs } from './blobs.ts';
 import { type Change, changesInRange, stagedChanges, withoutMerged } from './changes.ts';
 import { classifyContent, type Content } from './content.ts';
-import type { GitPlace } from './git.ts';
 
 /** How the pre-commit script tells a refusal from a crash of Node, which must not stop a commit. */
 export const REFUSED_STATUS = 65;

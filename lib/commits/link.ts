@@ -1,10 +1,10 @@
+import type { GitPlace } from '../checkout/git.ts';
 import { resolveLocation } from '../paths/location.ts';
 import { readRegistry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
 import { exists } from '../system/files.ts';
 import { LIMITS } from '../system/limits.ts';
 import { readBytes } from '../system/read.ts';
-import type { GitPlace } from './git.ts';
 import { type Link, linkLine } from './links.ts';
 import { addToNotes } from './notes.ts';
 

@@ -1,8 +1,9 @@
 // `git notes` overwrites a ref that another process has just moved. fast-import moves it only forward, so a
 // writer that loses the race fails, reads again and loses nothing. No lock is left behind by a kill.
+import { gitBytes, type GitPlace } from '../checkout/git.ts';
 import { pause } from '../system/process.ts';
-import { gitBytes, type GitPlace, readObjects } from './git.ts';
 import { mergeNotes } from './links.ts';
+import { readObjects } from './objects.ts';
 
 export const NOTES_REF = 'refs/notes/rootbound';
 

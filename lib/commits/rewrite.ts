@@ -1,7 +1,7 @@
 // git can copy notes by itself, but then loses them to a commit in another worktree, and repeats them in a squash.
 import { join } from 'node:path';
+import type { GitPlace } from '../checkout/git.ts';
 import { readGitFile } from '../checkout/pointers.ts';
-import type { GitPlace } from './git.ts';
 import { addToNotes } from './notes.ts';
 
 /** What a rebase has done: the commits that it folded into others, and all that it took or built on. */

@@ -1,10 +1,11 @@
 // What the argument of `why` names.
 import { basename, dirname, join } from 'node:path';
+import { type GitPlace, gitText } from '../checkout/git.ts';
+import { placeAt } from '../checkout/git.ts';
 import type { Root } from '../store/root.ts';
 import { exists, realPath } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
-import { type GitPlace, gitText } from './git.ts';
-import { placeAt, requireCheckout } from './place.ts';
+import { requireCheckout } from './place.ts';
 
 export interface Target {
   place: GitPlace;

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { type GitPlace, gitText } from '../checkout/git.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
-import { type GitPlace, gitText } from './git.ts';
 
 export const TRAILER_KEY = 'Session';
 

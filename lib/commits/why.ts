@@ -1,8 +1,8 @@
 import { agentNamed } from '../agents/index.ts';
+import { gitText } from '../checkout/git.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { isPlainName } from '../system/text.ts';
-import { gitText } from './git.ts';
 import { findLinked, type SessionName } from './linked-session.ts';
 import { parseLink } from './links.ts';
 import { readNotes } from './notes.ts';

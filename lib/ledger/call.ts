@@ -1,6 +1,7 @@
 // What makes two calls one call, and what makes one a retry of the other.
 import { createHash } from 'node:crypto';
-import { statSync } from 'node:fs';
+import { folderIdentity } from '../system/folder-identity.ts';
+import { unlessMissing } from '../system/refusal.ts';
 import { sortKeys } from '../store/call-records.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { NewSlot, Slot, SlotTable } from './table.ts';
@@ -28,10 +29,10 @@ const digestOf = (...parts: unknown[]): string =>
 export const inputDigest = ({ tool, input }: Pick<Call, 'tool' | 'input'>): string =>
   typeof input === 'string' ? digestOf(input.trim()) : digestOf(tool, input ?? {});
 
-/** Survives a rename. The time of birth tells a folder from a later one that reuses its inode. */
+/** A folder's identity, as the ledger stores it. Without a time of birth it would not be one. */
 function folderBirth(path: string): string | null {
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return stats?.birthtimeNs ? `${stats.ino}-${stats.birthtimeNs}` : null;
+  const { inode, born = '0' } = unlessMissing(() => folderIdentity(path)) ?? {};
+  return born === '0' ? null : `${inode}-${born}`;
 }
 
 export function slotFor(call: Call): CallSlot {

@@ -1,17 +1,11 @@
-import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readJsonObject, refuseNewerVersion } from '../formats/json.ts';
 import { makePrivateFolder, writeDurable } from '../system/durable.ts';
 import { realPath } from '../system/files.ts';
+import { type FolderIdentity, folderIdentity, isSameFolder } from '../system/folder-identity.ts';
 import { LIMITS } from '../system/limits.ts';
 import { Refusal } from '../system/refusal.ts';
 import { isPlainName } from '../system/text.ts';
-
-/** Strings, because an inode can be above 2^53. */
-export interface FolderIdentity {
-  device: string;
-  inode: string;
-}
 
 /** Where a root or a repository was last in use. */
 export interface Mark extends FolderIdentity {
@@ -24,20 +18,10 @@ export interface Mark extends FolderIdentity {
 
 export type Standing = { kind: 'unmarked' } | { kind: 'live' | 'copy' | 'moved' | 'unsure'; mark: Mark };
 
-export function folderIdentity(path: string): FolderIdentity {
-  const { dev, ino } = statSync(path, { bigint: true });
-  return { device: String(dev), inode: String(ino) };
+export function newMark(path: string, id: string = crypto.randomUUID()): Mark {
+  const { device, inode } = folderIdentity(path);
+  return { version: 1, id, path, device, inode };
 }
-
-export const sameIdentity = (a: FolderIdentity, b: FolderIdentity): boolean =>
-  a.device === b.device && a.inode === b.inode;
-
-export const newMark = (path: string, id: string = crypto.randomUUID()): Mark => ({
-  version: 1,
-  id,
-  path,
-  ...folderIdentity(path),
-});
 
 export const markText = (mark: Mark): string => `${JSON.stringify(mark, undefined, 2)}\n`;
 
@@ -67,5 +51,5 @@ export function standingOf(folder: string, markOf: (folder: string) => Mark | un
   // A symlink left at the old path leads here: it holds the same id, but is no original.
   if (realPath(mark.path) === folder) return { kind: 'moved', mark };
   if (markOf(mark.path)?.id === mark.id) return { kind: 'copy', mark };
-  return { kind: sameIdentity(mark, folderIdentity(folder)) ? 'moved' : 'unsure', mark };
+  return { kind: isSameFolder(mark, folder) ? 'moved' : 'unsure', mark };
 }

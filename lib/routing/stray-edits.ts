@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import { findCheckout } from '../checkout/checkout.ts';
-import { isIgnored } from '../checkout/git.ts';
+import { isIgnored, placeAt } from '../checkout/git.ts';
 import { repath } from '../paths/containment.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
@@ -19,9 +19,9 @@ export interface EditVerdict {
 }
 
 /** Asks the nearest repository, which for a file in a submodule is the submodule. */
-async function isIgnoredThere({ path, checkout }: StrayEdit): Promise<boolean> {
+async function isIgnoredThere(root: Root, { path, checkout }: StrayEdit): Promise<boolean> {
   const nearest = findCheckout(path)?.path ?? checkout;
-  return path !== nearest && isIgnored(nearest, relative(nearest, path));
+  return path !== nearest && isIgnored(placeAt(root, nearest), relative(nearest, path));
 }
 
 /** Applies the settings to writes that leave the worktree `own`. */
@@ -36,7 +36,8 @@ export async function judgeStrayEdits(
   const isAllowed = picomatch(globs, { dot: true });
   for (const stray of strays) {
     const { path, checkout } = stray;
-    if (isAllowed(relative(checkout, path)) || isAllowed(path) || (await isIgnoredThere(stray))) continue;
+    if (isAllowed(relative(checkout, path)) || isAllowed(path) || (await isIgnoredThere(root, stray)))
+      continue;
     return {
       decision: mode,
       reason:

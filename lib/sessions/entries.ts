@@ -1,10 +1,9 @@
 // Changes to the registry in memory. Nothing here locks or writes it.
-import { statSync } from 'node:fs';
 import { checkoutHolding } from '../checkout/checkout.ts';
 import { projectStanding } from '../checkout/project-mark.ts';
 import { findProject, type Project } from '../checkout/project.ts';
 import { type Location, locate, sameLocation } from '../paths/location.ts';
-import { folderIdentity } from '../paths/mark.ts';
+import { folderIdentity, isSameFolder } from '../system/folder-identity.ts';
 import type { RegisteredProject, Registry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
 import { isFolder } from '../system/files.ts';
@@ -14,16 +13,6 @@ export interface SessionPlace {
   id: string;
   transcript: string;
   cwd: string;
-}
-
-/** An inode is used again as soon as its folder is deleted. With the time of birth it names one folder. */
-export function identityOf(path: string): Pick<RegisteredProject, 'device' | 'inode' | 'born'> {
-  return { ...folderIdentity(path), born: String(statSync(path, { bigint: true }).birthtimeNs) };
-}
-
-export function isSameFolder(entry: RegisteredProject, path: string): boolean {
-  const now = isFolder(path) ? identityOf(path) : undefined;
-  return entry.inode === now?.inode && entry.born === now.born;
 }
 
 export function liveMarkId(project: Project): string | undefined {
@@ -55,7 +44,7 @@ export function addCheckout(
   const project = findProject(folder);
   const id = liveMarkId(project);
   const known = findEntry(registry, project, id);
-  const current = { path: project.path, id: id ?? known?.id, ...identityOf(project.path) };
+  const current = { path: project.path, id: id ?? known?.id, ...folderIdentity(project.path) };
   const entry = Object.assign(
     known ?? { ...current, checkouts: [], sessions: [] },
     current,

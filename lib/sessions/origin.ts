@@ -8,7 +8,7 @@ import { contains, repath } from '../paths/containment.ts';
 import { type Shift, shifted } from '../paths/shift.ts';
 import type { Registry } from '../store/registry.ts';
 import { exists } from '../system/files.ts';
-import { identityOf } from './entries.ts';
+import { folderIdentity } from '../system/folder-identity.ts';
 
 const ancestry = (path: string): string[] =>
   path === dirname(path) ? [] : [path, ...ancestry(dirname(path))];
@@ -55,7 +55,7 @@ function byPointers(repository: Repository): Shift | undefined {
 
 /** Folders with no id of their own are known to the registry by their inode. */
 function byInode(registry: Registry, to: string): Shift[] {
-  const { inode, born } = identityOf(to);
+  const { inode, born } = folderIdentity(to);
   return registry.projects
     .filter(
       (entry) => entry.id === undefined && entry.path !== to && entry.inode === inode && entry.born === born,

@@ -4,8 +4,8 @@ import * as v from 'valibot';
 import { parseJsonObject, refuseNewerVersion } from '../formats/json.ts';
 import { parseWith } from '../formats/schema.ts';
 import { bindLocation, type Location, storeLocation } from '../paths/location.ts';
-import type { FolderIdentity } from '../paths/mark.ts';
 import { writeDurable } from '../system/durable.ts';
+import type { FolderIdentity } from '../system/folder-identity.ts';
 import { LIMITS } from '../system/limits.ts';
 import { readBytes } from '../system/read.ts';
 import { describeError } from '../system/refusal.ts';
@@ -24,8 +24,6 @@ export interface RegisteredProject extends FolderIdentity {
   path: string;
   /** The id of the project's mark. A plain folder has none, nor has a move or a copy before its carry. */
   id?: string | undefined;
-  /** The folder's time of birth, in nanoseconds. */
-  born?: string | undefined;
   checkouts: Location[];
   sessions: RegisteredSession[];
 }

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
+import { gitText } from '../checkout/git.ts';
+import { placeAt } from '../checkout/git.ts';
 import { findProject, listCheckouts, type Repository } from '../checkout/project.ts';
-import { gitText } from '../commits/git.ts';
-import { placeAt } from '../commits/place.ts';
 import { GIT_HOOKS, hasBlock } from '../install/git-hooks/block.ts';
 import { dispatcherFile } from '../install/git-hooks/dispatcher.ts';
 import { findLayout } from '../install/git-hooks/layout.ts';

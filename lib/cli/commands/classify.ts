@@ -1,6 +1,7 @@
 import { findCheckout } from '../../checkout/checkout.ts';
+import { placeAt } from '../../checkout/git.ts';
 import { type CheckResult, checkRange, checkStaged } from '../../commits/check.ts';
-import { placeAt, requireCheckout } from '../../commits/place.ts';
+import { requireCheckout } from '../../commits/place.ts';
 import { describeCheck } from '../../commits/report.ts';
 import { locate } from '../../paths/location.ts';
 import { unlessMissing } from '../../system/refusal.ts';

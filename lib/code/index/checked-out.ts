@@ -4,7 +4,8 @@
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
-import { git } from '../../checkout/git.ts';
+import { gitTextAsync, placeAt } from '../../checkout/git.ts';
+import type { Root } from '../../store/root.ts';
 import { statsOf } from '../stamps.ts';
 
 /** The blob that git wrote to a file, if the file is untouched since. Converted line ends show in its size. */
@@ -15,13 +16,12 @@ const UNCONVERTED = ':(attr:!filter !ident !working-tree-encoding)';
 
 // git does not promise this layout. Under another one nothing matches, and the files are read instead.
 const ENTRY =
-  /100\d{3} (\w+) 0\t([^\0]+)\0 {2}ctime: (\d+):(\d+)\n.*\n.*\tino: (\d+)\n.*\n {2}size: (\d+)\t.*\n/g;
+  /100\d{3} (\w+) 0\t([^\0]+)\0 {2}ctime: (\d+):(\d+)\n.*\n.*\tino: (\d+)\n.*\n {2}size: (\d+)\t/g;
 
-export async function readCheckedOut({ path, gitDir }: Checkout): Promise<CheckedOut> {
+export async function readCheckedOut(root: Root, { path, gitDir }: Checkout): Promise<CheckedOut> {
   const written = statsOf(join(gitDir, 'index'))?.mtimeMs ?? 0;
-  const { stdout } = await git(path, ['ls-files', '-z', '--stage', '--debug', '--', UNCONVERTED], {
-    env: { GIT_LITERAL_PATHSPECS: undefined },
-  });
+  const place = placeAt({ env: { ...root.env, GIT_LITERAL_PATHSPECS: undefined } }, path);
+  const stdout = await gitTextAsync(place, ['ls-files', '-z', '--stage', '--debug', '--', UNCONVERTED]);
   const entries = new Map<
     string | undefined,
     { oid?: string; changed: number; inode: number; size: number }
@@ -39,5 +39,5 @@ export async function readCheckedOut({ path, gitDir }: Checkout): Promise<Checke
 }
 
 /** `sha1` or `sha256`. */
-export const objectFormat = async ({ path }: Checkout): Promise<string> =>
-  (await git(path, ['rev-parse', '--show-object-format'])).stdout.trim();
+export const objectFormat = (root: Root, { path }: Checkout): Promise<string> =>
+  gitTextAsync(placeAt(root, path), ['rev-parse', '--show-object-format']);

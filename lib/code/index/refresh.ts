@@ -29,8 +29,8 @@ async function refreshWith(database: Database, tree: Tree): Promise<RefreshCost>
   const { checkout } = tree;
   const [{ files }, checkedOut, algorithm] = await Promise.all([
     listFiles(tree),
-    checkout && readCheckedOut(checkout),
-    checkout && objectFormat(checkout),
+    checkout && readCheckedOut(tree.root, checkout),
+    checkout && objectFormat(tree.root, checkout),
   ]);
   const before = readManifest(database, tree.key);
   const places = placesIn(before, files);

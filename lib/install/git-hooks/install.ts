@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Checkout, findCheckout, impersonatedBy } from '../../checkout/checkout.ts';
+import { placeAt } from '../../checkout/git.ts';
 import { findProject, listCheckouts, type Repository, repositoryOf } from '../../checkout/project.ts';
-import { placeAt } from '../../commits/place.ts';
 import { registerCheckout } from '../../sessions/register.ts';
 import { readRegistry } from '../../store/registry.ts';
 import { rootStanding } from '../../store/root-mark.ts';

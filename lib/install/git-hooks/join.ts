@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
+import { gitText } from '../../checkout/git.ts';
+import { placeAt } from '../../checkout/git.ts';
 import { listCheckouts, type Repository, repositoryState } from '../../checkout/project.ts';
-import { gitText } from '../../commits/git.ts';
-import { placeAt } from '../../commits/place.ts';
 import type { Root } from '../../store/root.ts';
 import { withFolderLock } from '../../system/folder-lock.ts';
 import { writeIfChanged } from './block.ts';

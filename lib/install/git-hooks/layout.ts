@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join, normalize, relative, resolve } from 'node:path';
+import { gitText } from '../../checkout/git.ts';
+import { placeAt } from '../../checkout/git.ts';
 import { readGitFile } from '../../checkout/pointers.ts';
 import { listCheckouts, type Repository } from '../../checkout/project.ts';
-import { gitText } from '../../commits/git.ts';
-import { placeAt } from '../../commits/place.ts';
 import type { Root } from '../../store/root.ts';
 import { realPath } from '../../system/files.ts';
 import { GIT_HOOKS } from './block.ts';

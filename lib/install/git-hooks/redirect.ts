@@ -3,8 +3,8 @@
 // git passes over it and falls back to the user's folder. With an `includeIf`, Claude Code would make no worktree.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { type GitPlace, gitText } from '../../checkout/git.ts';
 import { repositoryState } from '../../checkout/project.ts';
-import { type GitPlace, gitText } from '../../commits/git.ts';
 import { exists } from '../../system/files.ts';
 import { GIT_HOOKS, writeHook, writeIfChanged } from './block.ts';
 import { joinedCall } from './calls.ts';

@@ -1,7 +1,7 @@
 // How a server's command line, as written for the workspace, reads for another checkout.
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import { type Checkout, findCheckout } from '../../checkout/checkout.ts';
-import { git, isIgnored } from '../../checkout/git.ts';
+import { gitTextAsync, isIgnored, placeAt } from '../../checkout/git.ts';
 import { contains } from '../../paths/containment.ts';
 import { expandHome } from '../../routing/path-arguments.ts';
 import { projectCheckout } from '../../routing/session-root.ts';
@@ -27,12 +27,12 @@ const PLACEHOLDER = '{root}';
 const BEFORE_A_NAME = ['run', 'run-script', 'exec', '-m'];
 
 /** Asks the nearest repository, which may be a submodule. */
-async function isTrackedFolder(path: string): Promise<boolean> {
+async function isTrackedFolder(server: ServerCommand, path: string): Promise<boolean> {
   const nearest = findCheckout(path)?.path;
   if (nearest === undefined || !isFolder(path)) return false;
   if (nearest === path) return true;
-  const listed = await git(nearest, ['--literal-pathspecs', 'ls-files', '--', relative(nearest, path)]);
-  return listed.stdout !== '';
+  const args = ['--literal-pathspecs', 'ls-files', '--', relative(nearest, path)];
+  return (await gitTextAsync(placeAt(server, nearest), args)) !== '';
 }
 
 /** Where a word leads, if it can be a path at all. */
@@ -49,9 +49,18 @@ function placeOf(word: string, { cwd, env }: ServerCommand): string | undefined 
 }
 
 /** A server's data file may not have been made yet. */
-async function namesSomething(word: string, path: string, holder: Checkout | undefined): Promise<boolean> {
+async function namesSomething(
+  server: ServerCommand,
+  word: string,
+  path: string,
+  holder: Checkout | undefined,
+): Promise<boolean> {
   if (exists(path) || /^\.\.?\//.test(word)) return true;
-  return holder !== undefined && /[./]/.test(word) && isIgnored(holder.path, relative(holder.path, path));
+  return (
+    holder !== undefined &&
+    /[./]/.test(word) &&
+    isIgnored(placeAt(server, holder.path), relative(holder.path, path))
+  );
 }
 
 async function followWord(
@@ -72,12 +81,16 @@ async function followWord(
   const isLost = contains(server.workspace.path, path) && !isFolder(server.workspace.path);
   const top = isLost || path === server.workspace.path ? server.workspace.path : holder?.path;
   const followed = join(checkout, relative(top ?? path, path));
-  if (!isKept && top !== undefined && (path === top || (await isTrackedFolder(isLost ? followed : path)))) {
+  if (
+    !isKept &&
+    top !== undefined &&
+    (path === top || (await isTrackedFolder(server, isLost ? followed : path)))
+  ) {
     // A subcommand may happen to share a folder's name, so a word that already leads there stays a word.
     return resolve(cwd, typed) === followed ? word : followed;
   }
   if (isHome || isAbsolute(typed)) return word;
-  const stays = server.keep.includes(path) || (await namesSomething(word, path, holder));
+  const stays = server.keep.includes(path) || (await namesSomething(server, word, path, holder));
   return stays ? resolve(server.cwd, word) : word;
 }
 

@@ -38,16 +38,16 @@ function titleOf({ cwd, from, transfer }: CarryRequest, [first, ...others]: Shif
   return describeShift(first) + (others.length > 0 ? `, with ${plural(others.length, 'more folder')}` : '');
 }
 
-async function findRemoved(
+function findRemoved(
   request: CarryRequest,
   { repository, shifts }: Situation,
   registry: Registry,
   sessions: Session[],
   draft: Draft,
-): Promise<Shift[]> {
+): Shift[] {
   if (!repository || request.from !== undefined) return [];
-  const removed = await removedWorktrees(
-    { repository, shifts, registry, sessions, guess: !request.unseen },
+  const removed = removedWorktrees(
+    { root: request.root, repository, shifts, registry, sessions, guess: !request.unseen },
     draft,
   );
   if (!request.automatic || removed.length === 0) return removed;
@@ -102,7 +102,7 @@ function finishPlan(request: CarryRequest, shifts: Shift[], draft: Draft, carrie
   };
 }
 
-async function plan(request: CarryRequest): Promise<Plan> {
+function plan(request: CarryRequest): Plan {
   const { root, automatic, transfer } = request;
   const agents = selectAgents(request.agents).filter((agent) => agent.sessions.carry);
   const registry = readRegistry(root);
@@ -117,14 +117,14 @@ async function plan(request: CarryRequest): Promise<Plan> {
   const tree = readTree(situation.shifts, situation.pending);
   const within = foldersToScan(request, situation, tree, registry);
   const sessions = within.length > 0 ? agents.flatMap((agent) => agent.sessions.list(root, within)) : [];
-  const shifts = [...situation.shifts, ...(await findRemoved(request, situation, registry, sessions, draft))];
+  const shifts = [...situation.shifts, ...findRemoved(request, situation, registry, sessions, draft)];
   if (automatic && shifts.length === 0) return finishPlan(request, [], draft, []);
 
   for (const { from, to, mode } of tree.pending ? tree.shifts : []) {
     draft.ensureFolder(dirname(to), 0o777);
     draft.transfer(from, to, mode !== 'move');
   }
-  await carryPointers(tree, draft);
+  carryPointers(root, tree, draft);
 
   const repositories = repositoriesIn(tree);
   const { owns, entries } = ownership(tree, repositories, registry, shifts);

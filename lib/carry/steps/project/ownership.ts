@@ -2,8 +2,9 @@
 import { findProject } from '../../../checkout/project.ts';
 import { contains } from '../../../paths/containment.ts';
 import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
-import { findEntry, isSameFolder } from '../../../sessions/entries.ts';
+import { findEntry } from '../../../sessions/entries.ts';
 import type { RegisteredProject, Registry } from '../../../store/registry.ts';
+import { isSameFolder } from '../../../system/folder-identity.ts';
 import type { TreeRepository } from './marks.ts';
 import type { Tree } from './tree.ts';
 

@@ -1,10 +1,11 @@
 // Mends git's links by writing them. `git worktree repair` misses nested worktrees and their submodules, and
 // in a copy it rewires the original.
 import { basename, dirname, join, resolve } from 'node:path';
-import { git } from '../../../checkout/git.ts';
+import { gitText, placeAt } from '../../../checkout/git.ts';
 import { commonDirOf, readBackPointer, readGitFile, readGitPointer } from '../../../checkout/pointers.ts';
 import { repositoryState } from '../../../checkout/project.ts';
 import { shifted, shiftOf } from '../../../paths/shift.ts';
+import type { Root } from '../../../store/root.ts';
 import { exists, isFolder, namesIn, realPath } from '../../../system/files.ts';
 import { Refusal } from '../../../system/refusal.ts';
 import type { Draft } from '../../../writes/draft.ts';
@@ -74,7 +75,7 @@ function isOwnWorktree(tree: Tree, { file, target }: Link): boolean {
 }
 
 /** The copy of a linked worktree becomes a worktree of its own, detached, since a branch has one checkout. */
-async function adopt(tree: Tree, draft: Draft, link: Link): Promise<void> {
+function adopt(root: Root, tree: Tree, draft: Draft, link: Link): void {
   const [original, copy] = [dirname(link.file), dirname(shifted(tree.shifts, link.file))];
   const back = backPointerOf(tree, link.target);
   const head = readGitFile(join(link.target, 'HEAD')) ?? '';
@@ -88,7 +89,7 @@ async function adopt(tree: Tree, draft: Draft, link: Link): Promise<void> {
   const base = join(dirname(link.target), basename(copy).replace(/[^\w-]/g, '-'));
   let gitDir = base;
   for (let number = 1; draft.isTaken(gitDir); number++) gitDir = `${base}${number}`;
-  const commit = (await git(link.target, ['--git-dir=.', 'rev-parse', '--verify', 'HEAD'])).stdout.trim();
+  const commit = gitText(placeAt(root, link.target), ['--git-dir=.', 'rev-parse', '--verify', 'HEAD']);
   draft.transfer(link.target, gitDir, true);
   draft.add(replace({ file: join(gitDir, 'gitdir'), before: back.passage, after: join(copy, '.git') }));
   if (head !== commit) draft.add(replace({ file: join(gitDir, 'HEAD'), before: head, after: commit }));
@@ -96,7 +97,7 @@ async function adopt(tree: Tree, draft: Draft, link: Link): Promise<void> {
   draft.note(`${copy} is a worktree of its own, detached at ${commit.slice(0, 12)}.`);
 }
 
-export async function carryPointers(tree: Tree, draft: Draft): Promise<void> {
+export function carryPointers(root: Root, tree: Tree, draft: Draft): void {
   const dropped: string[] = [];
   for (const link of collectLinks(tree)) {
     const [inside, leadsInside] = [shiftOf(tree.shifts, link.file), shiftOf(tree.shifts, link.target)];
@@ -108,7 +109,7 @@ export async function carryPointers(tree: Tree, draft: Draft): Promise<void> {
     } else if (leadsInside || inside.mode === 'move') {
       draft.add(...repoint(tree, link, wanted));
     } else if (basename(link.file) === '.git') {
-      if (exists(link.target)) await adopt(tree, draft, link);
+      if (exists(link.target)) adopt(root, tree, draft, link);
     } else if (basename(link.file) === 'gitdir' && !isOwnWorktree(tree, link)) {
       if (inside.mode === 'copy') dropped.push(dirname(link.file));
       else

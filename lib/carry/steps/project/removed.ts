@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { Session } from '../../../agents/sessions.ts';
 import { checkoutAt } from '../../../checkout/checkout.ts';
-import { git } from '../../../checkout/git.ts';
+import { gitText, placeAt } from '../../../checkout/git.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
 import { branchOf, listCheckouts, type Repository } from '../../../checkout/project.ts';
 import { contains } from '../../../paths/containment.ts';
@@ -10,10 +10,12 @@ import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
 import { findEntry } from '../../../sessions/entries.ts';
 import { resolvedOrNothing } from '../../../sessions/find.ts';
 import type { Registry } from '../../../store/registry.ts';
+import type { Root } from '../../../store/root.ts';
 import { exists } from '../../../system/files.ts';
 import type { Draft } from '../../../writes/draft.ts';
 
 export interface Evidence {
+  root: Root;
   repository: Repository;
   /** What has happened to the repository itself. */
   shifts: Shift[];
@@ -57,17 +59,9 @@ function knownWorktrees(
 }
 
 /** A folder that some commit has is no worktree: it is only missing from this branch. */
-async function wasTracked(top: string, path: string): Promise<boolean> {
-  const { stdout } = await git(top, [
-    '--literal-pathspecs',
-    'log',
-    '-1',
-    '--all',
-    '--format=%h',
-    '--',
-    relative(top, path),
-  ]);
-  return stdout !== '';
+function wasTracked(root: Root, top: string, path: string): boolean {
+  const args = ['--literal-pathspecs', 'log', '-1', '--all', '--format=%h', '--', relative(top, path)];
+  return gitText(placeAt(root, top), args) !== '';
 }
 
 /**
@@ -88,7 +82,7 @@ function movedTo({ repository, sessions }: Evidence, old: string): string | unde
 }
 
 /** The worktrees that have sessions at a path that is gone, and that git no longer lists. */
-export async function removedWorktrees(evidence: Evidence, draft: Draft): Promise<Shift[]> {
+export function removedWorktrees(evidence: Evidence, draft: Draft): Shift[] {
   const { repository, shifts, sessions } = evidence;
   const now = (path: string): string => shifted(shifts, path);
   const isOurs = (path: string): boolean => contains(repository.path, now(path));
@@ -107,7 +101,7 @@ export async function removedWorktrees(evidence: Evidence, draft: Draft): Promis
   );
   const to = homeOf(repository);
   for (const cwd of evidence.guess && to === repository.path ? unlisted.filter(isOurs) : []) {
-    if (!gone.some((path) => contains(path, cwd)) && !(await wasTracked(to, now(cwd)))) gone.push(cwd);
+    if (!gone.some((path) => contains(path, cwd)) && !wasTracked(evidence.root, to, now(cwd))) gone.push(cwd);
   }
   return [...new Set(gone)].flatMap((from): Shift[] => {
     const mode = shiftOf(shifts, from)?.mode ?? 'move';
