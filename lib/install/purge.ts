@@ -36,7 +36,7 @@ function countJournals(root: Root): number {
 /** The common dirs in which the root has state, and what a purge would lose. It refuses one that is not safe. */
 export function planPurge(root: Root, cwd: string): { repositories: string[]; losses: string[] } {
   const undoable = countJournals(root);
-  const unknown = withExistingTable(root, (table) => table.count("state = 'consumed'")) ?? 0;
+  const unknown = withExistingTable(root, (table) => table.unknown().length) ?? 0;
   return {
     repositories: ownRepositories(root, cwd),
     losses: [

@@ -1,10 +1,11 @@
 // What makes two calls one call, and what makes one a retry of the other.
 import { createHash } from 'node:crypto';
-import { folderIdentity } from '../system/folder-identity.ts';
-import { unlessMissing } from '../system/refusal.ts';
 import { sortKeys } from '../store/call-records.ts';
 import type { Caller } from '../store/cwd-records.ts';
-import type { NewSlot, Slot, SlotTable } from './table.ts';
+import { folderIdentity } from '../system/folder-identity.ts';
+import { unlessMissing } from '../system/refusal.ts';
+import type { NewSlot, Slot } from './slot.ts';
+import type { SlotTable } from './table.ts';
 
 export interface Call {
   kind: 'shell' | 'mcp';
@@ -56,13 +57,13 @@ export function slotFor(call: Call): CallSlot {
   };
 }
 
-export const unknownWithDigest = (table: SlotTable, digest: string): Slot[] =>
-  table.where("state = 'consumed' AND digest = ?", digest);
-
 /** The UNKNOWN slots of which this call may be a retry. */
 export const twinsOf = (table: SlotTable, own: CallSlot): Slot[] =>
-  unknownWithDigest(table, own.digest).filter(
-    ({ slot, checkout, checkoutIdentity }) =>
-      slot !== own.slot &&
-      (checkout === own.checkout || (checkoutIdentity !== null && checkoutIdentity === own.checkoutIdentity)),
-  );
+  table
+    .unknownWithDigest(own.digest)
+    .filter(
+      ({ slot, checkout, checkoutIdentity }) =>
+        slot !== own.slot &&
+        (checkout === own.checkout ||
+          (checkoutIdentity !== null && checkoutIdentity === own.checkoutIdentity)),
+    );

@@ -3,7 +3,7 @@ import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { isRunning } from '../system/process.ts';
 import { describeError, Refusal } from '../system/refusal.ts';
-import type { Slot } from './table.ts';
+import type { Slot } from './slot.ts';
 
 /** Whether a live process still waits for this slot's outcome. */
 export const isUnderway = ({ state, pending, owner }: Slot): boolean =>

@@ -6,7 +6,8 @@ import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
 import { howToSettle, isUnderway, startedAt, uncommitted } from './denial.ts';
 import { checkName, keySlot } from './ledger.ts';
-import { type NewSlot, type Slot, withTable } from './table.ts';
+import type { NewSlot, Slot } from './slot.ts';
+import { withTable } from './table.ts';
 
 export interface OnceRequest {
   key: string;
@@ -48,7 +49,8 @@ async function runCommand(root: Root, own: NewSlot, request: OnceRequest): Promi
   const { exitCode: status, signal, code } = await child;
   return withTable(root, (table) => {
     if (child.pid === undefined) {
-      for (const slot of table.where('slot = ? AND call_id = ?', own.slot, own.callId)) table.release(slot);
+      const slot = table.get(own.slot);
+      if (slot?.callId === own.callId) table.release(slot);
       const cause = code === 'ENOENT' ? 'no such program' : code;
       const message = `Cannot start ${program}: ${cause}. The key ${request.key} is still free.`;
       return { kind: 'unstarted', status: code === 'ENOENT' ? 127 : 126, message };

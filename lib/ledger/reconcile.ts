@@ -2,7 +2,8 @@
 import type { Caller } from '../store/cwd-records.ts';
 import { isRunning, pause } from '../system/process.ts';
 import { type Outcome, recordedOutcome, transcriptsOf } from './shell-outcome.ts';
-import type { Slot, SlotTable } from './table.ts';
+import type { Slot } from './slot.ts';
+import type { SlotTable } from './table.ts';
 
 /** The client writes its transcript a moment after the fact. */
 const TRANSCRIPT_LAG_MS = 2000;
@@ -38,10 +39,6 @@ export function reconcile(table: SlotTable, slots: Slot[], idle?: Caller): void 
 
 /** The UNKNOWN slots of one session, or of all, once their transcripts have been heard. */
 export function unknownSlots(table: SlotTable, sessionId?: string, idle?: Caller): Slot[] {
-  const read = (): Slot[] =>
-    sessionId === undefined
-      ? table.where("state = 'consumed'")
-      : table.where("state = 'consumed' AND session = ?", sessionId);
-  reconcile(table, read(), idle);
-  return read();
+  reconcile(table, table.unknown(sessionId), idle);
+  return table.unknown(sessionId);
 }

@@ -5,15 +5,15 @@ import { Refusal } from '../system/refusal.ts';
 import { isUnderway } from './denial.ts';
 import { keySlot } from './ledger.ts';
 import { reconcile, unknownSlots } from './reconcile.ts';
-import { type Slot, type SlotTable, withExistingTable } from './table.ts';
+import type { Slot } from './slot.ts';
+import { type SlotTable, withExistingTable } from './table.ts';
 
 const SHORTEST_PREFIX = 6;
 
 export function listSlots(root: Root, only: { unknown?: boolean; session?: string }): Slot[] {
   const slots = withExistingTable(root, (table) => {
     const unknown = unknownSlots(table, only.session);
-    if (only.unknown) return unknown;
-    return only.session === undefined ? table.where('true') : table.where('session = ?', only.session);
+    return only.unknown ? unknown : table.list(only.session);
   });
   return slots ?? [];
 }
@@ -22,7 +22,7 @@ export function listSlots(root: Root, only: { unknown?: boolean; session?: strin
 function lookUp(table: SlotTable, name: string): Slot | undefined {
   const exact = table.get(name) ?? table.get(keySlot(name));
   if (exact || name.length < SHORTEST_PREFIX || !/^[0-9a-f]+$/.test(name)) return exact;
-  const found = table.where('slot GLOB ? AND length(slot) = 32', `${name}*`);
+  const found = table.startingWith(name);
   if (found.length > 1) throw new Refusal(`${found.length} slots start with ${name}. Give more of it.`);
   return found[0];
 }

@@ -2,12 +2,13 @@ import { findCheckout } from '../checkout/checkout.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
 import { realPath } from '../system/files.ts';
-import { type CallSlot, inputDigest, slotFor, twinsOf, unknownWithDigest } from './call.ts';
+import { type CallSlot, inputDigest, slotFor, twinsOf } from './call.ts';
 import { duplicate, held, isUnderway, uncommitted } from './denial.ts';
 import { applyOutcome, reconcile } from './reconcile.ts';
 import { outcomeOfResponse } from './shell-outcome.ts';
 import type { SelectedCommand } from './shell-rules.ts';
-import { type Slot, withExistingTable, withTable } from './table.ts';
+import type { Slot } from './slot.ts';
+import { withExistingTable, withTable } from './table.ts';
 
 export interface ShellCall extends SelectedCommand {
   command: string;
@@ -42,19 +43,14 @@ function consume(root: Root, call: ShellCall): Objection | undefined {
     witness: call.entry,
   });
   return withTable(root, (table) => {
-    const repeated = table.where('slot = ?', own.slot).filter((earlier) => isRepeat(earlier, own));
+    const repeated = [table.get(own.slot) ?? []].flat().filter((earlier) => isRepeat(earlier, own));
     reconcile(table, [...repeated, ...twinsOf(table, own)], call.caller);
     return table.transaction(() => {
       const earlier = table.get(own.slot);
       if (earlier && isRepeat(earlier, own))
         return { decision: 'deny', reason: duplicate(root, earlier).message };
       if (!earlier) table.insert({ ...own, detached: call.detached ? 1 : 0 });
-      else
-        table.change(
-          'UPDATE slots SET seen_by = ? WHERE slot = ?',
-          `${earlier.seenBy} ${own.seenBy}`,
-          own.slot,
-        );
+      else table.addSeenBy(earlier, own.seenBy);
       const twins = twinsOf(table, own);
       const twin = twins.find((slot) => !isUnderway(slot)) ?? twins[0];
       return twin && { decision: 'ask', reason: held(root, twin).message };
@@ -76,13 +72,15 @@ export function endShellCall(root: Root, call: ShellCall, response: unknown): vo
   const { callId, caller } = call;
   withExistingTable(root, (table) => {
     // The command may have changed folder, so its slot cannot be worked out again.
-    const slot = unknownWithDigest(table, inputDigest({ tool: call.rule, input: call.command })).findLast(
-      (found) =>
-        found.callId === callId &&
-        found.session === caller.sessionId &&
-        found.subagent === (caller.agentId ?? null) &&
-        found.owner === (call.client ?? null),
-    );
+    const slot = table
+      .unknownWithDigest(inputDigest({ tool: call.rule, input: call.command }))
+      .findLast(
+        (found) =>
+          found.callId === callId &&
+          found.session === caller.sessionId &&
+          found.subagent === (caller.agentId ?? null) &&
+          found.owner === (call.client ?? null),
+      );
     if (slot) applyOutcome(table, slot, outcomeOfResponse(response));
   });
 }

@@ -8,7 +8,7 @@ import type { Root } from '../store/root.ts';
 import { namesIn } from '../system/files.ts';
 import { unlessMissing } from '../system/refusal.ts';
 import { isPlainName } from '../system/text.ts';
-import type { Slot } from './table.ts';
+import type { Slot } from './slot.ts';
 
 export type Outcome =
   | { kind: 'finished'; status: number }

@@ -5,35 +5,7 @@ import { markRootInUse } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { describeError, isRefusal, Refusal } from '../system/refusal.ts';
 import { type Database, inTransaction, openDatabase } from '../system/sqlite.ts';
-
-export type SlotState = 'consumed' | 'acknowledged';
-
-/** docs/ledger.md explains each column. Times are milliseconds since 1970. */
-export interface Slot {
-  slot: string;
-  callId: string;
-  state: SlotState;
-  kind: 'shell' | 'mcp' | 'once' | 'library' | 'carried';
-  consumedAt: number;
-  acknowledgedAt: number | null;
-  exitStatus: number | null;
-  tool: string | null;
-  session: string | null;
-  subagent: string | null;
-  checkout: string | null;
-  checkoutIdentity: string | null;
-  digest: string | null;
-  /** The process that waits for the outcome. */
-  owner: number | null;
-  /** 1 while the outcome may still arrive. */
-  pending: 0 | 1;
-  /** 1 for a command that its shell left running, so that the shell's end says nothing of its own. */
-  detached: 0 | 1;
-  /** The hook entries or servers that have seen the call, as digests with spaces between. */
-  seenBy: string;
-}
-
-export type NewSlot = Pick<Slot, 'slot' | 'callId' | 'kind'> & Partial<Slot>;
+import type { NewSlot, Slot } from './slot.ts';
 
 const VERSION = 1;
 
@@ -63,6 +35,8 @@ const SCHEMA = `
 const COLUMNS = `slot, call_id AS callId, state, kind, consumed_at AS consumedAt,
   acknowledged_at AS acknowledgedAt, exit_status AS exitStatus, tool, session, subagent, checkout,
   checkout_identity AS checkoutIdentity, digest, owner, pending, detached, seen_by AS seenBy`;
+
+const UNKNOWN = "state = 'consumed'";
 
 type Value = string | number | null;
 
@@ -118,14 +92,36 @@ export class SlotTable {
   }
 
   /** The slots that meet an SQL condition, oldest first. */
-  where(condition: string, ...values: Value[]): Slot[] {
+  #where(condition: string, ...values: Value[]): Slot[] {
     const sql = `SELECT ${COLUMNS} FROM slots WHERE ${condition} ORDER BY consumed_at, slot`;
     return this.#statement(sql).all(...values) as Slot[];
   }
 
-  count(condition: string, ...values: Value[]): number {
-    const row = this.#statement(`SELECT count(*) AS count FROM slots WHERE ${condition}`).get(...values);
-    return (row as { count: number }).count;
+  /** The slots of one session, or of all. */
+  list(session?: string): Slot[] {
+    return session === undefined ? this.#where('true') : this.#where('session = ?', session);
+  }
+
+  /** The UNKNOWN slots of one session, or of all. */
+  unknown(session?: string): Slot[] {
+    return session === undefined ? this.#where(UNKNOWN) : this.#where(`${UNKNOWN} AND session = ?`, session);
+  }
+
+  unknownWithDigest(digest: string): Slot[] {
+    return this.#where(`${UNKNOWN} AND digest = ?`, digest);
+  }
+
+  /** The slots whose name is a digest that starts with these hexadecimal digits. */
+  startingWith(digits: string): Slot[] {
+    return this.#where('slot GLOB ? AND length(slot) = 32', `${digits}*`);
+  }
+
+  /** Deletes, or only counts, the slots of tool calls that were acknowledged before a moment. */
+  retire(beforeMs: number, dryRun: boolean): number {
+    const old =
+      "FROM slots WHERE state = 'acknowledged' AND kind IN ('shell', 'mcp') AND acknowledged_at < ?";
+    if (!dryRun) return this.change(`DELETE ${old}`, beforeMs);
+    return (this.#statement(`SELECT count(*) AS count ${old}`).get(beforeMs) as { count: number }).count;
   }
 
   /** Every slot, one at a time. */
@@ -136,7 +132,7 @@ export class SlotTable {
   }
 
   get(slot: string): Slot | undefined {
-    return this.where('slot = ?', slot)[0];
+    return this.#where('slot = ?', slot)[0];
   }
 
   /** Adds a consumed slot. Returns false if the slot is there already. */
@@ -157,6 +153,22 @@ export class SlotTable {
         ...[...details, slot.digest, slot.owner].map((value) => value ?? null),
       ),
     );
+  }
+
+  /** Adds a slot that another ledger held, unless it is there already. */
+  insertCarried({
+    slot,
+    callId,
+    state,
+    consumedAt,
+  }: Pick<Slot, 'slot' | 'callId' | 'state' | 'consumedAt'>): void {
+    const sql = `INSERT INTO slots (slot, call_id, state, kind, consumed_at) VALUES (?, ?, ?, 'carried', ?)
+      ON CONFLICT (slot) DO NOTHING`;
+    this.change(sql, slot, callId, state, consumedAt);
+  }
+
+  addSeenBy({ slot, seenBy }: Slot, witness: string): void {
+    this.change('UPDATE slots SET seen_by = ? WHERE slot = ?', `${seenBy} ${witness}`, slot);
   }
 
   /** Commits a consumed slot, or gives the one that is in its way. */

@@ -5,10 +5,11 @@ import { isRecord } from '../formats/json.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
 import type { Refusal } from '../system/refusal.ts';
-import { type CallSlot, slotFor, twinsOf, unknownWithDigest } from './call.ts';
+import { type CallSlot, slotFor, twinsOf } from './call.ts';
 import { duplicate, held, isUnderway, uncommitted } from './denial.ts';
 import { reconcile } from './reconcile.ts';
-import { ledgerFile, type Slot, SlotTable } from './table.ts';
+import type { Slot } from './slot.ts';
+import { ledgerFile, SlotTable } from './table.ts';
 
 export interface DeclaredTool {
   name: string;
@@ -67,7 +68,7 @@ const isOuterSlot = (slot: Slot, own: CallSlot): boolean =>
 function admit(table: SlotTable, own: CallSlot): Admission {
   reconcile(table, twinsOf(table, own));
   return table.transaction(() => {
-    if (unknownWithDigest(table, own.digest).some((slot) => isOuterSlot(slot, own)))
+    if (table.unknownWithDigest(own.digest).some((slot) => isOuterSlot(slot, own)))
       return { kind: 'covered' };
     const earlier = table.get(own.slot);
     if (earlier) return { kind: 'denied', refusal: duplicate(table.root, earlier) };

@@ -19,10 +19,33 @@ export interface EditVerdict {
 }
 
 /** Asks the nearest repository, which for a file in a submodule is the submodule. */
-async function isIgnoredThere(root: Root, { path, checkout }: StrayEdit): Promise<boolean> {
+export async function isIgnoredThere(root: Root, { path, checkout }: StrayEdit): Promise<boolean> {
   const nearest = findCheckout(path)?.path ?? checkout;
   return path !== nearest && isIgnored(placeAt(root, nearest), relative(nearest, path));
 }
+
+export interface EditRules {
+  mode: EditVerdict['decision'];
+  /** Whether shell commands are guarded too. */
+  shell: boolean;
+  isAllowed(stray: StrayEdit): boolean;
+}
+
+/** The guard's settings for the worktree `own`. Undefined when the guard is off. */
+export function editRules(root: Root, own: string): EditRules | undefined {
+  const { mode, allow, shell } = readConfig(root, own).editGuard;
+  if (mode === 'off') return undefined;
+  const globs = allow.map((glob) => expandHome(glob, root.env.HOME).replace(/\/$/, '/**'));
+  const matches = picomatch(globs, { dot: true });
+  return {
+    mode,
+    shell,
+    isAllowed: ({ path, checkout }) => matches(relative(checkout, path)) || matches(path),
+  };
+}
+
+export const strayReason = (own: string, { path, checkout }: StrayEdit): string =>
+  `This session works in the worktree ${own}, but ${path} belongs to another checkout, ${checkout}.`;
 
 /** Applies the settings to writes that leave the worktree `own`. */
 export async function judgeStrayEdits(
@@ -30,20 +53,12 @@ export async function judgeStrayEdits(
   own: string,
   strays: StrayEdit[],
 ): Promise<EditVerdict | undefined> {
-  const { mode, allow } = readConfig(root, own).editGuard;
-  if (mode === 'off') return undefined;
-  const globs = allow.map((glob) => expandHome(glob, root.env.HOME).replace(/\/$/, '/**'));
-  const isAllowed = picomatch(globs, { dot: true });
+  const rules = editRules(root, own);
+  if (!rules) return undefined;
   for (const stray of strays) {
-    const { path, checkout } = stray;
-    if (isAllowed(relative(checkout, path)) || isAllowed(path) || (await isIgnoredThere(root, stray)))
-      continue;
-    return {
-      decision: mode,
-      reason:
-        `This session works in the worktree ${own}, but ${path} belongs to another checkout, ${checkout}. ` +
-        `You probably meant ${repath(path, checkout, own)}`,
-    };
+    if (rules.isAllowed(stray) || (await isIgnoredThere(root, stray))) continue;
+    const meant = repath(stray.path, stray.checkout, own);
+    return { decision: rules.mode, reason: `${strayReason(own, stray)} You probably meant ${meant}` };
   }
   return undefined;
 }

@@ -12,7 +12,7 @@ export const PROJECT_CONFIG = '.rootbound.json';
 
 /** docs/configuration.md explains each setting. None of them names a program to run. */
 export interface Config {
-  editGuard: { mode: 'deny' | 'ask' | 'off'; allow: string[] };
+  editGuard: { mode: 'deny' | 'ask' | 'off'; allow: string[]; shell: boolean };
   /** With no `commands`, the ledger's own list applies. */
   once: { tools: string[]; commands?: string[] };
   carry: { removedWorktrees: boolean };
@@ -25,7 +25,7 @@ const flag = v.exactOptional(v.boolean());
 const configFile = v.strictObject({
   version: v.exactOptional(v.literal(1)),
   editGuard: v.exactOptional(
-    v.strictObject({ mode: v.exactOptional(v.picklist(['deny', 'ask', 'off'])), allow: words }),
+    v.strictObject({ mode: v.exactOptional(v.picklist(['deny', 'ask', 'off'])), allow: words, shell: flag }),
   ),
   once: v.exactOptional(v.strictObject({ tools: words, commands: words })),
   carry: v.exactOptional(v.strictObject({ removedWorktrees: flag })),
@@ -59,7 +59,7 @@ export function readConfigAt(root: Root, top: string, main = top): Config {
 function withOverrides(root: Root, project: ConfigFile): Config {
   const user = readConfigFile(statePath(root, 'config.json'));
   return {
-    editGuard: { mode: 'deny', allow: [], ...user.editGuard, ...project.editGuard },
+    editGuard: { mode: 'deny', allow: [], shell: true, ...user.editGuard, ...project.editGuard },
     once: { tools: [], ...user.once, ...project.once },
     carry: { removedWorktrees: true, ...user.carry, ...project.carry },
     commits: { allow: [], trailer: false, ...user.commits, ...project.commits },

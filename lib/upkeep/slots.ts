@@ -4,14 +4,14 @@ import { hookSwitches, installedHooks } from '../install/settings.ts';
 import { isUnderway } from '../ledger/denial.ts';
 import { unknownSlots } from '../ledger/reconcile.ts';
 import { shellFilters } from '../ledger/shell-rules.ts';
-import { type Slot, withExistingTable } from '../ledger/table.ts';
+import type { Slot } from '../ledger/slot.ts';
+import { withExistingTable } from '../ledger/table.ts';
 import { readConfig } from '../store/config.ts';
 import { suggest } from '../store/suggest.ts';
 import { plural } from '../system/text.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const TOOL_SLOT_LIFE_MS = 30 * 24 * 3_600_000;
-const RETIRABLE = "state = 'acknowledged' AND kind IN ('shell', 'mcp') AND acknowledged_at < ?";
 
 function filterFindings({ root, cwd }: StatusRequest): Finding[] {
   const groups = installedHooks(root).PreToolUse;
@@ -58,10 +58,7 @@ export const filtersUpkeep: Upkeep = { status: filterFindings };
 export const slotsUpkeep: Upkeep = {
   status: slotFindings,
   prune({ root, dryRun, olderThanMs = TOOL_SLOT_LIFE_MS }) {
-    const cutoff = Date.now() - olderThanMs;
-    const count = withExistingTable(root, (table) =>
-      dryRun ? table.count(RETIRABLE, cutoff) : table.change(`DELETE FROM slots WHERE ${RETIRABLE}`, cutoff),
-    );
+    const count = withExistingTable(root, (table) => table.retire(Date.now() - olderThanMs, dryRun));
     return [{ what: 'acknowledged slot', count: count ?? 0 }];
   },
 };

@@ -8,7 +8,7 @@ test("a project's settings override the root's key by key, in its worktrees too"
   const worktree = box.worktree(box.repo('app'), 'tree');
   box.write('home/.claude/rootbound/config.json', '{"editGuard": {"mode": "ask", "allow": ["a"]}}');
   box.write('app/.rootbound.json', '{"editGuard": {"allow": ["b"]}}');
-  assert.deepEqual(readConfig(box.root, worktree).editGuard, { mode: 'ask', allow: ['b'] });
+  assert.deepEqual(readConfig(box.root, worktree).editGuard, { mode: 'ask', allow: ['b'], shell: true });
 });
 
 test('a file as people save it reads like a clean one, or the message names the cause', (t) => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { ledgerFile, withTable } from '../../lib/ledger/table.ts';
+import { connect } from '../../lib/system/sqlite.ts';
 import { createSandbox } from '../support/sandbox.ts';
 
 test('prune retires only tool slots that were acknowledged over 30 days ago', async (t) => {
@@ -10,11 +11,13 @@ test('prune retires only tool slots that were acknowledged over 30 days ago', as
     for (const kind of ['shell', 'mcp', 'once', 'carried', 'library'] as const) {
       for (const age of ['29', '31', 'unknown']) table.insert({ slot: `${kind} ${age}`, callId: age, kind });
     }
+    const database = connect(ledgerFile(box.root));
     for (const days of [29, 31]) {
       const sql = "UPDATE slots SET state = 'acknowledged', acknowledged_at = ? WHERE call_id = ?";
-      table.change(sql, Date.now() - days * 86_400_000, String(days));
+      database.prepare(sql).run(Date.now() - days * 86_400_000, String(days));
     }
-    table.change('UPDATE slots SET consumed_at = 0');
+    database.exec('UPDATE slots SET consumed_at = 0');
+    database.close();
   });
   const names = async () => (await box.json(['slots'])).map(({ slot }) => slot);
   await box.ok(['prune', '--dry-run']);

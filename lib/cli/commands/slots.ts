@@ -1,7 +1,7 @@
 import { howToSettle, isUnderway } from '../../ledger/denial.ts';
 import { verdictOf } from '../../ledger/ledger.ts';
 import { type Decision, decideSlot, findSlot, listSlots } from '../../ledger/review.ts';
-import type { Slot } from '../../ledger/table.ts';
+import type { Slot } from '../../ledger/slot.ts';
 import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
 import { plural } from '../../system/text.ts';
