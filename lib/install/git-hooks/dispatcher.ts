@@ -18,12 +18,17 @@ const sessionVariables = agents.flatMap(({ name, sessions: { sessionVariable } }
 /** Arguments such as `agent=ID`, which spare a commit the loading of every agent's adapter. */
 const SESSIONS = sessionVariables.map(({ name, value }) => `"${name}=${value}"`).join(' ');
 
-const TELLTALES = agents.flatMap(({ sessions }) => sessions.recognise?.telltales ?? []).join('|');
+/** grep has no "and", so this asks for as many of a set's words as the set has. */
+const TELLTALES = agents
+  .flatMap<string | string[]>(({ sessions }) => sessions.recognise?.telltales ?? [])
+  .map((set) => [set].flat())
+  .map((words) => `("(${words.join('|')})".*){${words.length}}`)
+  .join('|');
 
 /** The check can find nothing unless `git cat-file --batch` prints such a line for the staged files. */
 const SUSPECT_LINES = [
-  // A whole JSON object, with a word that an agent's files have.
-  `^[^!-~]*[{].*"(${TELLTALES})".*[}][^!-~]*$`,
+  // A whole JSON object, with the words that an agent's files have.
+  `^[^!-~]*[{].*(${TELLTALES})[}][^!-~]*$`,
   // JSON after a byte-order mark, and JSON in UTF-16.
   '^[^[:print:][:space:]]{2,3}[{]',
   '^[^!-~]*[{][^[:print:][:space:]]"',
