@@ -26,22 +26,17 @@ const settings = (url: string, sandbox: string) =>
 export async function runCodex(box: Sandbox, turn: OneCommand & { sandbox?: string }) {
   const { prompt = 'go', command = 'pwd', args = [], sandbox = 'workspace-write' } = turn;
   const { through = [process.execPath, codexProgram, 'exec'] } = turn;
-  const api = await startEventApi(({ input }) => {
+  const calls = [...(turn.calls ?? [{ name: 'exec_command', input: { cmd: command, login: false } }])];
+  const api = await startEventApi(() => {
     const id = randomUUID();
-    const item =
-      input.at(-1).type === 'function_call_output'
-        ? {
-            type: 'message',
-            role: 'assistant',
-            id: `msg_${id}`,
-            content: [{ type: 'output_text', text: 'done' }],
-          }
-        : {
-            type: 'function_call',
-            call_id: `call_${id}`,
-            name: 'exec_command',
-            arguments: JSON.stringify({ cmd: command, login: false }),
-          };
+    const { name, input } = calls.shift() ?? {};
+    const call =
+      typeof input === 'string'
+        ? { type: 'custom_tool_call', input }
+        : { type: 'function_call', arguments: JSON.stringify(input) };
+    const item = name
+      ? { ...call, name, call_id: `call_${id}` }
+      : { type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text: 'done' }] };
     return [
       { type: 'response.created', response: { id } },
       { type: 'response.output_item.done', item },

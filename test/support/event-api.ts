@@ -8,6 +8,8 @@ export interface OneCommand extends RunOptions {
   cwd: string;
   prompt?: string;
   command?: string;
+  /** Tool calls to make one after the other, in place of the command. */
+  calls?: { name: string; input: object | string }[];
   args?: string[];
   /** Starts the client through another program, such as `rootbound resume --`. */
   through?: string[];

@@ -9,10 +9,12 @@ export const piProgram = toolPackage('@mariozechner/pi-coding-agent/dist/cli.js'
 /** One turn in which the model runs one shell command. */
 export async function runPi(box: Sandbox, turn: OneCommand) {
   const { prompt = 'go', command = 'pwd', args = [], through = [process.execPath, piProgram] } = turn;
+  const calls = [...(turn.calls ?? [{ name: 'bash', input: { command } }])];
   const api = await startEventApi(({ messages }) => {
-    const call = { name: 'bash', arguments: JSON.stringify({ command }) };
+    const { name, input } = calls.shift() ?? {};
+    const call = { name, arguments: JSON.stringify(input) };
     const choice =
-      messages.at(-1).role === 'tool'
+      name === undefined
         ? { delta: { content: 'done' }, finish_reason: 'stop' }
         : {
             delta: {
