@@ -1,5 +1,5 @@
 // Readers for fields of transcript lines, which can hold anything.
-import { type Line, linesBackward, pickFrom, withOpenFile } from '../formats/json-lines.ts';
+import type { Line } from '../formats/json-lines.ts';
 import { isRecord } from '../formats/json.ts';
 import { describeError, unlessMissing } from '../system/refusal.ts';
 import type { Session } from './sessions.ts';
@@ -12,25 +12,33 @@ export const pathField = (value: unknown): string | undefined =>
 
 export const recordField = (value: unknown): Line => (isRecord(value) ? value : {});
 
-/** What a person typed in a message. Clients add blocks of their own, which start with a tag. */
-export function typedText(content: unknown): string | undefined {
-  const texts = Array.isArray(content) ? content.map((block) => recordField(block).text) : [content];
-  return texts.map(textField).find((text) => text !== undefined && !/^(<[\w-]+[ >]|# AGENTS\.md)/.test(text));
-}
+export const blocksOf = (content: unknown): Line[] =>
+  Array.isArray(content) ? content.map(recordField) : [];
+
+const textsIn = (content: unknown): string[] =>
+  (Array.isArray(content) ? blocksOf(content).map(({ text }) => text) : [content]).flatMap(
+    (text) => textField(text) ?? [],
+  );
+
+/** The text of a message's content, which is a string or a list of blocks. */
+export const textOf = (content: unknown): string => textsIn(content).join('\n');
+
+/** Clients wrap what they add in elements such as `<system-reminder>`. A person's `<div>` has no dash or underscore. */
+const ADDED_BY_CLIENT =
+  /^(?:\s*<([a-z]+[-_][\w-]+|skill)[ >][^]*?<\/\1>)+\s*|\s*<system-reminder>[^]*?<\/system-reminder>|^# AGENTS\.md[^]*|^<\/?image\b[^>]*>$/g;
+
+/** What a person typed in a message. */
+export const typedText = (content: unknown): string | undefined =>
+  textField(
+    textsIn(content)
+      .map((text) => text.replace(ADDED_BY_CLIENT, ''))
+      .filter((text) => text.trim() !== '')
+      .join('\n'),
+  );
 
 /** Copied through bytes, because a slice would keep the whole of a huge prompt in memory. */
 export const asTitle = (text: string | undefined): string | undefined =>
   text && Buffer.from(text.slice(0, 200).replace(/\s+/g, ' ').trim()).toString();
-
-/** Finds the last prompt before a moment, in any format whose lines have a `timestamp`. */
-export const promptFinder =
-  (promptOf: (line: Line) => string | undefined) =>
-  ({ transcript }: Session, timeMs: number): string | undefined =>
-    withOpenFile(transcript, (file) =>
-      pickFrom(linesBackward(file, '"user"'), (line) =>
-        Date.parse(textField(line.timestamp) ?? '') > timeMs ? undefined : promptOf(line),
-      ),
-    );
 
 /** Reads one session of a scan. A file that cannot be read never ends the scan for the others. */
 export function readSession(

@@ -4,6 +4,8 @@ import type { Root } from '../store/root.ts';
 import type { Environment } from '../system/environment.ts';
 import type { Draft } from '../writes/draft.ts';
 import type { WriteKind } from '../writes/write.ts';
+import type { Cleanup } from './cleanup.ts';
+import type { ConversationReader } from './conversation.ts';
 
 export interface Session {
   agent: string;
@@ -18,6 +20,8 @@ export interface Session {
   worktree?: { path: string; enteredFrom: string } | undefined;
   /** It is carried like the others, but is no conversation to list or resume. */
   auxiliary?: boolean | undefined;
+  /** For a subagent, the id of the session that started it. */
+  parent?: string | undefined;
   /** Why it cannot be understood. It is then named, and left alone. */
   unreadable?: string | undefined;
 }
@@ -71,6 +75,10 @@ export interface SessionsPart {
   };
   /** The variable in which the agent gives its shell commands the session's id. */
   sessionVariable?: string;
-  /** The last thing that the user asked before a moment. */
-  promptBefore?(session: Session, timeMs: number): string | undefined;
+  /** How its ids start, if they are no UUIDs. `resume` never takes such a word for one to search for. */
+  idPrefix?: string;
+  /** For `why` and search. Loaded on demand, like `cleanup`, because session hooks need neither. */
+  conversation?(): Promise<ConversationReader>;
+  /** Only for a client that deletes old sessions. */
+  cleanup?(): Promise<Cleanup>;
 }

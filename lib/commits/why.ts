@@ -26,17 +26,20 @@ export interface Explanation {
   sessions: ExplainedSession[];
 }
 
-function explainSession(
+async function explainSession(
   root: Root,
   checkout: string,
   name: SessionName,
   timesMs: number[],
-): ExplainedSession {
+): Promise<ExplainedSession> {
   const session = findLinked(root, checkout, name);
   if (!session)
     return { id: name.session, agent: name.agent ?? null, prompts: [], transcript: null, resume: null };
   const { id, agent, transcript } = session;
-  const prompts = timesMs.flatMap((time) => agentNamed(agent).sessions.promptBefore?.(session, time) ?? []);
+  const messages = [...((await agentNamed(agent).sessions.conversation?.())?.messages(root, session) ?? [])];
+  const prompts = timesMs.flatMap(
+    (time) => messages.findLast(({ role, timeMs }) => role === 'user' && !(timeMs > time))?.text ?? [],
+  );
   return {
     id,
     agent,
@@ -47,7 +50,7 @@ function explainSession(
 }
 
 /** The sessions behind a commit, from its note and its trailers. */
-export function explainCommit(root: Root, { place, commit }: Target): Explanation {
+export async function explainCommit(root: Root, { place, commit }: Target): Promise<Explanation> {
   const format = '--format=%at%x00%s%x00%B';
   const [authored, subject = '', message = ''] = gitText(place, [
     'log',
@@ -72,5 +75,5 @@ export function explainCommit(root: Root, { place, commit }: Target): Explanatio
       explainSession(root, checkout, { session }, [Number(authored) * 1000 + 999]),
     ),
   ];
-  return { commit, subject, sessions };
+  return { commit, subject, sessions: await Promise.all(sessions) };
 }

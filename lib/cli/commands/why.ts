@@ -44,9 +44,9 @@ export const command = defineCommand({
     yargs
       .positional('target', { type: 'string', demandOption: true, describe: 'A commit, or FILE:LINE' })
       .option('json', jsonOption),
-  run({ target, json }, context) {
+  async run({ target, json }, context) {
     const { root, cwd } = context;
-    const explanation = explainCommit(
+    const explanation = await explainCommit(
       root,
       findTarget(root, cwd, target, (typed) => context.path(typed)),
     );

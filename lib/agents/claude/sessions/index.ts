@@ -2,7 +2,7 @@ import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
 import { isRecord } from '../../../formats/json.ts';
 import { contains } from '../../../paths/containment.ts';
 import { claudeFolder, clientFolder, type Root } from '../../../store/root.ts';
-import { promptFinder, textField } from '../../fields.ts';
+import { textField } from '../../fields.ts';
 import type { Launch, Session, SessionsPart } from '../../sessions.ts';
 import { carrySessions } from './carry-sessions.ts';
 import { carryHistory, promptHistory } from './history.ts';
@@ -10,7 +10,7 @@ import { liveClaudeSessions } from './live.ts';
 import { carryMemory, tidySlugFolders } from './memory.ts';
 import { carryProjectEntries, projectEntry, projectKeys } from './project-entry.ts';
 import { claudeSessions } from './scan.ts';
-import { promptOf, readOpening } from './transcript.ts';
+import { readOpening } from './transcript.ts';
 
 function resumeCommand(root: Root, { id, transcript, cwd = '' }: Session, args: string[]): Launch {
   const began = withOpenFile(transcript, readOpening).cwd ?? cwd;
@@ -57,5 +57,6 @@ export const sessions: SessionsPart = {
   resumeCommand,
   recognise: { kindOf, telltales: ['sessionId', 'display'] },
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
-  promptBefore: promptFinder(promptOf),
+  conversation: async () => (await import('./conversation.ts')).reader,
+  cleanup: async () => (await import('./cleanup.ts')).cleanup,
 };

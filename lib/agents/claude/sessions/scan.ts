@@ -4,14 +4,14 @@ import { namesIn } from '../../../system/files.ts';
 import { readSession } from '../../fields.ts';
 import type { Session } from '../../sessions.ts';
 import { projectsFolder, slugPrefix } from './slug.ts';
-import { readTranscript } from './transcript.ts';
+import { readParent, readTranscript } from './transcript.ts';
 
 export function claudeSessionAt(transcript: string): Session[] {
   const id = basename(transcript, '.jsonl');
   // Older clients kept subagents' transcripts beside their parents'.
   return readSession({ agent: 'claude', id, transcript }, () => ({
     ...readTranscript(transcript),
-    auxiliary: id.startsWith('agent-'),
+    ...(id.startsWith('agent-') ? { auxiliary: true, parent: readParent(transcript) } : { auxiliary: false }),
   }));
 }
 

@@ -9,7 +9,7 @@ import {
   readTail,
   withOpenFile,
 } from '../../../formats/json-lines.ts';
-import { asTitle, pathField, recordField, textField, typedText } from '../../fields.ts';
+import { asTitle, pathField, recordField, textField, textOf, typedText } from '../../fields.ts';
 import type { Session } from '../../sessions.ts';
 import { slugOf } from './slug.ts';
 
@@ -27,10 +27,23 @@ const relocatedTo = (line: Line): string | undefined =>
 const bindingIn = (line: Line): Line | undefined =>
   line.type === 'worktree-state' ? recordField(line.worktreeSession) : undefined;
 
-export const promptOf = (line: Line): string | undefined =>
-  line.type === 'user' && !line.isMeta && !line.isCompactSummary
-    ? typedText(recordField(line.message).content)
-    : undefined;
+/** A command that is sent to the model. One that the client runs itself, such as `/clear`, starts with its name. */
+const SLASH_COMMAND =
+  /^<command-message>.*<\/command-message>\s*<command-name>\/?(.*)<\/command-name>(?:\s*<command-args>([^]*)<\/command-args>)?/;
+
+function typedIn(content: unknown): string | undefined {
+  const [, command, args = ''] = SLASH_COMMAND.exec(textOf(content)) ?? [];
+  const text = command ? `/${command} ${args}`.trim() : typedText(content);
+  return text?.startsWith('[Request interrupted by user') ? undefined : text;
+}
+
+export function promptOf(line: Line): string | undefined {
+  if (line.isMeta || line.isCompactSummary || line.promptSource === 'system') return undefined;
+  if (line.type === 'user') return typedIn(recordField(line.message).content);
+  // What is typed while the agent works reaches it as an attachment.
+  const { type, commandMode, isMeta, prompt } = recordField(line.attachment);
+  return type === 'queued_command' && commandMode === 'prompt' && !isMeta ? typedIn(prompt) : undefined;
+}
 
 export function readOpening(file: OpenFile): { cwd?: string; branch?: string; prompt?: string } {
   let [cwd, branch]: (string | undefined)[] = [];
@@ -71,6 +84,12 @@ function lastBranch(tail: Buffer): string | undefined {
   const at = tail.lastIndexOf('"gitBranch":');
   return at === -1 ? undefined : /^"gitBranch":"([^"\\]+)"/.exec(tail.toString('utf8', at, at + 300))?.[1];
 }
+
+/** An older client's subagent names its parent in every line. */
+export const readParent = (transcript: string): string | undefined =>
+  withOpenFile(transcript, (file) =>
+    pickFrom(linesForward(file, '"sessionId"'), (line) => textField(line.sessionId)),
+  );
 
 export const readTranscript = (transcript: string): Partial<Session> =>
   withOpenFile(transcript, (file) => {

@@ -3,10 +3,9 @@ import type { Line } from '../../../formats/json-lines.ts';
 import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
 import { processes } from '../../../system/process-table.ts';
-import { promptFinder } from '../../fields.ts';
 import type { LiveSession, Session, SessionsPart } from '../../sessions.ts';
 import { carryCodex } from './carry.ts';
-import { codexSessions, isMeta, promptOf } from './rollout.ts';
+import { codexSessions, isMeta } from './rollout.ts';
 import { codexHome } from './store.ts';
 import { threadUpdate } from './threads.ts';
 import { trustEntry } from './trust.ts';
@@ -42,5 +41,5 @@ export const sessions: SessionsPart = {
   }),
   recognise: { kindOf, telltales: ['session_meta', 'session_id'] },
   sessionVariable: 'CODEX_THREAD_ID',
-  promptBefore: promptFinder(promptOf),
+  conversation: async () => (await import('./conversation.ts')).reader,
 };

@@ -10,7 +10,15 @@ import {
 import { parseLine } from '../../../formats/json.ts';
 import { contains } from '../../../paths/containment.ts';
 import type { Root } from '../../../store/root.ts';
-import { asTitle, pathField, readSession, recordField, textField, typedText } from '../../fields.ts';
+import {
+  asTitle,
+  blocksOf,
+  pathField,
+  readSession,
+  recordField,
+  textField,
+  typedText,
+} from '../../fields.ts';
 import type { Session } from '../../sessions.ts';
 import { listRollouts } from './store.ts';
 import { readThreads } from './threads.ts';
@@ -25,8 +33,13 @@ const isTurnContext = (line: Line): boolean => line.type === 'turn_context';
 const isSettings = (line: Line): boolean => payloadOf(line).type === 'thread_settings_applied';
 
 export function promptOf(line: Line): string | undefined {
-  const { role, content } = payloadOf(line);
-  return line.type === 'response_item' && role === 'user' ? typedText(content) : undefined;
+  const { role, content, internal_chat_message_metadata_passthrough: about } = payloadOf(line);
+  if (line.type !== 'response_item' || role !== 'user') return undefined;
+  // Newer versions say where each block is from.
+  const sources = blocksOf(recordField(about).content_item_metadata).map(
+    ({ provenance }) => recordField(provenance).type,
+  );
+  return typedText(blocksOf(content).filter((_, index) => sources[index] !== 'harness'));
 }
 
 /** The last of each of the two lines from which a resumed thread takes its folder and its sandbox. */
@@ -54,6 +67,7 @@ function read(transcript: string): Partial<Session> {
       title: asTitle(pickFrom(linesForward(file, '"user"'), promptOf)),
       branch: textField(recordField(git).branch),
       auxiliary: transcript.includes('/archived_sessions/') || 'subagent' in recordField(source),
+      parent: textField(recordField(recordField(recordField(source).subagent).thread_spawn).parent_thread_id),
     };
   });
 }

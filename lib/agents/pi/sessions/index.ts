@@ -1,10 +1,9 @@
 import type { Root } from '../../../store/root.ts';
 import { isFolder } from '../../../system/files.ts';
 import { processes } from '../../../system/process-table.ts';
-import { promptFinder } from '../../fields.ts';
 import type { LiveSession, Session, SessionsPart } from '../../sessions.ts';
 import { carryPi } from './carry.ts';
-import { isHeader, piSessions, promptOf } from './scan.ts';
+import { isHeader, piSessions } from './scan.ts';
 import { piStore } from './store.ts';
 
 /**
@@ -34,5 +33,5 @@ export const sessions: SessionsPart = {
     env: {},
   }),
   recognise: { kindOf: (line) => (isHeader(line) ? 'transcript' : undefined), telltales: ['session'] },
-  promptBefore: promptFinder(promptOf),
+  conversation: async () => (await import('./conversation.ts')).reader,
 };

@@ -11,7 +11,7 @@ import {
 import { parseLine } from '../../../formats/json.ts';
 import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
-import { asTitle, pathField, readSession, recordField, textField, typedText } from '../../fields.ts';
+import { asTitle, pathField, readSession, recordField, textField, textOf, typedText } from '../../fields.ts';
 import type { Session } from '../../sessions.ts';
 import { folderPrefix, piStore } from './store.ts';
 
@@ -25,7 +25,10 @@ export const isHeader = (line: Line): boolean =>
 
 export function promptOf(line: Line): string | undefined {
   const { role, content } = recordField(line.message);
-  return role === 'user' ? typedText(content) : undefined;
+  if (role !== 'user') return undefined;
+  // pi stores `/skill:NAME` with the skill's text in its place.
+  const [, skill] = /^<skill name="([^"]+)"/.exec(textOf(content)) ?? [];
+  return skill ? `/skill:${skill} ${typedText(content) ?? ''}`.trim() : typedText(content);
 }
 
 const read = (transcript: string): Partial<Session> =>

@@ -1,0 +1,24 @@
+// How a client deletes old sessions, and how to stop it.
+import type { Root } from '../store/root.ts';
+import type { Session } from './sessions.ts';
+
+export interface CleanupPeriod {
+  /** The settings file that sets it, or that would. */
+  file: string;
+  /** How long an unused session is kept. Infinity if the client deletes none. */
+  days: number;
+}
+
+export interface Cleanup {
+  /** The client's name and its setting's, for messages. */
+  client: string;
+  setting: string;
+  /** What the user's settings say, or the default. Undefined if this user does not have the client. */
+  userPeriod(root: Root): CleanupPeriod | undefined;
+  /** The setting that wins over the user's when the client starts in this folder. */
+  projectPeriod(folder: string): CleanupPeriod | undefined;
+  /** The moment from which the client counts a session's age. */
+  lastUsedMs(session: Session): number;
+  /** Raises the user's period to `days`, and never lowers it. Returns whether that changed anything. */
+  keep(root: Root, days: number): boolean;
+}
