@@ -70,11 +70,13 @@ export interface SessionsPart {
   recognise?: {
     /** Says which of the agent's files a parsed line is from. */
     kindOf(line: Line): 'transcript' | 'prompt history' | undefined;
-    /** Plain words, of which each such line has one in quotes. A commit with none starts no check. */
-    telltales: string[];
+    /** Sets of plain words. Each such line has all the words of one set, in quotes. A commit with no such line starts no check. */
+    telltales: string[][];
   };
   /** The variable in which the agent gives its shell commands the session's id. */
   sessionVariable?: string;
+  /** The session that this process now works for, where the one in that variable may be an earlier one. */
+  presentSession?(root: Root): string | undefined;
   /** How its ids start, if they are no UUIDs. `resume` never takes such a word for one to search for. */
   idPrefix?: string;
   /** For `why` and search. Loaded on demand, like `cleanup`, because session hooks need neither. */

@@ -23,17 +23,19 @@ function resumeCommand(root: Root, { id, transcript, cwd = '' }: Session, args: 
   };
 }
 
+const OPENING_TYPES = [
+  'queue-operation',
+  'custom-title',
+  'api-request-route',
+  'worktree-state',
+  'permission-mode',
+];
+
 function kindOf(line: Line): 'transcript' | 'prompt history' | undefined {
   if (typeof line.display === 'string' && typeof line.project === 'string' && 'timestamp' in line)
     return 'prompt history';
   const isMessage = 'parentUuid' in line || (typeof line.uuid === 'string' && isRecord(line.message));
-  const isOpening = [
-    'queue-operation',
-    'custom-title',
-    'api-request-route',
-    'worktree-state',
-    'permission-mode',
-  ].includes(textField(line.type) ?? '');
+  const isOpening = OPENING_TYPES.includes(textField(line.type) ?? '');
   return typeof line.sessionId === 'string' && typeof line.type === 'string' && (isMessage || isOpening)
     ? 'transcript'
     : undefined;
@@ -55,7 +57,15 @@ export const sessions: SessionsPart = {
     },
   },
   resumeCommand,
-  recognise: { kindOf, telltales: ['sessionId', 'display'] },
+  recognise: {
+    kindOf,
+    telltales: [
+      ['sessionId', 'type', 'parentUuid'],
+      ['sessionId', 'type', 'uuid', 'message'],
+      ...OPENING_TYPES.map((type) => ['sessionId', type]),
+      ['display', 'project', 'timestamp'],
+    ],
+  },
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   conversation: async () => (await import('./conversation.ts')).reader,
   cleanup: async () => (await import('./cleanup.ts')).cleanup,

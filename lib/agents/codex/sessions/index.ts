@@ -39,7 +39,13 @@ export const sessions: SessionsPart = {
         : ['codex', 'resume', id, ...args],
     env: {},
   }),
-  recognise: { kindOf, telltales: ['session_meta', 'session_id'] },
+  recognise: {
+    kindOf,
+    telltales: [
+      ['session_meta', 'payload'],
+      ['session_id', 'ts', 'text'],
+    ],
+  },
   sessionVariable: 'CODEX_THREAD_ID',
   conversation: async () => (await import('./conversation.ts')).reader,
 };

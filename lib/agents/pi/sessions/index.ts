@@ -32,6 +32,9 @@ export const sessions: SessionsPart = {
     command: ['pi', '--session', transcript, ...args],
     env: {},
   }),
-  recognise: { kindOf: (line) => (isHeader(line) ? 'transcript' : undefined), telltales: ['session'] },
+  recognise: {
+    kindOf: (line) => (isHeader(line) ? 'transcript' : undefined),
+    telltales: [['type', 'session', 'id', 'cwd']],
+  },
   conversation: async () => (await import('./conversation.ts')).reader,
 };
