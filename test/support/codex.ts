@@ -36,7 +36,12 @@ export async function runCodex(box: Sandbox, turn: OneCommand & { sandbox?: stri
         : { type: 'function_call', arguments: JSON.stringify(input) };
     const item = name
       ? { ...call, name, call_id: `call_${id}` }
-      : { type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text: 'done' }] };
+      : {
+          type: 'message',
+          role: 'assistant',
+          id: `msg_${id}`,
+          content: [{ type: 'output_text', text: 'done' }],
+        };
     return [
       { type: 'response.created', response: { id } },
       { type: 'response.output_item.done', item },
