@@ -16,7 +16,7 @@ export const namesPattern = (names: string[]): RegExp =>
   names.length > MAX_NAMES ? /"/ : storedText(...names);
 
 export interface MessageFormat {
-  messageIn(line: Line, isSubagent: boolean): Omit<Message, 'timeMs'> | undefined;
+  messageIn: (line: Line, isSubagent: boolean) => Omit<Message, 'timeMs'> | undefined;
   /** The start of lines that are surely no message. It only saves time. */
   notMessage: RegExp;
 }

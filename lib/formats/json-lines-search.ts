@@ -65,7 +65,7 @@ function storedCharacter(character: string): string {
 /** Matches wherever a JSON string holds one of these texts, in any letter case and however it is escaped. */
 export const storedText = (...texts: string[]): RegExp =>
   new RegExp(
-    texts.map((text) => [...text.normalize()].slice(0, 64).map(storedCharacter).join('')).join('|'),
+    texts.map((text) => Array.from(text.normalize()).slice(0, 64).map(storedCharacter).join('')).join('|'),
     'i',
   );
 
