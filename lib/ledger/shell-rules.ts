@@ -1,7 +1,9 @@
 // Which shell commands get a slot. A rule is a program and the words that follow it, such as `gh pr merge`.
 import { basename } from 'node:path';
+import { GIT_VALUED } from '../shell/programs/git.ts';
+import { displayText } from '../shell/text.ts';
+import { traceCommand } from '../shell/trace.ts';
 import type { Config } from '../store/config.ts';
-import { simpleCommands } from './shell-syntax.ts';
 
 type Selection = Pick<Config, 'once'>;
 
@@ -24,30 +26,33 @@ const DEFAULT_RULES = [
   'docker push',
 ];
 
-const KEYWORDS = new Set(['!', '{', 'if', 'then', 'elif', 'else', 'while', 'until', 'do']);
-const WRAPPERS = new Set(
-  'command doas env exec nice nohup npx setsid stdbuf sudo time timeout xargs'.split(' '),
-);
-const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 const HARMLESS = new Set(['--dry-run', '--help']);
-const DEEPEST_SHELL = 4;
-const LONGEST_WRAPPING = 32;
+/** Options that take no value in any program that has them. */
+const FLAGS = /^(--no-.*|--(silent|quiet|verbose|debug|offline|locked|frozen|force|yes|json|if-present))$/;
 
 const rulesOf = (config?: Selection): string[][] =>
-  (config?.once.commands ?? DEFAULT_RULES).flatMap((rule) =>
+  config?.once.commands?.flatMap((rule) =>
     // People copy rules from the client's permissions, where they look like `Bash(git push:*)`.
-    simpleCommands(rule.replace(/^Bash\((.*)\)$/, '$1').replace(/[ :]\*$/, '')).map(({ words }) => words),
-  );
+    traceCommand(rule.replace(/^Bash\((.*)\)$/, '$1').replace(/[ :]\*$/, ''))
+      .runs.filter(({ nested }) => !nested)
+      .map(({ words }) => words),
+  ) ?? DEFAULT_RULES.map((rule) => rule.split(' '));
 
 const isOption = (word: string): boolean => word.startsWith('-');
 
-/** Whether `args` start with `subcommand`, once options are passed over. Any option may have taken a value. */
-function startsWith(args: string[], subcommand: string[]): boolean {
+/** All of git's own options are known. Any other that is not plainly a flag may take the next word. */
+const mayTakeValue = (program: string, word: string): boolean =>
+  program === 'git'
+    ? GIT_VALUED.split(' ').includes(word)
+    : isOption(word) && !word.includes('=') && !FLAGS.test(word);
+
+/** Whether `args` start with `subcommand`, once options and their values are passed over. */
+function startsWith(program: string, args: string[], subcommand: string[]): boolean {
   let matched = 0;
   for (const [index, word] of args.entries()) {
-    const before = args[index - 1] ?? '';
-    if (word === subcommand[matched]) matched++;
-    else if (!/^[-+]/.test(word) && (!isOption(before) || before.includes('='))) break;
+    const mayBeValue = mayTakeValue(matched === 0 ? program : '', args[index - 1] ?? '');
+    if (word === subcommand[matched] && !(mayBeValue && program === 'git' && matched === 0)) matched++;
+    else if (!/^[-+]/.test(word) && !mayBeValue) break;
   }
   return matched === subcommand.length;
 }
@@ -58,24 +63,10 @@ function matches([program = '', ...wanted]: string[], [name = '', ...args]: stri
   const subcommand = firstOption === -1 ? wanted : wanted.slice(0, firstOption);
   const given = new Set(args.flatMap((word) => (isOption(word) ? [word, ...word.split('=')] : word)));
   return (
-    startsWith(args, subcommand) &&
+    startsWith(basename(name), args, subcommand) &&
     wanted.every((word) => given.has(word)) &&
     !args.some((word) => HARMLESS.has(word) && !wanted.includes(word))
   );
-}
-
-/** The commands that some words may run. A wrapper's own options are not known, so any word may start one. */
-function invocations(words: string[]): string[][] {
-  const start = words.findIndex((word) => !KEYWORDS.has(word) && !/^\w+\+?=/.test(word));
-  const command = start === -1 ? [] : words.slice(start);
-  if (!WRAPPERS.has(basename(command[0] ?? ''))) return [command];
-  return command.slice(0, LONGEST_WRAPPING).map((_, index) => command.slice(index));
-}
-
-function innerScript([name = '', ...args]: string[]): string | undefined {
-  if (name === 'eval') return args.join(' ');
-  const flag = SHELLS.has(basename(name)) ? args.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word)) : -1;
-  return flag === -1 ? undefined : args[flag + 1];
 }
 
 export interface SelectedCommand {
@@ -85,24 +76,13 @@ export interface SelectedCommand {
   detached: boolean;
 }
 
-function select(script: string, rules: string[][], depth: number): SelectedCommand[] {
-  const commands = simpleCommands(script);
-  const lastWait = commands.findLastIndex(({ words }) => words[0] === 'wait');
-  return commands.flatMap(({ words, detached }, index) =>
-    invocations(words)
-      .flatMap((invocation) => {
-        const rule = rules.find((candidate) => matches(candidate, invocation));
-        if (rule) return [{ rule: rule.join(' '), detached: false }];
-        const inner = depth < DEEPEST_SHELL ? innerScript(invocation) : undefined;
-        return inner === undefined ? [] : select(inner, rules, depth + 1);
-      })
-      .map((found) => (detached && index > lastWait ? { ...found, detached } : found)),
-  );
-}
-
 /** What a script would run that needs a slot. With no config, the default rules apply. */
 export function selectCommand(script: string, config?: Selection): SelectedCommand | undefined {
-  const selected = select(script, rulesOf(config), 0);
+  const rules = rulesOf(config);
+  const selected = traceCommand(script).runs.flatMap(({ words, detached }) => {
+    const rule = rules.find((candidate) => matches(candidate, words));
+    return rule ? { rule: displayText(rule.join(' ')), detached } : [];
+  });
   return selected.find(({ detached }) => detached) ?? selected[0];
 }
 
@@ -115,5 +95,5 @@ export const isSelectedCommand = (script: string, config: Selection): boolean =>
  */
 export function shellFilters(...configs: Selection[]): string[] {
   const rules = configs.length === 0 ? rulesOf() : configs.flatMap((config) => rulesOf(config));
-  return [...new Set(rules.map(([program]) => `Bash(${program} *)`))].sort();
+  return [...new Set(rules.map(([program = '']) => `Bash(${displayText(program)} *)`))].sort();
 }

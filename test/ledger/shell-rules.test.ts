@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { selectCommand, shellFilters } from '../../lib/ledger/shell-rules.ts';
-import { simpleCommands } from '../../lib/ledger/shell-syntax.ts';
+import { traceCommand } from '../../lib/shell/trace.ts';
 import { shellCommand } from '../../lib/system/text.ts';
 
 test('a selected command is found wherever a shell would run it', () => {
@@ -18,6 +18,21 @@ test('a selected command is found wherever a shell would run it', () => {
     "bash -lc 'git push' # it's fine",
     'cargo +nightly publish',
     'git push & wait',
+    'echo $((1<<2))\ngit push',
+    'echo ${x:-a #b}; git push',
+    "bash <<'EOF'\ncd app\ngit push\nEOF",
+    'echo "git push" | sh',
+    'cat <<EOF\n$(git push)\nEOF',
+    'ship() { git push "$@"; }; ship origin',
+    'G=git; $G push',
+    'git remote | xargs -n 1 git push',
+    'git remote | while read -r name; do git push "$name"; done',
+    'find . -name .git -execdir git push \\;',
+    'for d in packages/*/; do (cd "$d" && npm publish); done',
+    'timeout -k 5 60 env -u A git --no-pager push',
+    'case "$1" in ship) git push;; esac',
+    "trap 'git push' EXIT",
+    'for a in {1..50}; do for b in {1..50}; do for c in {1..50}; do :; done; done; done; git push',
   ]) {
     assert.equal(selectCommand(script)?.detached, false, script);
   }
@@ -30,6 +45,11 @@ test('a command that only mentions one is not selected', () => {
   for (const script of [
     'git status',
     'git stash push',
+    'git --no-pager stash push',
+    'git -C push status',
+    'npm --silent run publish',
+    'sudo echo git push',
+    'command -v git push',
     'git commit -m push',
     'echo git push # git push',
     `git commit -m "$(cat <<'EOF'\nDon't\ngit push\nEOF\n)"`,
@@ -51,7 +71,7 @@ test('the config replaces the rules, and gives one filter for each program', () 
 test('quoted words come back as they were, and no text is an error', () => {
   const text = fc.string({ unit: fc.constantFrom(...'a1 \n\\\'"`$()<>&|;#-'.split('')), maxLength: 30 });
   const property = fc.property(fc.array(text, { minLength: 1 }), (words) => {
-    assert.deepEqual(simpleCommands(shellCommand(words)), [{ words, detached: false }]);
+    assert.deepEqual(traceCommand(shellCommand(['tool', ...words])).runs[0].words, ['tool', ...words]);
     assert.equal(selectCommand(`git push\n${words.join('')}`)?.rule, 'git push');
   });
   fc.assert(property, { seed: 4, numRuns: 1000 });

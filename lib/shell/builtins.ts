@@ -1,0 +1,131 @@
+// The commands that change the shell itself.
+import { resolve } from 'node:path';
+import { evaluateTest } from './conditions.ts';
+import { type Invocation, kindOf, type Program, resolvePath } from './invocation.ts';
+import { parseOptions } from './options.ts';
+import { runText, type Scope } from './scope.ts';
+import {
+  assign,
+  exportName,
+  type Flow,
+  flowOf,
+  merge,
+  settle,
+  type State,
+  valueOf,
+  valuesOf,
+} from './state.ts';
+import { byName, isKnown, UNKNOWN } from './text.ts';
+
+function changeFolder(call: Invocation, typed: string, stack = call.state.stack): Flow {
+  const { state, scope, args } = call;
+  const isPlaced = typed.startsWith('/') || (state.cwd.startsWith('/') && !typed.startsWith(UNKNOWN));
+  const isLogical =
+    isPlaced && isKnown(typed.startsWith('/') ? typed : state.cwd + typed) && !args.includes('-P');
+  const cwd = isLogical ? resolve(state.cwd, typed) : (resolvePath(call, typed) ?? UNKNOWN);
+  const moved = { ...assign(state, 'OLDPWD', [state.cwd]), cwd, stack };
+  const kind = kindOf(call, cwd);
+  if (kind === 'folder') return { ok: moved };
+  return kind === undefined || scope.tracer.disturbed ? { ok: moved, failed: state } : { failed: state };
+}
+
+const cd: Program = (call) => {
+  const [typed = valueOf(call.state, 'HOME')] = parseOptions(call.args).operands;
+  if (typed === '-') call.scope.print(() => `${valueOf(call.state, 'OLDPWD')}\n`);
+  return changeFolder(call, typed === '-' ? valueOf(call.state, 'OLDPWD') : typed);
+};
+
+const lostInStack = (state: State): Flow => flowOf({ ...state, cwd: UNKNOWN, stack: [] });
+
+const pushd: Program = (call) => {
+  const { args, state } = call;
+  const [top = UNKNOWN, ...below] = state.stack;
+  call.scope.print(() => UNKNOWN);
+  if (args.some((word) => /^[-+]/.test(word) && word !== '--')) return lostInStack(state);
+  return changeFolder(call, args.at(-1) ?? top, [state.cwd, ...(args.length > 0 ? state.stack : below)]);
+};
+
+const popd: Program = (call) => {
+  const [top = UNKNOWN, ...below] = call.state.stack;
+  call.scope.print(() => UNKNOWN);
+  return call.args.length > 0 ? lostInStack(call.state) : changeFolder(call, top, below);
+};
+
+/** Assignments among its arguments were made when they were expanded, and only their names are left. */
+const declare: Program = ({ name, args, state }) => {
+  const options = parseOptions(args);
+  const exports = name === 'export' ? !options.has('-n') : options.has('-x');
+  const declared = options.operands.reduce((current, word) => {
+    const [, variable = word, value] = /^(\w+)=([^]*)$/.exec(word) ?? [];
+    if (name !== 'export' && options.has('-n -i -l -u')) return assign(current, variable, [UNKNOWN]);
+    const assigned = value === undefined ? current : assign(current, variable, [value]);
+    return exports ? exportName(assigned, variable) : assigned;
+  }, state);
+  return flowOf(declared, true);
+};
+
+const setAll = (state: State, names: string[], values: string[]): State =>
+  names.filter((name) => /^\w+$/.test(name)).reduce((current, name) => assign(current, name, values), state);
+
+const set: Program = ({ args, state }) => {
+  const options = parseOptions(args, { valued: '-o', ordered: true });
+  const exitsOnError = state.exitsOnError || options.has('-e') || options.values('-o').includes('errexit');
+  const setsArguments = options.afterDashes ?? /^[^+]/.test(options.operands[0] ?? '');
+  return flowOf({ ...(setsArguments ? assign(state, '@', options.operands) : state), exitsOnError }, true);
+};
+
+const shift: Program = ({ args: [count = '1'], state }) => {
+  const all = valuesOf(state, '@');
+  return flowOf(assign(state, '@', [count, ...all].every(isKnown) ? all.slice(Number(count)) : [UNKNOWN]));
+};
+
+const jump: Program = ({ name, state, scope }) => {
+  scope.jumps[name as keyof Scope['jumps']].push(state);
+  return {};
+};
+
+/** Runs a function's body or a sourced file, from which `return` comes back. */
+export function withReturn(scope: Scope, run: (scope: Scope) => Flow): Flow {
+  const returned: State[] = [];
+  const { ok, failed } = run({ ...scope, jumps: { ...scope.jumps, return: returned } });
+  return { ok: merge(ok, ...returned), failed: merge(failed, ...returned) };
+}
+
+const source: Program = ({ args: [file = '', ...args], part, state, scope }) => {
+  const text = scope.tracer.disk?.read(state.cwd, file);
+  scope.tracer.disturbed = true;
+  if (text === undefined) return flowOf(state);
+  const inFile = { ...scope, scriptCall: scope.scriptCall ?? part };
+  const start = args.length > 0 ? assign(state, '@', args) : state;
+  const after = settle(withReturn(inFile, (inner) => runText(text, start, inner)));
+  return after ? flowOf(after) : {};
+};
+
+export const BUILTINS = byName<Program>({
+  cd,
+  pushd,
+  popd,
+  set,
+  shift,
+  'export declare typeset local readonly': declare,
+  'break continue return exit': jump,
+  'source .': source,
+  'true :': ({ state }) => flowOf(state, true),
+  false: ({ state }) => flowOf(state, false),
+  test: ({ args, state, scope }) => flowOf(state, evaluateTest(args, state, scope)),
+  '[': ({ args, state, scope }) => flowOf(state, evaluateTest(args.slice(0, -1), state, scope)),
+  unset: ({ args, state }) => flowOf(setAll(state, args, []), true),
+  'read mapfile readarray getopts': ({ args, state }) => flowOf(setAll(state, args, [UNKNOWN])),
+  eval: ({ args, state, scope }) => runText(args.join(' '), state, scope),
+  trap: ({ args: [action = ''], state, scope }) => {
+    // It runs later, in whichever folder the shell is by then.
+    runText(
+      action,
+      { ...state, cwd: UNKNOWN },
+      { ...scope, muted: true, jumps: { ...scope.jumps, exit: [] } },
+    );
+  },
+  wait: ({ scope }) => {
+    for (const job of scope.jobs.splice(0)) job.detached = false;
+  },
+});

@@ -1,0 +1,117 @@
+// The file system as a command will find it: what is there now, under what its earlier parts change.
+import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { hasWildcard, patternMatcher, unescapePattern } from './patterns.ts';
+import { isKnown, UNKNOWN } from './text.ts';
+
+export type Entry = { kind: 'file' | 'folder' | 'missing' } | { kind: 'link'; target: string };
+
+const MAX_LINKS = 40;
+const MAX_PATH = 4096;
+const MAX_LISTED = 20_000;
+const MAX_SCRIPT_BYTES = 64 * 1024;
+
+/** What we may not read, the command cannot read either. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+export class Disk {
+  readonly #planned = new Map<string, Entry>();
+  readonly #found = new Map<string, Entry>();
+  #listed = 0;
+
+  /** What is at a real path before the command starts. */
+  entryBefore(path: string): Entry {
+    let entry = this.#found.get(path);
+    if (entry) return entry;
+    const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+    if (stats?.isSymbolicLink())
+      entry = { kind: 'link', target: attempt(() => readlinkSync(path)) ?? UNKNOWN };
+    else entry = { kind: !stats ? 'missing' : stats.isDirectory() ? 'folder' : 'file' };
+    this.#found.set(path, entry);
+    return entry;
+  }
+
+  entry(path: string): Entry {
+    const planned = this.#planned.get(path);
+    if (planned) return planned;
+    for (let above = dirname(path); this.#planned.size > 0 && above !== '/'; above = dirname(above))
+      if (this.#planned.has(above)) return { kind: 'missing' };
+    return this.entryBefore(path);
+  }
+
+  /** Notes that the command replaces whatever is at a real path. */
+  plan(path: string, entry: Entry): void {
+    this.#planned.set(path, entry);
+  }
+
+  /** The real path of what was typed, with any unknown rest kept. Undefined if not even its start is known. */
+  resolve(cwd: string, typed: string, followLast = true): string | undefined {
+    const whole = typed.startsWith('/') ? typed : `${cwd}/${typed}`;
+    if (typed === '' || typed.startsWith(UNKNOWN) || !whole.startsWith('/') || whole.length > MAX_PATH)
+      return undefined;
+    const rest = whole.split('/');
+    let path = '/';
+    for (let links = 0, name = rest.shift(); name !== undefined; name = rest.shift()) {
+      if (!isKnown(name)) return rest.includes('..') ? undefined : join(path, name, ...rest);
+      const next = join(path, name);
+      // These name the files of whichever process looks.
+      if (next === '/proc' || /^\/dev\/(fd|std)/.test(next)) return undefined;
+      const entry = this.entry(next);
+      if (entry.kind !== 'link' || (rest.length === 0 && !followLast)) path = next;
+      else if (++links > MAX_LINKS || entry.target.startsWith(UNKNOWN)) return undefined;
+      else {
+        rest.unshift(...entry.target.split('/'));
+        if (entry.target.startsWith('/')) path = '/';
+      }
+    }
+    return path;
+  }
+
+  kindOf(cwd: string, typed: string, followLast = true): Entry['kind'] | undefined {
+    const path = this.resolve(cwd, typed, followLast);
+    return path !== undefined && isKnown(path) ? this.entry(path).kind : undefined;
+  }
+
+  /** Nothing more is listed once one command has had its share. */
+  list(cwd: string, typed: string): Dirent[] {
+    const path = this.resolve(cwd, typed);
+    if (path === undefined || this.#listed > MAX_LISTED || this.#planned.has(path)) return [];
+    const entries = attempt(() => readdirSync(path, { withFileTypes: true })) ?? [];
+    this.#listed += entries.length + 10;
+    return entries;
+  }
+
+  glob(cwd: string, pattern: string): string[] {
+    let found = [''];
+    for (const [index, segment] of pattern.split('/').entries()) {
+      const folders = found.map((path) => (index === 0 ? '' : `${path}/`));
+      const matches = patternMatcher(segment);
+      found = folders.flatMap((folder) =>
+        hasWildcard(segment)
+          ? this.list(cwd, folder || '.')
+              .filter(({ name }) => matches(name) && (segment.startsWith('.') || !name.startsWith('.')))
+              .map(({ name }) => folder + name)
+          : folder + unescapePattern(segment),
+      );
+    }
+    const exists = (path: string): boolean =>
+      path.endsWith('/') ? this.kindOf(cwd, path) === 'folder' : this.kindOf(cwd, path, false) !== 'missing';
+    return found.filter(exists).sort();
+  }
+
+  /** A small text file that the command does not write first. */
+  read(cwd: string, typed: string): string | undefined {
+    const path = this.resolve(cwd, typed);
+    if (path === undefined || this.#planned.has(path) || this.entry(path).kind !== 'file') return undefined;
+    const stats = attempt(() => statSync(path));
+    return stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES
+      ? attempt(() => readFileSync(path, 'utf8'))
+      : undefined;
+  }
+}

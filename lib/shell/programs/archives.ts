@@ -1,0 +1,35 @@
+// Programs that pack and unpack archives.
+import { fillFolder, inFolder, type Program, write } from '../invocation.ts';
+import { parseOptions } from '../options.ts';
+import { byName } from '../text.ts';
+
+const tar: Program = (call) => {
+  const [first = '', ...rest] = call.args;
+  // In `tar xzf FILE` the letters need no dash, and `f` need not come last.
+  const args = /^[A-Za-z]+$/.test(first) ? [`-${first.replace(/f(.*)/, '$1f')}`, ...rest] : call.args;
+  const options = parseOptions(args, {
+    valued: '-f -C -T -X -I --file --directory --exclude --files-from --strip-components --transform',
+  });
+  const archive = options.value('-f --file') ?? '-';
+  if (options.has('-c -r -u --create --append --update --delete') && archive !== '-') write(call, archive);
+  if (!options.has('-x --extract --get') || options.has('-O --to-stdout --to-command')) return;
+  const there = options.values('-C --directory').reduce((site, folder) => inFolder(site, folder), call);
+  const members = options.has('--strip-components --transform') ? [] : options.operands;
+  if (members.length === 0) fillFolder(there, '.');
+  for (const member of members) fillFolder(there, member);
+};
+
+const unzip: Program = (call) => {
+  const options = parseOptions(call.args, { valued: '-d -P' });
+  if (options.operands.length > 0 && !options.has('-l -t -p -c -v -z -Z'))
+    fillFolder(call, options.value('-d') ?? '.');
+};
+
+const zip: Program = (call) => {
+  const options = parseOptions(call.args, { valued: '-b -n -t -P -x -i' });
+  const [archive = '-'] = options.operands;
+  if (archive !== '-' && !call.args.includes('-sf'))
+    write(call, /\.\w+$/.test(archive) ? archive : `${archive}.zip`);
+};
+
+export const ARCHIVERS = byName<Program>({ 'tar gtar bsdtar': tar, unzip, zip });

@@ -1,0 +1,113 @@
+// git: which repository it works on, and what it does there.
+import { basename } from 'node:path';
+import type { GitAction } from '../effects.ts';
+import { fillFolder, inFolder, type Invocation, kindOf, type Program } from '../invocation.ts';
+import { record, resolvePath, write } from '../invocation.ts';
+import { type Options, parseOptions } from '../options.ts';
+import { environmentOf, type Flow, flowOf } from '../state.ts';
+import { entryOf, isKnown, SOME_FILE, UNKNOWN } from '../text.ts';
+import { SUBCOMMANDS } from './git-subcommands.ts';
+
+/** The options before a subcommand that take the next word. No other does. */
+export const GIT_VALUED = '-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source';
+
+function recordNewCheckout(call: Invocation, typed: string | undefined): void {
+  const path = typed === undefined ? undefined : resolvePath(call, typed);
+  if (
+    path === undefined ||
+    kindOf(call, `${path}/.git`) === 'folder' ||
+    kindOf(call, `${path}/.git`) === 'file'
+  )
+    return;
+  record(call, { kind: 'new-checkout', path });
+  if (kindOf(call, path) === 'missing') call.scope.tracer.disk?.plan(path, { kind: 'folder' });
+}
+
+function worktree(call: Invocation, args: string[]): GitAction[] {
+  const options = parseOptions(args, { valued: '-b -B --reason' });
+  const [verb, typed, destination] = options.operands;
+  if (verb === 'add' || verb === 'move') recordNewCheckout(call, verb === 'add' ? typed : destination);
+  if (verb !== 'remove' || typed === undefined) return [];
+  const path = resolvePath(call, typed);
+  if (path !== undefined && isKnown(path)) call.scope.tracer.disk?.plan(path, { kind: 'missing' });
+  return [{ type: 'remove-worktree', forced: options.has('-f --force'), typed, path }];
+}
+
+/** The files that it writes apart from a checkout's own. */
+function recordOutputs(call: Invocation, verb: string, args: string[]): void {
+  const options = parseOptions(args, { valued: '-o -b -c --output --output-directory --branch --depth' });
+  const [first, second] = options.operands;
+  if (verb === 'clone') recordNewCheckout(call, second ?? (first && basename(first, '.git')));
+  if (verb === 'init') recordNewCheckout(call, first ?? '.');
+  if (verb === 'bundle' && first === 'create' && second && second !== '-') write(call, second);
+  if (verb === 'format-patch' && !options.has('--stdout --output'))
+    fillFolder(call, options.value('-o --output-directory') ?? '.');
+  if (/^(archive|diff|log|show|format-patch)$/.test(verb))
+    for (const file of options.values(verb === 'archive' ? '-o --output' : '--output')) write(call, file);
+}
+
+function answer(call: Invocation, words: string[]): string | undefined {
+  const listsFiles = /^(ls-files|diff .*--name-only|grep (.* )?-l)\b/.test(words.join(' '));
+  if (listsFiles) return `${SOME_FILE}\n`;
+  const folder = resolvePath(call, '.');
+  return folder !== undefined && isKnown(folder) ? call.scope.tracer.askGit?.(folder, words) : undefined;
+}
+
+function recordActions(call: Invocation, actions: GitAction[], words: string[], global?: Options): void {
+  const environment = environmentOf(call.state);
+  const placed = (typed: string | undefined): string | undefined =>
+    typed === undefined ? undefined : (resolvePath(call, typed) ?? UNKNOWN);
+  const gitDir = placed(global?.value('--git-dir') ?? environment.get('GIT_DIR')?.[0]);
+  const workTree = placed(global?.value('--work-tree') ?? environment.get('GIT_WORK_TREE')?.[0]);
+  const folder = placed('.') ?? UNKNOWN;
+  const usesOtherIndex =
+    environment.has('GIT_INDEX_FILE') && /^(add|rm|read-tree|update-index|apply)$/.test(words[0] ?? '');
+  for (const given of actions) {
+    const action = given.type === 'change' && usesOtherIndex ? { ...given, state: false } : given;
+    record(call, {
+      kind: 'git',
+      action,
+      folder,
+      gitDir,
+      workTree,
+      words,
+      afterOpenMerge: call.state.openMerge,
+    });
+  }
+}
+
+/** A merge that fails is left unfinished, and so is one that was told not to commit. */
+function flowAfter({ state }: Invocation, [action]: GitAction[], options: Options): Flow {
+  const [open, closed] = [true, false].map((openMerge) => ({ ...state, openMerge }));
+  if (action?.type === 'commit') return { ok: closed, failed: state };
+  if (action?.type !== 'land') return flowOf(state);
+  return { ok: options.has('--squash --no-commit -n') ? open : state, failed: open };
+}
+
+export const git: Program = (outer) => {
+  const global = parseOptions(outer.args, { valued: GIT_VALUED, ordered: true });
+  const call = global.values('-C').reduce((site, folder) => inFolder(site, folder), outer);
+  const [verb = '', ...args] = global.operands;
+  const subcommand = entryOf(SUBCOMMANDS, verb);
+  const options = parseOptions(args, subcommand);
+  if (global.has('--help --version -h') || options.has(`${subcommand?.unless ?? ''} --help -h`))
+    return undefined;
+  // git fails at once where `-C` names no folder.
+  if (kindOf(call, '.') === 'missing' && !call.scope.tracer.disturbed) return undefined;
+  const isRedirected = global.has('--git-dir --work-tree') || call.state.exported.has('GIT_DIR');
+  const output = isRedirected ? undefined : answer(call, global.operands);
+  if (output !== undefined) {
+    call.scope.print(() => output);
+    return flowOf(outer.state, isKnown(output) || undefined);
+  }
+  recordOutputs(call, verb, args);
+  const actions = verb === 'worktree' ? worktree(call, args) : (subcommand?.actions(options) ?? []);
+  recordActions(call, actions, global.operands, global);
+  return flowAfter(outer, actions, options);
+};
+
+export const gh: Program = (call) => {
+  const [noun, verb] = call.args;
+  if (noun === 'pr' && verb === 'checkout' && !call.args.includes('--help'))
+    recordActions(call, [{ type: 'change', files: true, state: true, resolves: false, paths: [] }], []);
+};

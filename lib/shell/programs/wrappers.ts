@@ -1,0 +1,145 @@
+// Programs that run another command, or a script.
+import { inFolder, type Invocation, type Program } from '../invocation.ts';
+import { parseOptions } from '../options.ts';
+import { inSubshell, isExhausted, runText } from '../scope.ts';
+import { assign, environmentOf, exportName, type Flow, newShell, type State } from '../state.ts';
+import { byName, linesOf, UNKNOWN, unknownStream } from '../text.ts';
+
+interface Wrapper {
+  valued?: string;
+  /** How many operands come before the command. */
+  skip?: number;
+  /** The option that names the folder to run it in. */
+  folder?: string;
+  /** With one of these it runs nothing. */
+  unless?: string;
+  /** Its subcommand, if only that one runs a command. */
+  verb?: string;
+  /** Whether a builtin that it runs changes this shell. */
+  sameShell?: boolean;
+}
+
+const MAX_RUNS = 100;
+
+function withAssignments(words: string[], start: State): { words: string[]; state: State } {
+  let state = start;
+  for (const [index, word] of words.entries()) {
+    const [, name, value = ''] = /^(\w+)=([^]*)$/.exec(word) ?? [];
+    if (name === undefined) return { words: words.slice(index), state };
+    state = exportName(assign(state, name, [value]), name);
+  }
+  return { words: [], state };
+}
+
+const wrapper =
+  ({ valued = '', skip = 0, folder = '', unless = '', verb, sameShell }: Wrapper): Program =>
+  (call) => {
+    if (verb !== undefined && call.args[0] !== verb) return undefined;
+    const options = parseOptions(call.args.slice(verb ? 1 : 0), {
+      valued: `${valued} ${folder}`,
+      ordered: true,
+    });
+    if (options.has(`${unless} --help --version`)) return undefined;
+    let start = inFolder(call, options.value(folder)).state;
+    if (call.name === 'env') {
+      if (options.has('-i --ignore-environment')) start = { ...start, exported: new Set() };
+      for (const name of options.values('-u --unset')) start = assign(start, name, []);
+    }
+    const { words, state } = withAssignments(options.operands.slice(skip), start);
+    const script = options.value('-c --call -S --split-string');
+    if (script !== undefined && /^(env|npx)$/.test(call.name))
+      return runScript({ ...call, state }, [script, ...words].join(' '));
+    if (sameShell) return call.run(words, state);
+    return inSubshell(call.state, call.scope, (scope) => call.run(words, state, scope));
+  };
+
+/** Runs text in a new shell. `args` start with `$0`. */
+export function runScript(call: Invocation, text: string, [name = UNKNOWN, ...args]: string[] = []): Flow {
+  const { cwd, openMerge } = call.state;
+  const state = {
+    ...assign(assign(newShell(cwd, environmentOf(call.state)), '0', [name]), '@', args),
+    openMerge,
+  };
+  return inSubshell(call.state, call.scope, (scope) => runText(text, state, scope));
+}
+
+/** Runs a script that is stored on disk. A refusal then names the command that started it. */
+export function runStoredScript(call: Invocation, text: string, args?: string[]): Flow | undefined {
+  const scriptCall = call.scope.scriptCall ?? call.part;
+  if (!isExhausted(call.scope)) runScript({ ...call, scope: { ...call.scope, scriptCall } }, text, args);
+  return undefined;
+}
+
+const readScript = ({ state, scope }: Invocation, file: string): string | undefined =>
+  scope.tracer.disk?.read(state.cwd, file);
+
+/** A program that no table knows may be a shell script. */
+export function runExecutable(call: Invocation, typed: string): void {
+  const text = typed.includes('/') ? readScript(call, typed) : undefined;
+  if (text && /^#!.*\b(ba|da|z)?sh\b/.test(text)) runStoredScript(call, text, [typed, ...call.args]);
+}
+
+const shell: Program = (call) => {
+  const options = parseOptions(call.args, { valued: '-o -O --rcfile --init-file', ordered: true });
+  const [first = '-', ...rest] = options.operands;
+  if (options.has('-n --version --help')) return undefined;
+  if (options.has('-c')) return runScript(call, first, rest);
+  if (first === '-' || first === '/dev/stdin' || options.has('-s')) {
+    const args = options.has('-s') ? options.operands : rest;
+    const fed = { ...call, scope: { ...call.scope, input: unknownStream } };
+    return runScript(fed, call.scope.input(), [call.name, ...args]);
+  }
+  const text = readScript(call, first);
+  return text === undefined ? undefined : runStoredScript(call, text, options.operands);
+};
+
+const xargs: Program = (call) => {
+  const options = parseOptions(call.args, {
+    valued: '-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars',
+    attached: '-i -l -e',
+    ordered: true,
+  });
+  const words = options.operands.length > 0 ? options.operands : ['echo'];
+  const placeholder = options.value('-I -J -i --replace') || (options.has('-i --replace') ? '{}' : undefined);
+  const lines = linesOf(options.has('-a --arg-file') ? UNKNOWN : call.scope.input());
+  const keepsSpaces = placeholder !== undefined || options.has('-0 --null -d --delimiter');
+  const items = keepsSpaces ? lines : lines.flatMap((line) => line.match(/\S+/g) ?? []);
+  let commands = [words.concat(items)];
+  if (placeholder) commands = items.map((item) => words.map((word) => word.split(placeholder).join(item)));
+  else if (options.value('-n -L --max-args') === '1') commands = items.map((item) => [...words, item]);
+  for (const command of commands.slice(0, isExhausted(call.scope) ? 1 : MAX_RUNS))
+    inSubshell(call.state, { ...call.scope, input: unknownStream }, (scope) =>
+      call.run(command, call.state, scope),
+    );
+};
+
+const flock: Program = (call) => {
+  const [, flag, script] = parseOptions(call.args, { valued: '-w -E --timeout', ordered: true }).operands;
+  return flag === '-c'
+    ? runScript(call, script ?? '')
+    : wrapper({ valued: '-w -E --timeout', skip: 1 })(call);
+};
+
+export const WRAPPERS = byName<Program>({
+  'sh bash dash zsh ksh ash': shell,
+  xargs,
+  flock,
+  builtin: wrapper({ sameShell: true }),
+  command: wrapper({ sameShell: true, unless: '-v -V' }),
+  'nohup setsid chronic unbuffer caffeinate busybox cross-env': wrapper({}),
+  exec: wrapper({ valued: '-a' }),
+  env: wrapper({ valued: '-u --unset -S --split-string', folder: '-C --chdir' }),
+  'sudo doas': wrapper({
+    valued: '-u -g -h -p -C -r -t -T -U --user --group --host --prompt',
+    folder: '-D --chdir',
+    unless: '-l -v -e',
+  }),
+  nice: wrapper({ valued: '-n --adjustment' }),
+  ionice: wrapper({ valued: '-c -n' }),
+  stdbuf: wrapper({ valued: '-i -o -e' }),
+  time: wrapper({ valued: '-f -o --format --output' }),
+  'timeout gtimeout': wrapper({ valued: '-k -s --kill-after --signal', skip: 1 }),
+  'npx bunx pnpx uvx': wrapper({ valued: '-p --package -c --call -w --workspace --from --with' }),
+  'pipenv pipx': wrapper({ verb: 'run' }),
+  bundle: wrapper({ verb: 'exec' }),
+});

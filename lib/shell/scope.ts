@@ -1,0 +1,83 @@
+// Where in a command line the tracer is: its streams, and where a jump leads.
+import type { ParsedScript, SyntaxNode } from 'unbash';
+import type { Disk } from './disk.ts';
+import type { Run, Trace } from './effects.ts';
+import { type Flow, flowOf, type State } from './state.ts';
+import { type Stream, unknownStream } from './text.ts';
+
+/** What git would print, for the few questions whose answer is a checkout's path or branch. */
+export type AskGit = (folder: string, args: string[]) => string | undefined;
+
+/** One for each trace. It holds the walker, which the parts that it calls must call in turn. */
+export interface Tracer {
+  trace: Trace;
+  /** Absent when only the text is traced. */
+  disk: Disk | undefined;
+  askGit: AskGit | undefined;
+  walk(node: SyntaxNode, state: State, scope: Scope): Flow;
+  parse(text: string): ParsedScript;
+  steps: number;
+  /** Whether a program has run, which may have made or removed any file. */
+  disturbed: boolean;
+}
+
+export interface Scope {
+  tracer: Tracer;
+  /** The text that the nodes' positions refer to. */
+  source: string;
+  /** How many functions, wrappers and nested shells lie around it. */
+  depth: number;
+  input: Stream;
+  print(output: Stream): void;
+  /** The background jobs that `wait` waits for. */
+  jobs: Run[];
+  /** The states in which each kind of jump was taken. */
+  jumps: Record<'break' | 'continue' | 'return' | 'exit', State[]>;
+  /** The command that started the script file, if this is in one. */
+  scriptCall: string | undefined;
+  /** Effects are left out in a branch of a script file that may not be taken: nobody typed them. */
+  muted: boolean;
+}
+
+export const MAX_DEPTH = 12;
+const MAX_STEPS = 5000;
+
+/** From here on nothing is repeated, so the rest takes time in step with its length. */
+export const isExhausted = ({ tracer }: Scope): boolean => tracer.steps > MAX_STEPS;
+
+export const noJumps = (): Scope['jumps'] => ({ break: [], continue: [], return: [], exit: [] });
+
+/** The scope of a branch that may not be taken. */
+export const uncertain = (scope: Scope): Scope => ({
+  ...scope,
+  print: () => scope.print(unknownStream),
+  muted: scope.muted || scope.scriptCall !== undefined,
+});
+
+/** Runs something in another process, so that only its status comes back. */
+export function inSubshell(state: State, scope: Scope, run: (scope: Scope) => Flow): Flow {
+  const jumps = noJumps();
+  const { ok, failed } = run({ ...scope, jobs: [], jumps });
+  const after = (inner: State | undefined): State | undefined =>
+    inner && (inner.openMerge === state.openMerge ? state : { ...state, openMerge: inner.openMerge });
+  const jumped = Object.values(jumps).some((states) => states.length > 0);
+  return jumped || !(ok ?? failed)
+    ? flowOf(after(failed ?? ok) ?? state)
+    : { ok: after(ok), failed: after(failed) };
+}
+
+/** Runs something, and gives what it prints. */
+export function captured(scope: Scope, run: (scope: Scope) => void): Stream {
+  const outputs: Stream[] = [];
+  run({ ...scope, print: (output) => void outputs.push(output) });
+  let text: string | undefined;
+  return () => (text ??= outputs.map((output) => output()).join(''));
+}
+
+/** Runs text as a script in the given shell. Text with a syntax error in it proves nothing. */
+export function runText(text: string, state: State, scope: Scope): Flow {
+  if (scope.depth >= MAX_DEPTH) return flowOf(state);
+  const script = scope.tracer.parse(text);
+  const muted = scope.muted || (script.errors?.length ?? 0) > 0;
+  return scope.tracer.walk(script, state, { ...scope, source: text, depth: scope.depth + 1, muted });
+}

@@ -1,0 +1,49 @@
+// Works out what a command line will run, in which folder, and what it writes, without running any of it.
+import { parse } from 'unbash';
+import { Disk } from './disk.ts';
+import type { Trace } from './effects.ts';
+import { type AskGit, noJumps, type Tracer } from './scope.ts';
+import { newShell } from './state.ts';
+import { UNKNOWN, unknownStream } from './text.ts';
+import { walk } from './walk.ts';
+
+export interface Surroundings {
+  /** The absolute folder in which the command starts. */
+  cwd: string;
+  /** The only variable that is taken on trust: a hook's environment is not the shell's. */
+  home: string | undefined;
+  askGit?: AskGit;
+}
+
+/** With no surroundings it reads only the text, and so finds runs but no effects. */
+export function traceCommand(command: string, surroundings?: Surroundings): Trace {
+  const script = parse(command);
+  const trace: Trace = { runs: [], effects: [], malformed: (script.errors?.length ?? 0) > 0 };
+  const { cwd = UNKNOWN, home = UNKNOWN, askGit } = surroundings ?? {};
+  const tracer: Tracer = {
+    trace,
+    disk: surroundings && new Disk(),
+    askGit,
+    walk,
+    parse,
+    steps: 0,
+    disturbed: false,
+  };
+  try {
+    walk(script, newShell(cwd, new Map([['HOME', [home]]])), {
+      tracer,
+      source: command,
+      depth: 0,
+      input: unknownStream,
+      print: () => {},
+      jobs: [],
+      jumps: noJumps(),
+      scriptCall: undefined,
+      muted: false,
+    });
+  } catch (error) {
+    // Nesting or text that outgrows the engine's own limits ends the trace. What was found before still holds.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return trace;
+}

@@ -1,0 +1,170 @@
+// Expands words as a shell does: braces, `~`, variables, substitutions, splitting and globs.
+import { forEachChild } from 'unbash';
+import type { ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
+import { escapePattern, hasWildcard, patternMatcher, unescapePattern } from './patterns.ts';
+import { captured, inSubshell, type Scope } from './scope.ts';
+import { type State, valueOf, valuesOf } from './state.ts';
+import { isKnown, type Stream, UNKNOWN } from './text.ts';
+
+const MAX_ALTERNATIVES = 64;
+const MAX_VALUE = 256 * 1024;
+const MAX_TRIMMED = 1024;
+/** Ends a word inside expanded text. No word can hold it. */
+const BREAK = '\0';
+
+export function substitute(script: ParsedScript | undefined, state: State, scope: Scope): Stream {
+  if (!script) return () => UNKNOWN;
+  const inner = { ...scope, source: script.source ?? scope.source };
+  return captured(inner, (capturing) =>
+    inSubshell(state, capturing, (subshell) => scope.tracer.walk(script, state, subshell)),
+  );
+}
+
+/** Runs the substitutions in something whose value is not worked out. */
+export function runSubstitutions(node: SyntaxNode, state: State, scope: Scope): void {
+  if (node.type === 'Script') substitute(node, state, scope);
+  else forEachChild(node, (child) => runSubstitutions(child, state, scope));
+}
+
+function parameter(name: string, state: State): readonly string[] {
+  if (name === '@' || name === '*') return valuesOf(state, '@');
+  if (name === '#')
+    return valuesOf(state, '@').every(isKnown) ? [`${valuesOf(state, '@').length}`] : [UNKNOWN];
+  if (!/^[1-9]\d*$/.test(name)) return [valueOf(state, name)];
+  const all = valuesOf(state, '@');
+  return [all[Number(name) - 1] ?? (all.every(isKnown) ? '' : UNKNOWN)];
+}
+
+function trim(value: string, operator: string, pattern: string): string {
+  const matches = patternMatcher(pattern);
+  const fromStart = operator.startsWith('#');
+  for (let step = 0; step <= value.length; step++) {
+    const length = operator.length === 1 ? step : value.length - step;
+    const cut = fromStart ? length : value.length - length;
+    if (matches(fromStart ? value.slice(0, cut) : value.slice(cut)))
+      return fromStart ? value.slice(cut) : value.slice(0, cut);
+  }
+  return value;
+}
+
+function expandParameter(part: ParameterExpansionPart, state: State, scope: Scope): readonly string[] {
+  const { parameter: name, index, operation, prefix } = part;
+  if (!prefix && !operation && /^[@*]$/.test(index?.text ?? '')) return valuesOf(state, name);
+  if (!prefix && !operation && /^\d+$/.test(index?.text ?? ''))
+    return [valuesOf(state, name === 'BASH_SOURCE' ? '0' : name)[Number(index?.text)] ?? UNKNOWN];
+  if (!prefix && !index) {
+    if (!operation) return parameter(name, state);
+    const value = parameter(name, state).join(' ');
+    if (operation.type === 'Default' && isKnown(value)) {
+      const { operator, operand } = operation;
+      if (value !== '') return [operator.endsWith('+') ? expandText(operand, state, scope) : value];
+      if (operator === ':-') return [expandText(operand, state, scope)];
+      if (operator === ':+') return [''];
+    }
+    if (operation.type === 'Remove' && isKnown(value) && value.length <= MAX_TRIMMED) {
+      const pattern = expandPattern(operation.operand, state, scope);
+      return [isKnown(pattern) ? trim(value, operation.operator, pattern) : UNKNOWN];
+    }
+  }
+  runSubstitutions(part, state, scope);
+  return [UNKNOWN];
+}
+
+/** How expanded text is treated: split into words and matched, only matched, or neither. */
+type Mode = 'words' | 'pattern' | 'quoted';
+
+/** Gives a pattern, in which whatever was quoted is escaped. */
+function expandPart(part: WordPart, mode: Mode, state: State, scope: Scope): string {
+  const expanded = (values: readonly string[]): string => {
+    const text = values.join(BREAK);
+    if (text.length > MAX_VALUE) return UNKNOWN;
+    if (mode === 'quoted') return escapePattern(text);
+    const pattern = text.replaceAll('\\', '\\\\');
+    if (mode === 'pattern') return pattern;
+    // Another separator would split it elsewhere.
+    return state.variables.has('IFS') && /\s/.test(text) ? UNKNOWN : pattern.replace(/[ \t\n]+/g, BREAK);
+  };
+  switch (part.type) {
+    case 'Literal':
+    case 'SingleQuoted':
+    case 'AnsiCQuoted':
+      return escapePattern(part.value);
+    case 'Glob':
+      return part.value;
+    case 'DoubleQuoted':
+    case 'LocaleString':
+      return part.parts.map((child) => expandPart(child, 'quoted', state, scope)).join('');
+    case 'SimpleExpansion':
+      return expanded(parameter(part.text.slice(1), state));
+    case 'ParameterExpansion':
+      return expanded(expandParameter(part, state, scope));
+    case 'CommandExpansion': {
+      const output = substitute(part.script, state, scope)();
+      let end = output.length;
+      while (output[end - 1] === '\n') end--;
+      return expanded([output.slice(0, end)]);
+    }
+    case 'BraceExpansion':
+    case 'ArithmeticExpansion':
+    case 'ProcessSubstitution':
+    case 'ExtendedGlob':
+      runSubstitutions(part, state, scope);
+      return part.type === 'BraceExpansion' && !part.parts && mode !== 'words' ? part.text : UNKNOWN;
+  }
+}
+
+function braceAlternatives(text: string): string[] {
+  const body = text.slice(1, -1);
+  const [, from, to] = /^([1-9]\d*|0)\.\.(\d+)$/.exec(body) ?? [];
+  const length = Number(to) - Number(from) + 1;
+  if (length > 0 && length <= MAX_ALTERNATIVES)
+    return Array.from({ length }, (_, index) => `${Number(from) + index}`);
+  return body.includes(',') && !/[{\\~]/.test(body) ? body.split(',') : [UNKNOWN];
+}
+
+function withHome(word: Word, pattern: string, state: State): string {
+  const [tilde] = /^~[^/]*/.exec(word.text) ?? [];
+  if (tilde === undefined) return pattern;
+  const name = { '~': 'HOME', '~+': 'PWD', '~-': 'OLDPWD' }[tilde];
+  return name ? escapePattern(valueOf(state, name)) + pattern.slice(tilde.length) : UNKNOWN;
+}
+
+function expandJoined(word: Word, mode: Mode, state: State, scope: Scope): string {
+  const pattern = word.parts?.map((part) => expandPart(part, mode, state, scope)).join('');
+  return withHome(word, pattern ?? escapePattern(word.value), state).replaceAll(BREAK, ' ');
+}
+
+export const expandPattern = (word: Word, state: State, scope: Scope): string =>
+  expandJoined(word, 'pattern', state, scope);
+
+/** One value, neither split nor matched, as in an assignment. */
+export const expandText = (word: Word, state: State, scope: Scope): string =>
+  unescapePattern(expandJoined(word, 'quoted', state, scope));
+
+export const expandHereDocument = (parts: readonly WordPart[], state: State, scope: Scope): string =>
+  unescapePattern(parts.map((part) => expandPart(part, 'quoted', state, scope)).join('')).replaceAll(
+    BREAK,
+    ' ',
+  );
+
+function matchFiles(pattern: string, state: State, { tracer }: Scope): string[] {
+  const text = unescapePattern(pattern);
+  const found = hasWildcard(pattern) && isKnown(text) ? tracer.disk?.glob(state.cwd, pattern) : undefined;
+  return found?.length ? found : [text];
+}
+
+export function expandWord(word: Word, state: State, scope: Scope): string[] {
+  if (!word.parts) return [expandText(word, state, scope)];
+  let patterns = [''];
+  for (const part of word.parts) {
+    const isPlainBrace = part.type === 'BraceExpansion' && !part.parts;
+    const endings = isPlainBrace ? braceAlternatives(part.text) : [expandPart(part, 'words', state, scope)];
+    const kept = patterns.length * endings.length > MAX_ALTERNATIVES ? [UNKNOWN] : endings;
+    patterns = patterns.flatMap((start) => kept.map((ending) => start + ending));
+  }
+  const keepsEmpty = word.parts.some(({ type, text }) => type.endsWith('Quoted') && !text.includes('@'));
+  return patterns
+    .flatMap((pattern) => withHome(word, pattern, state).split(BREAK))
+    .filter((pattern) => pattern !== '' || keepsEmpty)
+    .flatMap((pattern) => matchFiles(pattern, state, scope));
+}
