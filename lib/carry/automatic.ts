@@ -7,7 +7,7 @@ import type { Root } from '../store/root.ts';
 import { runCarry } from './engine.ts';
 import { project } from './steps/project/index.ts';
 
-export interface Homecoming {
+export interface RemovedWorktreesOptions {
   /** The ids of sessions that are starting or ending, and so may not show as live. */
   busy?: string[];
   dryRun?: boolean;
@@ -18,7 +18,7 @@ export interface Homecoming {
 export async function bringSessionsHome(
   root: Root,
   folder: string,
-  { busy = [], dryRun, warn }: Homecoming,
+  { busy = [], dryRun, warn }: RemovedWorktreesOptions,
 ): Promise<number> {
   const checkout = findOutermostCheckout(folder);
   if (!checkout || rootStanding(root).kind === 'copy') return 0;
@@ -30,8 +30,8 @@ export async function bringSessionsHome(
       root,
       cwd,
       command,
-      automatic: { busy },
-      unseen: true,
+      kind: 'automatic',
+      busy,
       apply: !dryRun,
       progress: () => {},
       warn,

@@ -1,21 +1,33 @@
-import { contains } from '../paths/containment.ts';
 import { type Barrier, takeBarrier } from '../store/barrier.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { nearestExisting } from '../system/mounts.ts';
 import { describeError, Refusal } from '../system/refusal.ts';
+import type { WriteContext } from '../writes/write.ts';
 import {
   changesIn,
+  concerns,
   isUnfinished,
   type Journal,
   journalsStamp,
   planOf,
   readJournal,
   readJournals,
+  receiptsOf,
   recordProgress,
   startJournal,
+  summariesOf,
 } from './journal.ts';
 import { preflight } from './preflight.ts';
-import type { CarryRequest, CarryStep, Plan } from './step.ts';
+import {
+  type CarryContext,
+  type CarryRequest,
+  type CarryStep,
+  isTransfer,
+  type Plan,
+  typedOrigin,
+} from './step.ts';
+import { describeStaged } from './whereabouts.ts';
 
 export interface Outcome {
   title: string;
@@ -31,22 +43,30 @@ export interface Outcome {
 }
 
 export function outcomeOf(plan: Plan, applied: boolean, resumed = false): Outcome {
-  const changes = plan.writes.flatMap(({ summary }) => summary ?? []);
   return {
     changed: changesIn(plan),
     applied,
     counts: plan.counts,
     title: plan.title,
-    changes,
+    changes: summariesOf(plan),
     notes: plan.notes,
     resumed,
     folders: plan.subjects,
   };
 }
 
+/** A folder from which commands find a carry, though its own may be on the way. */
+export const folderOf = ({ subjects, shifts = [] }: Journal): string =>
+  [...subjects, ...shifts.map(({ from }) => from)]
+    .map(nearestExisting)
+    .toSorted((a, b) => b.length - a.length)[0] ?? '/';
+
 /** The command that finishes what a journal has left unfinished. */
 export const finishingCommand = (root: Root, journal: Journal): string =>
-  journal.state === 'undoing' ? suggest(root, 'undo') : suggest(root, ...journal.command);
+  suggest(root, ...(journal.state === 'undoing' ? ['undo', '-C', folderOf(journal)] : journal.command));
+
+export const abandoningCommand = (root: Root, journal: Journal): string =>
+  suggest(root, 'carry', '--abandon', '-C', folderOf(journal));
 
 export async function underBarrier<T>(root: Root, work: (barrier: Barrier) => Promise<T>): Promise<T> {
   const barrier = takeBarrier(root, 'carry');
@@ -57,10 +77,30 @@ export async function underBarrier<T>(root: Root, work: (barrier: Barrier) => Pr
   }
 }
 
-export function stopped(root: Root, journal: Journal, error: unknown): Refusal {
-  const message = `${describeError(error)}\nThis stopped part-way, and nothing is lost. Mend the cause, and run it again to finish.`;
-  return new Refusal(message, finishingCommand(root, journal));
+export function stopped(root: Root, journal: Journal, plan: Plan, error: unknown): Refusal {
+  const lines = [
+    describeError(error),
+    ...describeStaged(plan.writes[journal.done]),
+    'This stopped part-way, and nothing is lost. Mend the cause, and run it again to finish. To give it up instead:',
+    `  ${abandoningCommand(root, journal)}`,
+  ];
+  return new Refusal(lines.join('\n'), finishingCommand(root, journal));
 }
+
+/** What the writes of a plan are given. Their notes are added to the plan's. */
+export const writeContext = (
+  { root, progress, warn }: CarryContext,
+  journal: Journal,
+  plan: Plan,
+  barrier: Barrier,
+): WriteContext => ({
+  root,
+  barrier,
+  receipts: receiptsOf(journal),
+  progress,
+  warn,
+  note: (text) => void plan.notes.push(text),
+});
 
 async function applyRest(
   request: CarryRequest,
@@ -68,42 +108,54 @@ async function applyRest(
   plan: Plan,
   barrier: Barrier,
 ): Promise<void> {
-  const { root, progress, warn } = request;
+  const context = writeContext(request, journal, plan, barrier);
   try {
     for (const [index, write] of plan.writes.entries()) {
       if (index < journal.done) continue;
-      progress(`Writing ${index + 1} of ${plan.writes.length}`);
-      await write.apply({ root, barrier, progress, warn });
+      request.progress(`Writing ${index + 1} of ${plan.writes.length}`);
+      await write.apply(context);
       recordProgress(journal, { state: 'applying', done: index + 1 });
     }
     recordProgress(journal, { state: 'applied', done: plan.writes.length });
   } catch (error) {
-    throw stopped(root, journal, error);
+    throw stopped(request.root, journal, plan, error);
   }
 }
 
 /** The unfinished carry that this request would run into. It refuses unless the request can finish that. */
-function unfinishedFor(step: CarryStep, request: CarryRequest): Journal | undefined {
-  const { root, cwd, from, command } = request;
-  const asked = from === undefined ? [cwd] : [cwd, from];
-  const journal = readJournals(root, request.warn).find((candidate) => {
-    const touched = [...candidate.subjects, ...(candidate.shifts ?? []).map((shift) => shift.from)];
-    const overlaps = touched.some(
-      (path) => path === root.path || asked.some((own) => contains(path, own) || contains(own, path)),
-    );
-    return isUnfinished(candidate) && candidate.step === step.name && overlaps;
-  });
+function unfinishedFor(step: string, request: CarryRequest): Journal | undefined {
+  const { root, cwd, command } = request;
+  const asked = [cwd, typedOrigin(request) ?? cwd];
+  const journal = readJournals(root, request.warn).find(
+    (candidate) =>
+      isUnfinished(candidate) &&
+      candidate.step === step &&
+      (candidate.subjects.includes(root.path) || asked.some((folder) => concerns(candidate, folder))),
+  );
   if (!journal) return undefined;
   const isSame = journal.command.join('\0') === command.join('\0');
-  const mayFinish = request.automatic ? journal.automatic : isSame || request.transfer === undefined;
+  const mayFinish = request.kind === 'automatic' ? journal.automatic : isSame || !isTransfer(request);
   if (journal.state === 'applying' && mayFinish) return journal;
   throw new Refusal(
-    `Another carry is unfinished here: ${journal.title}. Finish that first.`,
+    `Another carry is unfinished here: ${journal.title}. Finish that first, or give it up:\n  ${abandoningCommand(root, journal)}`,
     finishingCommand(root, journal),
   );
 }
 
-async function finish(step: CarryStep, request: CarryRequest, journal: Journal): Promise<Outcome> {
+type Checker = Pick<CarryStep, 'check' | 'kinds'>;
+
+function checkBeforeApplying(step: Checker, request: CarryRequest, plan: Plan, journal?: Journal): void {
+  step.check?.(plan, {
+    root: request.root,
+    action: 'apply',
+    startedMs: journal?.startedMs ?? Date.now(),
+    done: journal?.done ?? 0,
+    receipts: journal && receiptsOf(journal),
+    retired: request.kind === 'repair' && request.retired,
+  });
+}
+
+async function finish(step: Checker, request: CarryRequest, journal: Journal): Promise<Outcome> {
   const plan = planOf(journal, step);
   const rest = { ...plan, changed: undefined, writes: plan.writes.slice(journal.done) };
   preflight(request.root, rest.writes);
@@ -111,16 +163,17 @@ async function finish(step: CarryStep, request: CarryRequest, journal: Journal):
   await underBarrier(request.root, async (barrier) => {
     // Its first run may have been at work still.
     const current = readJournal(journal.file);
-    if (current.state !== 'applying') return;
-    step.check?.(request, rest, 'apply', current.startedMs);
+    if (current.state === 'applied') return;
+    if (current.state !== 'applying') throw new Refusal(`"${journal.title}" has just changed. Try again.`);
+    checkBeforeApplying(step, request, plan, current);
     await applyRest(request, current, plan, barrier);
   });
   return outcomeOf(plan, true, true);
 }
 
-async function planAndApply(
-  step: CarryStep,
-  request: CarryRequest,
+async function planAndApply<Request extends CarryRequest>(
+  step: CarryStep<Request>,
+  request: Request,
   stamp: string,
 ): Promise<Outcome | 'stale'> {
   const { root } = request;
@@ -138,18 +191,21 @@ async function planAndApply(
   if (plan.writes.length === 0 || !request.apply) return outcomeOf(plan, request.apply);
   return underBarrier(root, async (barrier) => {
     if (isStale()) return 'stale';
-    step.check?.(request, plan, 'apply', Date.now());
-    await applyRest(request, startJournal(step, request, plan), plan, barrier);
+    checkBeforeApplying(step, request, plan);
+    await applyRest(request, startJournal(step.name, request, plan), plan, barrier);
     return outcomeOf(plan, true);
   });
 }
 
 /** Plans a step and, if asked to, applies it. An interrupted carry of the same thing is finished instead. */
-export async function runCarry(step: CarryStep, request: CarryRequest): Promise<Outcome> {
+export async function runCarry<Request extends CarryRequest>(
+  step: CarryStep<Request>,
+  request: Request,
+): Promise<Outcome> {
   // Another carry that gets in between makes a plan stale, and it is made again.
   for (;;) {
     const stamp = journalsStamp(request.root);
-    const unfinished = unfinishedFor(step, request);
+    const unfinished = unfinishedFor(step.name, request);
     const outcome = await (unfinished
       ? finish(step, request, unfinished)
       : planAndApply(step, request, stamp));

@@ -1,18 +1,23 @@
 // A journal is two lines of JSON: its progress, and its plan. The first has a fixed width and is overwritten in
 // place, so that progress can be recorded on a full disk.
-import { fsyncSync, statSync, writeSync } from 'node:fs';
+import { fsyncSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { parseJsonObject, refuseNewerVersion } from '../formats/json.ts';
 import { parseWith } from '../formats/schema.ts';
+import { contains } from '../paths/containment.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { makePrivateFolder, withFile, writeDurable } from '../system/durable.ts';
 import { namesIn } from '../system/files.ts';
 import { LIMITS } from '../system/limits.ts';
 import { readText } from '../system/read.ts';
 import { describeError, Refusal } from '../system/refusal.ts';
-import { absolutePath, shiftSchema } from '../writes/write.ts';
+import { copy } from '../writes/copy.ts';
+import { move } from '../writes/move.ts';
+import { Receipts } from '../writes/receipts.ts';
+import { absolutePath, shiftSchema, type Write } from '../writes/write.ts';
 import type { CarryRequest, CarryStep, Plan } from './step.ts';
+import { isTreeWrite } from './whereabouts.ts';
 
 const HEADER_WIDTH = 63;
 
@@ -20,7 +25,7 @@ const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
 const progressSchema = v.object({
   version: v.literal(1),
-  state: v.picklist(['applying', 'applied', 'undoing', 'undone']),
+  state: v.picklist(['applying', 'applied', 'undoing', 'undone', 'abandoned']),
   /** How many writes, from the first, are in place. The next one may be half done. */
   done: count,
 });
@@ -53,8 +58,23 @@ const header = ({ state, done }: Progress): string =>
 
 export const isUnfinished = ({ state }: Journal): boolean => state === 'applying' || state === 'undoing';
 
-export const changesIn = (plan: Plan): number =>
-  plan.changed ?? plan.writes.filter(({ summary }) => summary !== undefined).length;
+const receiptsFile = ({ file }: Pick<Journal, 'file'>): string => file.replace(/\.jsonl$/, '.receipts');
+
+export const receiptsOf = (journal: Journal): Receipts => new Receipts(receiptsFile(journal));
+
+export function deleteJournal(journal: Journal): void {
+  for (const file of [journal.file, receiptsFile(journal)]) rmSync(file, { force: true });
+}
+
+/** Whether a carry starts or ends at, above or below a folder. */
+export const concerns = ({ subjects, shifts = [] }: Journal, folder: string): boolean =>
+  [...subjects, ...shifts.map(({ from }) => from)].some(
+    (path) => contains(path, folder) || contains(folder, path),
+  );
+
+export const summariesOf = (plan: Plan): string[] => plan.writes.flatMap(({ summaries }) => summaries);
+
+export const changesIn = (plan: Plan): number => plan.changed ?? summariesOf(plan).length;
 
 /** Oldest first: each name starts with a running number. */
 export const journalNames = (root: Root): string[] =>
@@ -70,25 +90,23 @@ export const journalsStamp = (root: Root): string =>
     )
     .join();
 
-export function startJournal(
-  step: CarryStep,
-  { root, command, automatic }: CarryRequest,
-  plan: Plan,
-): Journal {
+export function startJournal(step: string, { root, command, kind }: CarryRequest, plan: Plan): Journal {
   const number = Number.parseInt(journalNames(root).at(-1) ?? '0', 10) + 1;
-  const file = join(journalsFolder(root), `${String(number).padStart(8, '0')}-${step.name}.jsonl`);
+  const file = join(journalsFolder(root), `${String(number).padStart(8, '0')}-${step}.jsonl`);
   const record = {
     ...plan,
     root: root.path,
-    step: step.name,
+    step,
     command,
-    automatic: automatic !== undefined,
+    automatic: kind === 'automatic',
     startedMs: Date.now(),
     changed: changesIn(plan),
     writes: plan.writes.map(({ kind, data }) => ({ kind, data })),
   };
   const progress = { state: 'applying', done: 0 } as const;
   makePrivateFolder(journalsFolder(root));
+  // A journal that was deleted by hand may have had this number.
+  rmSync(receiptsFile({ file }), { force: true });
   writeDurable(file, `${header(progress)}${JSON.stringify(record)}\n`);
   return { file, ...progress, ...record };
 }
@@ -117,7 +135,7 @@ export function readJournal(file: string): Journal {
 }
 
 /** Oldest first. Those that came along with a copied root describe the original's files, and are passed over. */
-export function readJournals(root: Root, warn: (text: string) => void): Journal[] {
+export function readJournals(root: Root, warn: (text: string, file: string) => void): Journal[] {
   return journalNames(root).flatMap((name) => {
     try {
       const journal = readJournal(join(journalsFolder(root), name));
@@ -125,13 +143,14 @@ export function readJournals(root: Root, warn: (text: string) => void): Journal[
     } catch (error) {
       warn(
         `A journal cannot be read, so its carry can be neither finished nor undone: ${describeError(error)}`,
+        join(journalsFolder(root), name),
       );
       return [];
     }
   });
 }
 
-export function planOf(journal: Journal, step: CarryStep): Plan {
+export function planOf(journal: Journal, step: Pick<CarryStep, 'kinds'>): Plan {
   const writes = journal.writes.map(({ kind, data }) => {
     const known = step.kinds.find((candidate) => candidate.kind === kind);
     if (!known)
@@ -141,3 +160,7 @@ export function planOf(journal: Journal, step: CarryStep): Plan {
   const { title, changed, counts, notes, subjects, final, shifts, sessions } = journal;
   return { title, changed, counts, notes, subjects, final, shifts, sessions, writes };
 }
+
+/** A journal's moves and copies. */
+export const treeWritesOf = (journal: Journal): Write[] =>
+  planOf({ ...journal, writes: journal.writes.filter(isTreeWrite) }, { kinds: [move, copy] }).writes;

@@ -1,29 +1,60 @@
 import type { Shift } from '../paths/shift.ts';
 import type { Root } from '../store/root.ts';
+import type { Receipts } from '../writes/receipts.ts';
 import type { Write, WriteKind } from '../writes/write.ts';
 
-export interface CarryRequest {
+/** What every carry and every undo is given. */
+export interface CarryContext {
   root: Root;
   /** The folder that the user asked about. For `mv` and `cp`, NEW. */
   cwd: string;
-  /** The words after `rootbound` that apply this same request. They name an unfinished carry. */
-  command: string[];
-  /** The old path, if the user typed it. */
-  from?: string | undefined;
-  /** For `mv` and `cp`: the folder itself is still to be moved or copied. */
-  transfer?: 'move' | 'copy' | undefined;
-  /** The names of the agents to cover, if not all. */
-  agents?: string[] | undefined;
-  /** The user says that agent-comms no longer serves this root. */
-  retired?: boolean | undefined;
-  /** Started by a hook or by `prune`. Sessions with these ids count as live. */
-  automatic?: { busy: string[] } | undefined;
-  /** The user will not see the plan first, so nothing is carried on a guess. */
-  unseen?: boolean | undefined;
   apply: boolean;
   progress: (text: string) => void;
   warn: (text: string) => void;
 }
+
+interface CommonRequest extends CarryContext {
+  /** The words after `rootbound` that apply this same request. They name an unfinished carry. */
+  command: string[];
+  /** The names of the agents to cover, if not all. */
+  agents?: string[] | undefined;
+}
+
+/** `mv` or `cp`: the folder itself is still to be moved or copied. */
+export interface TransferRequest extends CommonRequest {
+  kind: 'move' | 'copy';
+  from: string;
+}
+
+/** `carry`. The user sees its plan, so it may guess. */
+export interface RepairRequest extends CommonRequest {
+  kind: 'repair';
+  /** The old path, if the user typed it. */
+  from: string | undefined;
+  /** The user says that the program which wrote this root no longer serves it. */
+  retired: boolean;
+}
+
+/** Part of another command, such as `resume`. Nobody sees its plan, so it carries nothing on a guess. */
+export interface ImplicitRequest extends CommonRequest {
+  kind: 'implicit';
+}
+
+/** Started by a hook or by `prune`, for removed worktrees alone. */
+export interface AutomaticRequest extends CommonRequest {
+  kind: 'automatic';
+  /** The ids of sessions that count as live. */
+  busy: string[];
+}
+
+export type CarryRequest = TransferRequest | RepairRequest | ImplicitRequest | AutomaticRequest;
+
+export const isTransfer = (request: CarryRequest): request is TransferRequest =>
+  request.kind === 'move' || request.kind === 'copy';
+
+/** The old path, if the user typed one. */
+export const typedOrigin = (request: CarryRequest): string | undefined =>
+  'from' in request ? request.from : undefined;
 
 export interface Plan {
   /** What the carry does, in a line. */
@@ -43,18 +74,26 @@ export interface Plan {
   sessions?: { agent: string; id: string }[];
 }
 
+/** The moment at which a plan is about to be applied, finished or undone. */
+export interface Attempt {
+  root: Root;
+  action: 'apply' | 'undo';
+  /** When the carry began. */
+  startedMs: number;
+  /** How many of the plan's writes are in place. */
+  done: number;
+  /** Undefined if the carry has not begun. */
+  receipts: Receipts | undefined;
+  retired: boolean;
+}
+
 /** One kind of carry. The engine gives it the barrier, the journal, recovery and undo. */
-export interface CarryStep {
+export interface CarryStep<Request extends CarryRequest = CarryRequest> {
   name: string;
   /** Reads, refuses or plans. It writes nothing. */
-  plan(request: CarryRequest): Plan | Promise<Plan>;
+  plan: (request: Request) => Plan | Promise<Plan>;
   /** Every kind of write that its plans hold. */
   kinds: WriteKind[];
-  /** Refuses if it is not safe to write just now. Called before a plan is applied, finished or undone. */
-  check?(
-    request: Pick<CarryRequest, 'root' | 'retired'>,
-    plan: Plan,
-    action: 'apply' | 'undo',
-    startedMs: number,
-  ): void;
+  /** Refuses if it is not safe to write just now. */
+  check?(plan: Plan, attempt: Attempt): void;
 }

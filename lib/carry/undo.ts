@@ -4,44 +4,67 @@ import { suggest } from '../store/suggest.ts';
 import { removeAbandonedBeside } from '../system/durable.ts';
 import { isFolder, realPath } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
-import { type Outcome, outcomeOf, stopped, underBarrier } from './engine.ts';
-import { type Journal, planOf, readJournal, readJournals, recordProgress } from './journal.ts';
+import { finishingCommand, type Outcome, outcomeOf, stopped, underBarrier, writeContext } from './engine.ts';
+import {
+  concerns,
+  type Journal,
+  planOf,
+  readJournal,
+  readJournals,
+  receiptsOf,
+  recordProgress,
+} from './journal.ts';
 import { preflight } from './preflight.ts';
-import type { CarryRequest, Plan } from './step.ts';
+import type { CarryContext, Plan } from './step.ts';
 import { stepNamed } from './steps/index.ts';
 
-export type UndoRequest = Pick<CarryRequest, 'root' | 'cwd' | 'retired' | 'apply' | 'progress' | 'warn'>;
+export interface UndoRequest extends CarryContext {
+  retired?: boolean | undefined;
+}
+
+/** The write after the last recorded one may be half done. */
+const undoContext = ({ root }: UndoRequest, { startedMs, done }: Journal, index: number) => ({
+  root,
+  startedMs,
+  isDone: index < done,
+});
 
 /** Where a carry can be undone from. An unfinished copy may have nothing but its original yet. */
 const foldersOf = ({ state, subjects, shifts = [] }: Journal): string[] =>
   state === 'applying' ? [...subjects, ...shifts.map(({ from }) => from)] : subjects;
 
 function lastCarry({ root, cwd, warn }: UndoRequest): Journal {
-  const journals = readJournals(root, warn).filter(({ state }) => state !== 'undone');
+  const journals = readJournals(root, warn).filter(
+    ({ state, done }) => state !== 'undone' && !(state === 'abandoned' && done === 0),
+  );
   const here = [cwd, findProject(cwd).path];
   const found =
-    // Its folder may be on the way back, so an interrupted undo is finished from anywhere.
-    journals.find(({ state }) => state === 'undoing') ??
+    // Its folder may be on the way back, so an interrupted undo is finished from above it too.
+    journals.find((journal) => journal.state === 'undoing' && here.some((path) => concerns(journal, path))) ??
     journals.findLast((candidate) =>
       foldersOf(candidate).some((folder) => here.some((path) => contains(folder, path))),
     ) ??
     journals.findLast(({ subjects }) => subjects.includes(root.path));
+  if (found?.state === 'abandoned') throw new Refusal(`"${found.title}" was abandoned, and has no undo.`);
   if (found) return found;
-  const latest = journals.at(-1);
+  const latest = journals.findLast(({ state }) => state !== 'abandoned');
   if (!latest) throw new Refusal(`There is no carry to undo in ${root.path}.`);
   throw new Refusal(
     `${cwd} has no carry to undo. The last one elsewhere was: ${latest.title}.`,
-    suggest(root, 'undo', '-C', foldersOf(latest).find(isFolder) ?? cwd),
+    latest.state === 'undoing'
+      ? finishingCommand(root, latest)
+      : suggest(root, 'undo', '-C', foldersOf(latest).find(isFolder) ?? cwd),
   );
 }
 
 function refuseToDropLaterWork(request: UndoRequest, journal: Journal, { writes }: Plan): void {
+  const receipts = receiptsOf(journal);
   const lastWriter = new Map(
     writes.flatMap(({ paths }, index) => paths.map((path) => [path, index] as const)),
   );
   for (const [index, write] of writes.entries()) {
     const isWrittenLater = (path: string): boolean => (lastWriter.get(path) ?? -1) > index;
-    const path = write.laterWork({ startedMs: journal.startedMs, isWrittenLater });
+    const path = write.laterWork({ ...undoContext(request, journal, index), receipts, isWrittenLater });
     if (path === undefined) continue;
     const [shift] = journal.shifts ?? [];
     const wayBack =
@@ -54,7 +77,7 @@ function refuseToDropLaterWork(request: UndoRequest, journal: Journal, { writes 
 
 /** Reverses the last carry of the project that `cwd` is in, write by write from the last. */
 export async function undoCarry(request: UndoRequest): Promise<Outcome> {
-  const { root, progress, warn } = request;
+  const { root, progress, retired = false } = request;
   const journal = lastCarry(request);
   if (journal.final) throw new Refusal(`"${journal.title}" has no undo.`);
   const step = stepNamed(journal.step);
@@ -63,7 +86,8 @@ export async function undoCarry(request: UndoRequest): Promise<Outcome> {
   const plan = { ...whole, writes: whole.writes.slice(0, journal.done + 1), notes: [] };
   const check = (): void => {
     preflight(root, plan.writes);
-    step.check?.(request, plan, 'undo', journal.startedMs);
+    const { startedMs, done } = journal;
+    step.check?.(plan, { root, action: 'undo', startedMs, done, receipts: receiptsOf(journal), retired });
     refuseToDropLaterWork(request, journal, plan);
   };
   if (!request.apply) {
@@ -75,16 +99,17 @@ export async function undoCarry(request: UndoRequest): Promise<Outcome> {
     if (state !== journal.state || done !== journal.done)
       throw new Refusal(`"${journal.title}" has just changed. Try again.`);
     check();
+    const [context, before] = [writeContext(request, journal, plan, barrier), { ...journal }];
     try {
       for (const path of plan.writes.at(-1)?.paths ?? []) removeAbandonedBeside(realPath(path));
       for (const [index, write] of [...plan.writes.entries()].reverse()) {
         progress(`Undoing ${plan.writes.length - index} of ${plan.writes.length}`);
         recordProgress(journal, { state: 'undoing', done: index });
-        await write.undo({ root, barrier, progress, warn });
+        await write.undo({ ...context, ...undoContext(request, before, index) });
       }
       recordProgress(journal, { state: 'undone', done: 0 });
     } catch (error) {
-      throw stopped(root, journal, error);
+      throw stopped(root, journal, plan, error);
     }
   });
   return outcomeOf(plan, true);

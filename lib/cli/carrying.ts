@@ -85,7 +85,7 @@ export function transferCommand(
         root,
         cwd: to,
         from,
-        transfer,
+        kind: transfer,
         command,
         agents: options.agent,
         apply: !options.dryRun,

@@ -1,17 +1,27 @@
 import { isRecord } from '../formats/json.ts';
 import { contains, repath } from './containment.ts';
 
-/** One folder that is, or is about to be, somewhere else. */
-export interface Shift {
+interface Endpoints {
   from: string;
   to: string;
   /** Only a move takes anything away from the old path. */
   mode: 'move' | 'copy' | 'unsure';
-  /** A removed worktree: whatever was in it goes to `to` itself. */
-  removed?: boolean | undefined;
+}
+
+/** One folder that is, or is about to be, somewhere else. */
+interface FolderShift extends Endpoints {
+  removed?: false | undefined;
   /** Whether the trust that the user gave to `from` may follow. */
   trusted: boolean;
 }
+
+/** A worktree that is gone. Whatever ran in it goes to `to` itself, which has its own trust. */
+interface RemovedWorktree extends Endpoints {
+  removed: true;
+  trusted: false;
+}
+
+export type Shift = FolderShift | RemovedWorktree;
 
 /** The innermost shift that takes a path along. */
 export function shiftOf(shifts: readonly Shift[], path: string): Shift | undefined {

@@ -1,5 +1,6 @@
 // The maintenance barrier is a lock on an empty SQLite file: the system frees it when its holder dies.
 // A carry locks out readers too and a registry writer does not, so a waiter can tell which one it waits for.
+import { statSync, truncateSync } from 'node:fs';
 import { pause } from '../system/process.ts';
 import { Refusal } from '../system/refusal.ts';
 import { connectPrivate, type Database, isBusy } from '../system/sqlite.ts';
@@ -28,6 +29,8 @@ function attempt(database: Database, statement: string): boolean {
 /** Takes the barrier. It waits out other registry writers, and a carry only for `carryWaitMs`. */
 export function takeBarrier(root: Root, holder: 'carry' | 'writer', carryWaitMs = 0): Barrier {
   const file = statePath(root, 'barrier.sqlite3');
+  // It never holds data, so whatever is in it is damage. Emptied in place, it stays the file that others lock.
+  if (statSync(file, { throwIfNoEntry: false })?.size) truncateSync(file);
   const database = connectPrivate(file, 0);
   const release = (): void => {
     if (database.isTransaction) database.exec('ROLLBACK');

@@ -34,6 +34,10 @@ export function clientFolder(env: Environment): string | undefined {
 
 /** Chooses the root: `path`, else ROOTBOUND_ROOT, else Claude Code's config folder. It writes nothing. */
 export function openRoot({ env, path }: RootOptions): Root {
+  if (process.platform === 'win32')
+    throw new Refusal(
+      'rootbound does not run on native Windows, and has changed nothing. Run it, and your agent, in WSL: https://learn.microsoft.com/windows/wsl/install',
+    );
   return { path: namedFolder(path || env.ROOTBOUND_ROOT || env.CLAUDE_CONFIG_DIR || '~/.claude', env), env };
 }
 

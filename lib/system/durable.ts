@@ -15,7 +15,12 @@ import { basename, dirname, join } from 'node:path';
 import { namesIn, realPath } from './files.ts';
 import { isRunning } from './process.ts';
 
-export function withFile<T>(path: string, flags: string, use: (descriptor: number) => T, mode = 0o600): T {
+export function withFile<T>(
+  path: string | Buffer,
+  flags: string,
+  use: (descriptor: number) => T,
+  mode = 0o600,
+): T {
   const descriptor = openSync(path, flags, mode);
   try {
     return use(descriptor);
@@ -25,7 +30,7 @@ export function withFile<T>(path: string, flags: string, use: (descriptor: numbe
 }
 
 /** Flushes a file, or a folder's list of names, to the disk. */
-export const syncPath = (path: string): void => withFile(path, 'r', fsyncSync);
+export const syncPath = (path: string | Buffer): void => withFile(path, 'r', fsyncSync);
 
 export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -68,6 +73,8 @@ export interface DurableWriteOptions {
   /** For a new file. An existing one keeps its mode and owner. */
   mode?: number;
   keepTime?: boolean;
+  /** Asked just before the new content takes the file's place. If it says no, nothing changes. */
+  onlyIf?: () => boolean;
 }
 
 /** Replaces a file so that a crash leaves the old content or the new. A symlink stays a symlink. */
@@ -75,7 +82,7 @@ export function writeDurable(
   path: string,
   data: string | Uint8Array,
   options: DurableWriteOptions = {},
-): void {
+): boolean {
   const file = realPath(path);
   const before = statSync(file, { throwIfNoEntry: false });
   removeAbandonedBeside(file);
@@ -88,10 +95,15 @@ export function writeDurable(
       if (before && options.keepTime) futimesSync(descriptor, before.atimeMs / 1000, before.mtimeMs / 1000);
       fsyncSync(descriptor);
     });
+    if (options.onlyIf?.() === false) {
+      rmSync(temporary);
+      return false;
+    }
     renameSync(temporary, file);
   } catch (error) {
     rmSync(temporary, { force: true });
     throw error;
   }
   syncPath(dirname(file));
+  return true;
 }

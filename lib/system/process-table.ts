@@ -1,8 +1,8 @@
 // What the system knows of running clients: from /proc on Linux, and from ps and lsof elsewhere.
 import { spawnSync } from 'node:child_process';
-import { readFileSync, readlinkSync, statSync } from 'node:fs';
+import { lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { uptime } from 'node:os';
-import { namesIn } from './files.ts';
+import { isFolder, namesIn } from './files.ts';
 import { Refusal } from './refusal.ts';
 
 export interface RunningProcess {
@@ -16,6 +16,8 @@ export interface ProcessTable {
   titled(title: string): RunningProcess[];
   /** The process that holds a lock on this file. */
   lockHolder(file: string): number | undefined;
+  /** The inodes of the files at or under a path that some process has open for writing. */
+  openForWriting(path: string): Set<number>;
 }
 
 const TICKS_PER_SECOND = 100;
@@ -32,24 +34,23 @@ export function linuxStatus(pid: number): { title: string; zombie: boolean; star
   }
 }
 
+/** A process can end, or be another user's, at any point. */
+function unlessUnreadable<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch {
+    return [];
+  }
+}
+
 export const fromProc: ProcessTable = {
   titled: (title) =>
     namesIn('/proc').flatMap((name) => {
       const status = /^\d+$/.test(name) ? linuxStatus(Number(name)) : undefined;
       if (status?.title !== title) return [];
       const startedMs = Date.now() - (uptime() - Number(status.startTicks) / TICKS_PER_SECOND) * 1000;
-      try {
-        return [
-          {
-            pid: Number(name),
-            cwd: readlinkSync(`/proc/${name}/cwd`).replace(/ \(deleted\)$/, ''),
-            startedMs,
-          },
-        ];
-      } catch {
-        // It has ended, or is another user's.
-        return [];
-      }
+      const cwd = (): string => readlinkSync(`/proc/${name}/cwd`).replace(/ \(deleted\)$/, '');
+      return unlessUnreadable(() => [{ pid: Number(name), cwd: cwd(), startedMs }]);
     }),
   lockHolder(file) {
     const inode = statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
@@ -57,6 +58,19 @@ export const fromProc: ProcessTable = {
       readFileSync('/proc/locks', 'utf8'),
     )?.[1];
     return pid === undefined ? undefined : Number(pid);
+  },
+  openForWriting(path) {
+    const links = namesIn('/proc')
+      .filter((name) => /^\d+$/.test(name))
+      .flatMap((pid) =>
+        unlessUnreadable(() => namesIn(`/proc/${pid}/fd`).map((name) => `/proc/${pid}/fd/${name}`)),
+      );
+    // The mode of a descriptor's link says how the file was opened.
+    const isWriting = (link: string): boolean =>
+      readlinkSync(link).startsWith(path) && (lstatSync(link).mode & 0o200) !== 0;
+    return new Set(
+      links.flatMap((link) => unlessUnreadable(() => (isWriting(link) ? [statSync(link).ino] : []))),
+    );
   },
 };
 
@@ -84,6 +98,10 @@ export const fromTools: ProcessTable = {
     ),
   // lsof shows no flock on macOS, but a client keeps this file open only while it holds the lock.
   lockHolder: (file) => Number.parseInt(outputOf('lsof', '-t', '--', file), 10) || undefined,
+  openForWriting(path) {
+    const listed = outputOf('lsof', '-w', '-Fai', isFolder(path) ? '+D' : '--', path);
+    return new Set([...listed.matchAll(/^a[wu]\ni(\d+)$/gm)].map(([, inode]) => Number(inode)));
+  },
 };
 
 export const processes: ProcessTable = process.platform === 'linux' ? fromProc : fromTools;

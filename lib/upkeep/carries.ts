@@ -1,7 +1,14 @@
-import { rmSync } from 'node:fs';
 import { bringSessionsHome } from '../carry/automatic.ts';
 import { finishingCommand } from '../carry/engine.ts';
-import { isUnfinished, readJournals } from '../carry/journal.ts';
+import {
+  concerns,
+  deleteJournal,
+  isUnfinished,
+  type Journal,
+  readJournals,
+  treeWritesOf,
+} from '../carry/journal.ts';
+import { leftoversBeside } from '../carry/whereabouts.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { repositoryOf } from '../checkout/project.ts';
 import { allSessions } from '../sessions/find.ts';
@@ -9,27 +16,63 @@ import { strandedSessions } from '../sessions/stranded.ts';
 import { readRegistry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
 import { describeError, Refusal } from '../system/refusal.ts';
-import type { Finding, Upkeep } from './types.ts';
+import { shellCommand } from '../system/text.ts';
+import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const JOURNAL_LIFE_MS = 30 * 24 * 3_600_000;
 
 const topic = 'carries';
 
+/** What a carry or its undo has kept beside the things that it moved or copied. */
+const leftoversOf = (journal: Journal): string[] =>
+  isUnfinished(journal) ? [] : leftoversBeside(treeWritesOf(journal).flatMap(({ paths }) => paths));
+
+function unfinishedFinding({ root, cwd, project, all }: StatusRequest, journal: Journal): Finding {
+  const isHere =
+    all ||
+    journal.subjects.includes(root.path) ||
+    [cwd, project.path].some((folder) => concerns(journal, folder));
+  const what = journal.state === 'undoing' ? 'The undo of a carry' : 'A carry';
+  return {
+    topic,
+    level: isHere ? 'problem' : 'note',
+    message: `${what} is unfinished: ${journal.title}. If it cannot be finished, \`rootbound carry --abandon\` gives it up.`,
+    next: finishingCommand(root, journal),
+  };
+}
+
 export const carriesUpkeep: Upkeep = {
-  status({ root }) {
-    const findings: Finding[] = [];
-    const journals = readJournals(root, (message) => findings.push({ topic, level: 'problem', message }));
-    for (const journal of journals.filter(isUnfinished)) {
-      const message = `${journal.state === 'undoing' ? 'The undo of a carry' : 'A carry'} is unfinished: ${journal.title}.`;
-      findings.push({ topic, level: 'problem', message, next: finishingCommand(root, journal) });
-    }
-    return findings;
+  status(request) {
+    const unreadable: Finding[] = [];
+    const journals = readJournals(request.root, (message, file) =>
+      unreadable.push({
+        topic,
+        level: 'problem',
+        message: `${message} You can set it aside.`,
+        next: shellCommand(['mv', file, `${file}.unreadable`]),
+      }),
+    );
+    const leftovers = [...new Set(journals.flatMap(leftoversOf))].map((path): Finding => ({
+      topic,
+      level: 'note',
+      message: `A carry has left ${path}, which may hold files that are nowhere else. Look through it, then delete it.`,
+      next: shellCommand(['ls', '-lAR', path]),
+    }));
+    return [
+      ...unreadable,
+      ...journals.filter(isUnfinished).map((journal) => unfinishedFinding(request, journal)),
+      ...leftovers,
+    ];
   },
   prune({ root, dryRun, olderThanMs = JOURNAL_LIFE_MS }) {
+    // Only its journal lets `status` name what a carry has left.
     const old = readJournals(root, () => {}).filter(
-      (journal) => !isUnfinished(journal) && journal.startedMs < Date.now() - olderThanMs,
+      (journal) =>
+        !isUnfinished(journal) &&
+        journal.startedMs < Date.now() - olderThanMs &&
+        leftoversOf(journal).length === 0,
     );
-    if (!dryRun) for (const { file } of old) rmSync(file, { force: true });
+    if (!dryRun) old.forEach(deleteJournal);
     return [{ what: 'journal', count: old.length }];
   },
 };

@@ -30,8 +30,8 @@ function tally(sessions: Session[]): string {
 async function needsCarry({ root, cwd }: StatusRequest): Promise<Finding[]> {
   const command = ['carry', '--apply', '-C', cwd];
   try {
-    const request = { root, cwd, command, apply: false, unseen: true, progress: () => {}, warn: () => {} };
-    const { title, changed, resumed } = await runCarry(projectStep, request);
+    const request = { root, cwd, command, apply: false, progress: () => {}, warn: () => {} };
+    const { title, changed, resumed } = await runCarry(projectStep, { ...request, kind: 'implicit' });
     if (changed === 0 || resumed) return [];
     return [
       {

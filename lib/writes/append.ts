@@ -40,9 +40,9 @@ const lineBreakFor = (open: OpenFile): string =>
 export const append = defineWrite('append', schema, {
   summary: ({ file }) => `append the new paths to ${file}`,
   paths: ({ file }) => [file],
-  apply(data) {
+  apply(data, { note }) {
     const done = progressOf(data);
-    if (done === undefined) return;
+    if (done === undefined) return note(`Not carried: ${data.file}, which has gone.`);
     const { modifiedMs, rest } =
       done === 'changed'
         ? withOpenFile(data.file, (open) => ({ ...open, rest: lineBreakFor(open) + data.text.trimStart() }))

@@ -1,43 +1,106 @@
-import { lstatSync, readlinkSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import * as v from 'valibot';
-import { repath } from '../paths/containment.ts';
-import { exists } from '../system/files.ts';
-import { unlessMissing } from '../system/refusal.ts';
-import { isHalfWritten, removeTree, renameDurably, stageCopy, stagingName, walk } from './tree.ts';
-import { absolutePath, defineWrite } from './write.ts';
+import { exists, realPath } from '../system/files.ts';
+import { pathIn, sameContent, type Subpath, walkTree } from '../system/tree.ts';
+import { deleteSpare, heldFiles, keepRemains, takeFilesOut } from './discard.ts';
+import { holdsNoData, mirrorTree, removeStaged } from './mirror.ts';
+import { isSetAside } from './move-tree.ts';
+import type { Receipts } from './receipts.ts';
+import { spareFileJudge } from './spare.ts';
+import { refuseOverwrite, renameDurably, renameToFreeName, stagingName } from './staging.ts';
+import { absolutePath, defineWrite, type UndoContext, type WriteContext } from './write.ts';
 
-/** Files that change when a checkout is only looked at. */
-const CACHES = /(\.git|\/\.bare)\/(rootbound\/|(.+\/)?index$)/;
+const schema = v.object({ from: absolutePath, to: absolutePath });
 
-/** Whether deleting one file of a copy loses nothing: it is as it was copied, and the original still has it. */
-function isSpare(path: string, copy: Stats, source: string, startedMs: number): boolean {
-  const original = unlessMissing(() => lstatSync(source));
-  if (!original) return false;
-  if (copy.isSymbolicLink()) return original.isSymbolicLink() && readlinkSync(path) === readlinkSync(source);
-  const same = copy.size === original.size && Math.abs(copy.mtimeMs - original.mtimeMs) < 2;
-  return same || (copy.mtimeMs <= startedMs && original.mtimeMs > startedMs);
+type Copy = v.InferOutput<typeof schema>;
+
+/** A source that keeps changing is copied as the last pass found it. */
+const MOST_PASSES = 3;
+
+function firstFile(top: string, matches: (subpath: Subpath, stats: Stats) => boolean): Subpath | undefined {
+  for (const [subpath, stats] of walkTree(top))
+    if (!stats.isDirectory() && matches(subpath, stats)) return subpath;
+  return undefined;
 }
 
-export const copy = defineWrite('copy', v.object({ from: absolutePath, to: absolutePath }), {
+/** A journal of the first release has no receipts, and then only the content can tell. */
+function isInPlace({ from, to }: Copy, receipts: Receipts): boolean {
+  if (receipts.madeMs(to) !== undefined) return receipts.made(to);
+  const source = realPath(from);
+  const isMissing = (subpath: Subpath, stats: Stats): boolean =>
+    !holdsNoData(source, subpath, stats) && !sameContent(pathIn(source, subpath), pathIn(to, subpath));
+  return exists(to) && exists(source) && firstFile(source, isMissing) === undefined;
+}
+
+function apply(data: Copy, context: WriteContext): void {
+  const { to } = data;
+  if (isInPlace(data, context.receipts)) return;
+  refuseOverwrite(to);
+  // The copy of a symlink would lead every later write to the original.
+  const [source, partial] = [realPath(data.from), stagingName(to, 'partial')];
+  if (!exists(source)) return context.note(`Not copied: ${data.from}, which has gone.`);
+  try {
+    // What a killed run has copied may look right and be out of date.
+    removeStaged(partial);
+    for (let pass = 1; mirrorTree(source, partial, context.progress) && pass < MOST_PASSES; pass++);
+    context.receipts.record(partial, to);
+    renameToFreeName(partial, to);
+  } catch (error) {
+    removeStaged(partial);
+    throw error;
+  }
+}
+
+const judgeOf = ({ from, to }: Copy, copy: string, { root, receipts, startedMs }: UndoContext) =>
+  spareFileJudge({ root, original: realPath(from), copy, madeMs: receipts.madeMs(to) ?? startedMs });
+
+/** A copy that was stopped before it took its name has nothing there to take back. */
+const wasNeverMade = (data: Copy, { isDone, receipts }: UndoContext): boolean =>
+  !isDone && !isInPlace(data, receipts);
+
+function undo(data: Copy, context: WriteContext & UndoContext): void {
+  const { from, to } = data;
+  const [leaving, checking] = [stagingName(to, 'leaving'), stagingName(to, 'checking')];
+  removeStaged(stagingName(to, 'partial'));
+  if (!isSetAside(to)) {
+    if (!exists(to) || wasNeverMade(data, context)) return;
+    renameDurably(to, leaving);
+  }
+  const isSpare = judgeOf(data, leaving, context);
+  const deleteCopy = (): string[] => {
+    takeFilesOut(to);
+    const { files, open } = heldFiles(to);
+    return deleteSpare(
+      to,
+      files.filter((file) => isSpare(checking, ...file)),
+      open,
+    );
+  };
+  // Work that has come since the check keeps the whole copy around it.
+  const hasOwnWork =
+    !exists(checking) && firstFile(leaving, (...file) => !isSpare(leaving, ...file)) !== undefined;
+  for (const kept of hasOwnWork ? keepRemains(to) : deleteCopy())
+    context.note(
+      `Left in ${kept}: files of ${to} that ${from} does not have, or that a program was still writing.`,
+    );
+}
+
+export const copy = defineWrite('copy', schema, {
   summary: ({ from, to }) => `copy ${from} -> ${to}`,
   paths: ({ to }) => [to],
-  async apply({ from, to }, context) {
-    if (!exists(to)) renameDurably(await stageCopy(from, to, context.progress), to);
-  },
-  undo({ to }) {
-    const partial = stagingName(to, 'partial');
-    removeTree(partial);
-    if (exists(to)) renameDurably(to, partial);
-    removeTree(partial);
-  },
-  laterWork({ from, to }, check) {
-    if (!exists(to)) return undefined;
+  isInPlace,
+  apply,
+  undo,
+  laterWork(data, check) {
+    const { from, to } = data;
+    if (!exists(to) || wasNeverMade(data, check)) return undefined;
     if (!exists(from)) return to;
-    for (const [path, stats] of walk(to)) {
-      if (!(stats.isFile() || stats.isSymbolicLink())) continue;
-      if (CACHES.test(path) || isHalfWritten(path) || check.isWrittenLater(path)) continue;
-      if (!isSpare(path, stats, repath(path, to, from), check.startedMs)) return path;
-    }
-    return undefined;
+    const isSpare = judgeOf(data, to, check);
+    const madeMs = check.receipts.madeMs(to) ?? check.startedMs;
+    // The carry's own edits keep a file's time. A transcript's are answered for by the write that appended them.
+    const isOurEdit = (subpath: Subpath, { mtimeMs }: Stats): boolean =>
+      check.isWrittenLater(pathIn(to, subpath).toString()) && (subpath === '' || mtimeMs <= madeMs);
+    const own = firstFile(to, (...file) => !isOurEdit(...file) && !isSpare(to, ...file));
+    return own === undefined ? undefined : pathIn(to, own).toString();
   },
 });

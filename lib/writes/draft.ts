@@ -1,6 +1,8 @@
 import { dirname } from 'node:path';
 import { contains, repath } from '../paths/containment.ts';
 import { exists } from '../system/files.ts';
+import { folderIdentity } from '../system/folder-identity.ts';
+import { entryAt } from '../system/tree.ts';
 import { copy } from './copy.ts';
 import { makeFolder } from './folder.ts';
 import { move } from './move.ts';
@@ -10,6 +12,8 @@ import type { Write } from './write.ts';
 export class Draft {
   readonly writes: Write[] = [];
   readonly notes: string[] = [];
+  /** The destination of each planned copy. */
+  readonly copies = new Set<string>();
   readonly #planned = new Set<string>();
   /** Where each planned move or copy comes from, by its destination. */
   readonly #sources = new Map<string, string>();
@@ -50,7 +54,11 @@ export class Draft {
   transfer(from: string, to: string, keepOriginal: boolean): void {
     if (contains(from, to)) return;
     this.ensureFolder(dirname(to));
-    this.add((keepOriginal ? copy : move)({ from, to }));
+    // A symlink's identity would be that of its target.
+    const identity =
+      keepOriginal || entryAt(from)?.isSymbolicLink() !== false ? undefined : folderIdentity(from);
+    this.add(keepOriginal ? copy({ from, to }) : move({ from, to, identity }));
     this.#sources.set(to, from);
+    if (keepOriginal) this.copies.add(to);
   }
 }

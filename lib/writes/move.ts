@@ -1,17 +1,44 @@
 import * as v from 'valibot';
 import { exists } from '../system/files.ts';
-import { moveTree, removeTree, stagingName } from './tree.ts';
+import { isSameFolder } from '../system/folder-identity.ts';
+import { removeStaged } from './mirror.ts';
+import { giveNameBack, isSetAside, moveTree } from './move-tree.ts';
+import { identitySchema, type Receipts } from './receipts.ts';
+import { stagingName } from './staging.ts';
 import { absolutePath, defineWrite } from './write.ts';
 
-export const move = defineWrite('move', v.object({ from: absolutePath, to: absolutePath }), {
+/** `identity` is that of `from`. A plan has none for what an earlier write is to make, nor has the first release. */
+const schema = v.object({ from: absolutePath, to: absolutePath, identity: v.optional(identitySchema) });
+
+type Move = v.InferOutput<typeof schema>;
+
+/** Whether the thing that is moved is at one end of the move. With no identity, the other end must be free. */
+function isAt({ identity }: Move, path: string, otherEnd: string, receipts: Receipts): boolean {
+  if (!exists(path)) return false;
+  return receipts.made(path) || (identity ? isSameFolder(identity, path) : !exists(otherEnd));
+}
+
+export const move = defineWrite('move', schema, {
   summary: ({ from, to }) => `move ${from} -> ${to}`,
   paths: ({ from, to }) => [from, to],
-  apply: ({ from, to }, context) => moveTree(from, to, context.progress),
-  async undo({ from, to }, context) {
-    // A move across file systems that was killed is finished or abandoned first.
-    if (exists(stagingName(from, 'leaving'))) await moveTree(from, to, context.progress);
-    removeTree(stagingName(to, 'partial'));
-    await moveTree(to, from, context.progress);
+  isInPlace: (data, receipts) => isAt(data, data.to, data.from, receipts),
+  apply(data, context) {
+    const { from, to } = data;
+    moveTree(from, to, () => isAt(data, to, from, context.receipts), context);
   },
-  laterWork: ({ from, to }) => (exists(from) && exists(to) ? from : undefined),
+  undo(data, context) {
+    const { from, to } = data;
+    const hasArrived = (): boolean => isAt(data, to, from, context.receipts);
+    // A move across file systems that was killed is first taken back or, if it is too far on, finished.
+    if (isSetAside(from) && (hasArrived() || !giveNameBack(from, to)))
+      moveTree(from, to, hasArrived, context);
+    if (!isSetAside(to) && exists(from)) removeStaged(stagingName(to, 'partial'));
+    const isBack = (): boolean => isAt(data, from, to, context.receipts) || (exists(from) && !exists(to));
+    moveTree(to, from, isBack, context);
+  },
+  laterWork(data, { receipts }) {
+    const { from, to } = data;
+    const isInTheWay = exists(from) && !isAt(data, from, to, receipts);
+    return isInTheWay && (exists(to) || isSetAside(from) || isSetAside(to)) ? from : undefined;
+  },
 });

@@ -1,9 +1,11 @@
 import { fchmodSync, fstatSync, fsyncSync, futimesSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import * as v from 'valibot';
-import { chunksForward, readFirstLine, withOpenFile } from '../formats/json-lines.ts';
+import { chunksForward, type OpenFile, readFirstLine, withOpenFile } from '../formats/json-lines.ts';
 import { withFile } from '../system/durable.ts';
-import { exists } from '../system/files.ts';
-import { renameDurably, stagingName } from './tree.ts';
+import { exists, realPath } from '../system/files.ts';
+import { unlessMissing } from '../system/refusal.ts';
+import { startsWithFile } from '../system/tree.ts';
+import { renameDurably, renameToFreeName, stagingName } from './staging.ts';
 import { absolutePath, defineWrite } from './write.ts';
 
 const schema = v.object({
@@ -11,47 +13,61 @@ const schema = v.object({
   to: absolutePath,
   before: v.string(),
   after: v.string(),
-  /** The size of `from` when this was planned. */
-  size: v.number(),
 });
+
+type Rehead = v.InferOutput<typeof schema>;
+
+const firstLineOf = (file: string): string | undefined =>
+  unlessMissing(() => withOpenFile(file, readFirstLine));
 
 /** Writes `to` as `from` with another first line. They may be one file. */
 function rewrite(from: string, to: string, before: string, after: string): void {
   const partial = stagingName(to, 'partial');
-  try {
-    withOpenFile(from, (source) => {
-      if (readFirstLine(source) !== before) return;
-      withFile(partial, 'w', (descriptor) => {
-        writeFileSync(descriptor, after);
-        for (const chunk of chunksForward(source, Buffer.byteLength(before)))
-          writeFileSync(descriptor, chunk);
-        fchmodSync(descriptor, fstatSync(source.descriptor).mode);
-        futimesSync(descriptor, source.modifiedMs / 1000, source.modifiedMs / 1000);
-        fsyncSync(descriptor);
-      });
-      renameDurably(partial, to);
+  const stage = (source: OpenFile): boolean => {
+    withFile(partial, 'w', (descriptor) => {
+      writeFileSync(descriptor, after);
+      for (const chunk of chunksForward(source, Buffer.byteLength(before))) writeFileSync(descriptor, chunk);
+      fchmodSync(descriptor, fstatSync(source.descriptor).mode);
+      futimesSync(descriptor, source.modifiedMs / 1000, source.modifiedMs / 1000);
+      fsyncSync(descriptor);
     });
+    return from !== to || statSync(from).size === source.size;
+  };
+  try {
+    // A turn that was appended meanwhile would go with the old file.
+    while (!withOpenFile(from, stage));
+    if (from === to) renameDurably(partial, realPath(to));
+    else renameToFreeName(partial, to);
   } finally {
     rmSync(partial, { force: true });
   }
 }
+
+/** Whether the original still has all of its copy, below their headers. */
+const isSpare = ({ from, to, before, after }: Rehead): boolean =>
+  firstLineOf(to) === after && startsWithFile(from, to, Buffer.byteLength(after), Buffer.byteLength(before));
 
 /** Changes the header of a transcript, in place or in a copy, for formats where no appended line will do. */
 export const rehead = defineWrite('rehead', schema, {
   summary: ({ from, to }) =>
     from === to ? `change the header of ${to}` : `copy ${from} -> ${to}, with a new header`,
   paths: ({ to }) => [to],
-  apply({ from, to, before, after }) {
-    if (exists(from) && (from === to || !exists(to))) rewrite(from, to, before, after);
+  apply({ from, to, before, after }, { note }) {
+    if (firstLineOf(to) === after) return;
+    if (firstLineOf(from) === before) rewrite(from, to, before, after);
+    else note(`Not carried: ${from}, which has changed or gone since the plan was made.`);
   },
-  undo({ from, to, before, after }) {
+  undo(data, { note }) {
+    const { from, to, before, after } = data;
     rmSync(stagingName(to, 'partial'), { force: true });
-    if (from !== to) rmSync(to, { force: true });
-    else if (exists(to)) rewrite(to, to, after, before);
+    if (firstLineOf(to) !== after) return;
+    if (from === to) rewrite(to, to, after, before);
+    else if (isSpare(data)) rmSync(to);
+    else note(`Left in place: ${to}, which has turns that ${from} has not.`);
   },
-  laterWork({ from, to, before, after, size }, check) {
+  laterWork(data, check) {
+    const { from, to } = data;
     if (from === to || !exists(to)) return undefined;
-    const copied = size + Buffer.byteLength(after) - Buffer.byteLength(before);
-    return exists(from) && (check.isWrittenLater(to) || statSync(to).size === copied) ? undefined : to;
+    return exists(from) && (check.isWrittenLater(to) || isSpare(data)) ? undefined : to;
   },
 });

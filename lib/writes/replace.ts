@@ -1,18 +1,18 @@
 import * as v from 'valibot';
-import { writeDurable } from '../system/durable.ts';
-import { LIMITS } from '../system/limits.ts';
-import { readText } from '../system/read.ts';
+import { editText } from '../system/edit-text.ts';
 import { absolutePath, defineWrite } from './write.ts';
 
-function swap(file: string, old: string, replacement: string): void {
-  const text = readText(file, LIMITS.dataFile);
-  // One of the two can be part of the other, and then the longer says which is in place.
-  if (!text?.includes(old) || (replacement.includes(old) && text.includes(replacement))) return;
-  writeDurable(
-    file,
-    text.replace(old, () => replacement),
-    { keepTime: true },
-  );
+/** Returns whether the replacement is in the file afterwards. */
+function swap(file: string, old: string, replacement: string): boolean {
+  let isInPlace = false;
+  editText(file, (text) => {
+    isInPlace = text.includes(old) || text.includes(replacement);
+    // One of the two can be part of the other, and then the longer says which is in place.
+    return replacement.includes(old) && text.includes(replacement)
+      ? text
+      : text.replace(old, () => replacement);
+  });
+  return isInPlace;
 }
 
 /** Replaces one passage of a small file. If someone has changed that passage since, their change stands. */
@@ -22,7 +22,10 @@ export const replace = defineWrite(
   {
     summary: ({ file }) => `repoint ${file}`,
     paths: ({ file }) => [file],
-    apply: ({ file, before, after }) => swap(file, before, after),
-    undo: ({ file, before, after }) => swap(file, after, before),
+    apply({ file, before, after }, { note }) {
+      if (!swap(file, before, after))
+        note(`Left alone: ${file}, which has changed or gone since the plan was made.`);
+    },
+    undo: ({ file, before, after }) => void swap(file, after, before),
   },
 );

@@ -2,18 +2,29 @@ import * as v from 'valibot';
 import { parseWith } from '../formats/schema.ts';
 import type { Barrier } from '../store/barrier.ts';
 import type { Root } from '../store/root.ts';
+import type { Receipts } from './receipts.ts';
 
 export interface WriteContext {
   root: Root;
   barrier: Barrier;
+  receipts: Receipts;
   /** Says what a long write is doing. */
   progress: (text: string) => void;
   warn: (text: string) => void;
+  /** Adds to the carry's report, as when something was left behind. */
+  note: (text: string) => void;
 }
 
-export interface UndoCheck {
+export interface UndoContext {
+  root: Root;
+  receipts: Receipts;
   /** When the carry began. */
   startedMs: number;
+  /** False for the write at which a carry or its undo was stopped. */
+  isDone: boolean;
+}
+
+export interface UndoCheck extends UndoContext {
   /** Whether another write of the carry has this path, and so answers for it. */
   isWrittenLater(path: string): boolean;
 }
@@ -23,22 +34,25 @@ export interface Write {
   kind: string;
   /** All that the journal keeps of it: plain JSON. */
   data: unknown;
-  /** A line for the plan. Housekeeping has none, and does not count as a change. */
-  summary: string | undefined;
+  /** Its lines in the plan. Housekeeping has none, and does not count as a change. */
+  summaries: string[];
   /** Every path that it changes. */
   paths: string[];
   apply(context: WriteContext): void | Promise<void>;
-  undo(context: WriteContext): void | Promise<void>;
+  undo(context: WriteContext & UndoContext): void | Promise<void>;
   /** The path of some later work that `undo` would drop, if there is any. */
   laterWork(check: UndoCheck): string | undefined;
+  /** For a move or a copy: whether the destination provably is what it put there. */
+  isInPlace(receipts: Receipts): boolean;
 }
 
 export interface Behaviour<Data> {
-  summary(data: Data): string | undefined;
+  summary(data: Data): string | string[] | undefined;
   paths(data: Data): string[];
   apply(data: Data, context: WriteContext): void | Promise<void>;
-  undo(data: Data, context: WriteContext): void | Promise<void>;
+  undo(data: Data, context: WriteContext & UndoContext): void | Promise<void>;
   laterWork?(data: Data, check: UndoCheck): string | undefined;
+  isInPlace?(data: Data, receipts: Receipts): boolean;
 }
 
 /** What the engine needs to read a kind of write back from a journal. */
@@ -49,13 +63,12 @@ export interface WriteKind {
 
 export const absolutePath = v.pipe(v.string(), v.startsWith('/'), v.excludes('\0'));
 
-export const shiftSchema = v.object({
-  from: absolutePath,
-  to: absolutePath,
-  mode: v.picklist(['move', 'copy', 'unsure']),
-  removed: v.optional(v.boolean()),
-  trusted: v.boolean(),
-});
+const endpoints = { from: absolutePath, to: absolutePath, mode: v.picklist(['move', 'copy', 'unsure']) };
+
+export const shiftSchema = v.union([
+  v.object({ ...endpoints, removed: v.optional(v.literal(false)), trusted: v.boolean() }),
+  v.object({ ...endpoints, removed: v.literal(true), trusted: v.fallback(v.literal(false), false) }),
+]);
 
 /** Defines a kind of write. Its name and its schema are a stored format. */
 export function defineWrite<Schema extends v.GenericSchema>(
@@ -66,11 +79,12 @@ export function defineWrite<Schema extends v.GenericSchema>(
   const make = (data: v.InferOutput<Schema>): Write => ({
     kind,
     data,
-    summary: behaviour.summary(data),
+    summaries: [behaviour.summary(data) ?? []].flat(),
     paths: behaviour.paths(data),
     apply: (context) => behaviour.apply(data, context),
     undo: (context) => behaviour.undo(data, context),
     laterWork: (check) => behaviour.laterWork?.(data, check),
+    isInPlace: (receipts) => behaviour.isInPlace?.(data, receipts) ?? false,
   });
   return Object.assign(make, {
     kind,

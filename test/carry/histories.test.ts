@@ -25,7 +25,8 @@ function user(box: Sandbox) {
   };
   let first = state.main;
   let count = 0;
-  const carry = () => runCarry(project, { ...request(), command: ['carry'] });
+  const carry = () =>
+    runCarry(project, { ...request(), kind: 'repair', from: undefined, retired: false, command: ['carry'] });
   const request = () => ({ root: box.root, cwd: state.main, apply: true, progress() {}, warn: assert.fail });
   function talk(cwd: string, agent = 'claude') {
     const session = SESSIONS[agent](box, cwd);
@@ -84,7 +85,7 @@ function user(box: Sandbox) {
     },
     async rootboundMv() {
       const [from, to] = [state.main, box.path(`p${++count}`)];
-      await runCarry(project, { ...request(), cwd: to, from, transfer: 'move', command: ['mv', from, to] });
+      await runCarry(project, { ...request(), cwd: to, from, kind: 'move', command: ['mv', from, to] });
       state.main = to;
     },
     carry,

@@ -137,7 +137,7 @@ test('any moves keep every session with its folder, and undoing them gives back 
           root: box.root,
           cwd: to,
           from,
-          transfer: 'move',
+          kind: 'move',
           command: ['mv', from, to],
           ...quiet,
         });

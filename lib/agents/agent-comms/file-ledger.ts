@@ -5,14 +5,7 @@ import { bindLocation, resolveLocation } from '../../paths/location.ts';
 import { syncPath } from '../../system/durable.ts';
 import { isFolder, namesIn } from '../../system/files.ts';
 import { Refusal, unlessMissing } from '../../system/refusal.ts';
-
-export interface FileSlot {
-  folder: string;
-  slot: string;
-  /** Empty if a crash came before it was written. */
-  callId: string;
-  acknowledged: boolean;
-}
+import type { FileSlot } from '../foreign-root.ts';
 
 const FOLDER = 'selected-tool-ledger';
 const DONE = '.done';

@@ -15,7 +15,7 @@ function servedRoot({ env }: Root): string {
 }
 
 /** The barrier does not keep agent-comms' writers out, so only the user can say that there are none. */
-export function refuseServedRoot({ root, retired }: { root: Root; retired?: boolean | undefined }): void {
+export function refuseServedRoot(root: Root, retired: boolean): void {
   if (retired || servedRoot(root) !== root.path) return;
   throw new Refusal(
     `${root.path} is the root that agent-comms serves. Try this on a snapshot, ` +

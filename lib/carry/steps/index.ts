@@ -1,12 +1,12 @@
 import { Refusal } from '../../system/refusal.ts';
-import type { CarryStep } from '../step.ts';
+import type { CarryStep, RepairRequest } from '../step.ts';
 import { project } from './project/index.ts';
 import { sessionLocations } from './session-locations.ts';
 import { toolSlots } from './tool-slots.ts';
 
-export const steps: readonly CarryStep[] = [project, sessionLocations, toolSlots];
+export const steps: readonly CarryStep<RepairRequest>[] = [project, sessionLocations, toolSlots];
 
-export function stepNamed(name: string): CarryStep {
+export function stepNamed(name: string): CarryStep<RepairRequest> {
   const step = steps.find((known) => known.name === name);
   if (!step)
     throw new Refusal(

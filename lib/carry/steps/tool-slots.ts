@@ -1,20 +1,15 @@
-// Turns agent-comms' two files per slot into rows of the ledger.
+// Turns another program's two files per slot into rows of the ledger.
 import { join } from 'node:path';
 import * as v from 'valibot';
-import {
-  deleteFileSlots,
-  type FileSlot,
-  ledgerFolders,
-  readFileSlots,
-} from '../../agents/agent-comms/file-ledger.ts';
-import { refuseServedRoot } from '../../agents/agent-comms/served.ts';
+import type { FileSlot } from '../../agents/foreign-root.ts';
+import { foreignRoot } from '../../agents/roots.ts';
 import { ledgerFile, type SlotTable, withExistingTable, withTable } from '../../ledger/table.ts';
 import { suggest } from '../../store/suggest.ts';
 import { isFolder } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { plural } from '../../system/text.ts';
 import { absolutePath, defineWrite } from '../../writes/write.ts';
-import type { CarryStep } from '../step.ts';
+import type { CarryStep, RepairRequest } from '../step.ts';
 
 const fileOf = ({ folder, slot }: FileSlot): string => join(folder, slot);
 
@@ -55,13 +50,16 @@ function compareRows(table: SlotTable, slots: Map<string, FileSlot>): number {
 }
 
 function commitRows(table: SlotTable, slots: Map<string, FileSlot>): void {
-  const sql = `INSERT INTO slots (slot, call_id, state, kind, consumed_at) VALUES (?, ?, ?, 'carried', ?)
-    ON CONFLICT (slot) DO NOTHING`;
   const now = Date.now();
   table.transaction(() => {
     compareRows(table, slots);
     for (const { slot, callId, acknowledged } of slots.values()) {
-      table.change(sql, slot, callId, acknowledged ? 'acknowledged' : 'consumed', now);
+      table.insertCarried({
+        slot,
+        callId,
+        state: acknowledged ? 'acknowledged' : 'consumed',
+        consumedAt: now,
+      });
     }
   });
 }
@@ -78,9 +76,10 @@ const carrySlots = defineWrite(
     paths: ({ folders, ledger }) => [ledger, ...folders],
     apply(data, context) {
       const progress = (text: string): void => context.progress(text);
-      const files = alreadyRead.get(data) ?? readFileSlots(ledgerFolders(context.root.path), progress);
+      const files =
+        alreadyRead.get(data) ?? foreignRoot.readSlots(foreignRoot.slotFolders(context.root.path), progress);
       withTable(context.root, (table) => commitRows(table, merged(files)));
-      deleteFileSlots(files, progress);
+      foreignRoot.deleteSlots(files, progress);
     },
     undo() {
       throw new Refusal('`carry tool-slots` has no undo.');
@@ -88,23 +87,23 @@ const carrySlots = defineWrite(
   },
 );
 
-export const toolSlots: CarryStep = {
+export const toolSlots: CarryStep<RepairRequest> = {
   name: 'tool-slots',
   kinds: [carrySlots],
-  check: refuseServedRoot,
+  check: (_, { root, retired }) => foreignRoot.refuseInUse(root, retired),
   plan(request) {
     const { root } = request;
     if (!isFolder(root.path)) throw new Refusal(`The root ${root.path} does not exist.`);
-    if (request.apply) refuseServedRoot(request);
-    const data = { folders: ledgerFolders(root.path), ledger: ledgerFile(root) };
-    const files = readFileSlots(data.folders, (text) => request.progress(text));
+    if (request.apply) foreignRoot.refuseInUse(root, request.retired);
+    const data = { folders: foreignRoot.slotFolders(root.path), ledger: ledgerFile(root) };
+    const files = foreignRoot.readSlots(data.folders, (text) => request.progress(text));
     alreadyRead.set(data, files);
     const slots = merged(files);
     const done = (some: FileSlot[]): number => some.filter((file) => file.acknowledged).length;
     const acknowledged =
       done([...slots.values()]) + (withExistingTable(root, (table) => compareRows(table, slots)) ?? 0);
     const notes = [
-      'agent-comms itself cannot see the new rows, so it could run these calls again. Carry only a root that it no longer serves.',
+      `${foreignRoot.writer} itself cannot see the new rows, so it could run these calls again. Carry only a root that it no longer serves.`,
       'This step has no undo. Take a snapshot first if you may need the files.',
     ];
     return {

@@ -1,6 +1,6 @@
+import { abandonCarry } from '../../carry/abandon.ts';
 import { runCarry } from '../../carry/engine.ts';
 import { stepNamed, steps } from '../../carry/steps/index.ts';
-
 import { agentOption } from '../agent-option.ts';
 import { agentWords, concludeCarry, retiredOption } from '../carrying.ts';
 import { defineCommand, jsonOption } from '../command.ts';
@@ -23,11 +23,16 @@ export const command = defineCommand({
       .options({
         from: { type: 'string', requiresArg: true, describe: 'The old path' },
         apply: { type: 'boolean', describe: 'Make the changes; without it, only plan' },
+        abandon: {
+          type: 'boolean',
+          conflicts: ['from', 'agent'],
+          describe: 'Give up an unfinished carry, and say what lies where',
+        },
         agent: agentOption,
         retired: retiredOption,
         json: jsonOption,
       }),
-  async run({ step, apply = false, agent: agents, retired, json, ...typed }, context) {
+  async run({ step, apply = false, agent: agents, retired = false, abandon, json, ...typed }, context) {
     const { root, cwd } = context;
     const from = typed.from === undefined ? undefined : context.path(typed.from);
     const words = [
@@ -39,8 +44,12 @@ export const command = defineCommand({
       '--apply',
       ...(step === 'project' ? ['-C', cwd] : []),
     ];
-    const request = { root, cwd, from, command: words, agents, retired, apply };
-    const outcome = await withProgress((reporter) => runCarry(stepNamed(step), { ...request, ...reporter }));
+    const request = { kind: 'repair', root, cwd, from, command: words, agents, retired, apply } as const;
+    const outcome = await withProgress((reporter) =>
+      abandon
+        ? abandonCarry({ ...request, ...reporter })
+        : runCarry(stepNamed(step), { ...request, ...reporter }),
+    );
     await concludeCarry(root, outcome, json, words);
   },
 });

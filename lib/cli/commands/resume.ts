@@ -13,9 +13,9 @@ import { printNotice } from '../output.ts';
 import { withProgress } from '../progress.ts';
 
 async function carryIfNeeded(root: Root, cwd: string): Promise<void> {
-  const request = { root, cwd, command: ['carry', '--apply', '-C', cwd], apply: true, unseen: true };
+  const request = { root, cwd, command: ['carry', '--apply', '-C', cwd], apply: true };
   const { title, changed, notes } = await withProgress((reporter) =>
-    runCarry(project, { ...request, ...reporter }),
+    runCarry(project, { ...request, ...reporter, kind: 'implicit' }),
   );
   if (changed > 0) printNotice([`${title}: ${plural(changed, 'change')} made.`, ...notes].join('\n'));
 }

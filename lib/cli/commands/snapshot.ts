@@ -1,4 +1,4 @@
-import { recopyGuardedRegistry } from '../../agents/agent-comms/guard.ts';
+import { foreignRoot } from '../../agents/roots.ts';
 import { finishingCommand } from '../../carry/engine.ts';
 import { isUnfinished, readJournals } from '../../carry/journal.ts';
 import { takeSnapshot } from '../../store/snapshot.ts';
@@ -25,7 +25,7 @@ export const command = defineCommand({
       );
     }
     const snapshot = await takeSnapshot(root, context.path(dest), (copy) =>
-      recopyGuardedRegistry(root.path, copy),
+      foreignRoot.mendSnapshot(root.path, copy),
     );
     for (const path of snapshot.skipped)
       printWarning(`${path} is not a file, a folder or a link, and was left out.`);

@@ -97,7 +97,6 @@ function carryThread(order: CarryOrder, thread: Thread): CarriedSession[] {
           to: transcript,
           before: clone.before,
           after: clone.after,
-          size: file.size,
         }),
       );
     draft.add(

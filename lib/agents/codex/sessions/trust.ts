@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
 import * as v from 'valibot';
 import { shifted, shiftOf } from '../../../paths/shift.ts';
-import { writeDurable } from '../../../system/durable.ts';
+import { editText } from '../../../system/edit-text.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readText } from '../../../system/read.ts';
 import { absolutePath, defineWrite } from '../../../writes/write.ts';
@@ -40,12 +40,6 @@ function appended(text: string, table: string, to: string): string | undefined {
     : undefined;
 }
 
-function edit(file: string, change: (text: string) => string | undefined): void {
-  const text = readText(file, LIMITS.dataFile);
-  const changed = text === undefined ? undefined : change(text);
-  if (changed !== undefined && changed !== text) writeDurable(file, changed, { keepTime: true });
-}
-
 /** With a `table`, that text is appended. Without one, the key is renamed. */
 const schema = v.object({
   file: absolutePath,
@@ -59,9 +53,9 @@ export const trustEntry = defineWrite('codex-trust', schema, {
     `${table ? 'copy' : 'rename'} the entry ${from} -> ${to} in ${file}`,
   paths: ({ file }) => [file],
   apply: ({ file, from, to, table }) =>
-    edit(file, (text) => (table ? appended(text, table, to) : renamed(text, from, to))),
+    editText(file, (text) => (table ? appended(text, table, to) : renamed(text, from, to))),
   undo: ({ file, from, to, table }) =>
-    edit(file, (text) => (table ? text.replace(table, '') : renamed(text, to, from))),
+    editText(file, (text) => (table ? text.replace(table, '') : renamed(text, to, from))),
   laterWork({ file, to, table }) {
     const text = readText(file, LIMITS.dataFile) ?? '';
     const now = projectsIn(text)?.[to];

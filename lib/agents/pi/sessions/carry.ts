@@ -47,10 +47,7 @@ export function carryPi(order: CarryOrder): CarriedSession[] {
   const carried = destinations(order);
   const newPaths = new Map(carried.map(({ before, transcript }) => [before.transcript, transcript]));
   for (const { before: session, id, transcript: to, cwd, keepOriginal } of carried) {
-    const { before, size } = withOpenFile(session.transcript, (file) => ({
-      before: readFirstLine(file) ?? '',
-      size: file.size,
-    }));
+    const before = withOpenFile(session.transcript, readFirstLine) ?? '';
     const parent = newPaths.get(pathField(parseLine(before)?.parentSession) ?? '');
     let after = setJson(setJson(before, ['cwd'], cwd), ['id'], id);
     if (parent !== undefined) after = setJson(after, ['parentSession'], parent);
@@ -61,7 +58,7 @@ export function carryPi(order: CarryOrder): CarriedSession[] {
     }
     if (keepOriginal) draft.ensureFolder(dirname(to));
     else draft.transfer(session.transcript, to, false);
-    draft.add(rehead({ from: keepOriginal ? session.transcript : to, to, before, after, size }));
+    draft.add(rehead({ from: keepOriginal ? session.transcript : to, to, before, after }));
   }
   const left = carried
     .filter(({ keepOriginal }) => !keepOriginal)

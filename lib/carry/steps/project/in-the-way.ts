@@ -1,27 +1,28 @@
+import { basename, dirname } from 'node:path';
 import { agents } from '../../../agents/index.ts';
 import type { Session } from '../../../agents/sessions.ts';
 import { contains } from '../../../paths/containment.ts';
 import { runningSessions } from '../../../sessions/live.ts';
 import type { Root } from '../../../store/root.ts';
 import { suggest } from '../../../store/suggest.ts';
+import { crossesFileSystems } from '../../../system/mounts.ts';
 import { Refusal } from '../../../system/refusal.ts';
 import type { Plan } from '../../step.ts';
+import { transferIn } from './transfer.ts';
 
-/** The shift whose folder the plan itself moves or copies. */
-const transferIn = ({ shifts = [], writes }: Plan): NonNullable<Plan['shifts']>[number] | undefined =>
-  shifts.find(({ to }) =>
-    writes.some(({ kind, paths }) => (kind === 'move' || kind === 'copy') && paths.includes(to)),
+/** Worktrees outside a repository that crosses file systems. They lose their git folder while it is compared. */
+function worktreesCutOff(plan: Plan): string[] {
+  const transfer = transferIn(plan);
+  if (transfer?.mode !== 'move' || !crossesFileSystems(transfer.from, transfer.to)) return [];
+  return plan.writes.flatMap(({ paths: [path = ''] }) =>
+    basename(path) === '.git' && !contains(transfer.to, path) ? [dirname(path)] : [],
   );
+}
 
-export const sessionsAround = (root: Root, { shifts = [] }: Plan): Session[] =>
-  agents.flatMap((agent) =>
-    agent.sessions.carry
-      ? agent.sessions.list(
-          root,
-          shifts.flatMap(({ from, to }) => [from, to]),
-        )
-      : [],
-  );
+export function sessionsAround(root: Root, plan: Plan): Session[] {
+  const folders = [...(plan.shifts ?? []).flatMap(({ from, to }) => [from, to]), ...worktreesCutOff(plan)];
+  return agents.flatMap((agent) => (agent.sessions.carry ? agent.sessions.list(root, folders) : []));
+}
 
 /** A session is in the way if it is carried, or if its folder is about to be taken from under it. */
 export function refuseLiveSessions(
@@ -32,10 +33,11 @@ export function refuseLiveSessions(
 ): void {
   const transfer = transferIn(plan);
   const vanishing = action === 'undo' ? transfer?.to : transfer?.mode === 'move' ? transfer.from : undefined;
+  const folders = [...(vanishing === undefined ? [] : [vanishing]), ...worktreesCutOff(plan)];
   const live = runningSessions(root, sessions).find(
     ({ agent, id, cwd }) =>
       plan.sessions?.some((carried) => carried.agent === agent && carried.id === id) ||
-      (vanishing !== undefined && cwd !== undefined && contains(vanishing, cwd)),
+      (cwd !== undefined && folders.some((folder) => contains(folder, cwd))),
   );
   if (!live) return;
   const name = `The ${live.agent} session${live.id === undefined ? '' : ` ${live.id}`}`;

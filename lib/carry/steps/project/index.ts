@@ -1,5 +1,4 @@
 // The step behind `mv`, `cp` and a plain `carry`. It knows the agents only by their interface.
-import { dirname } from 'node:path';
 import { agents as allAgents, selectAgents } from '../../../agents/index.ts';
 import type { CarriedSession, Session } from '../../../agents/sessions.ts';
 import { type Shift, shiftOf } from '../../../paths/shift.ts';
@@ -19,7 +18,7 @@ import { move } from '../../../writes/move.ts';
 import { rehead } from '../../../writes/rehead.ts';
 import { replace } from '../../../writes/replace.ts';
 import { readJournals } from '../../journal.ts';
-import type { CarryRequest, CarryStep, Plan } from '../../step.ts';
+import { type CarryRequest, type CarryStep, isTransfer, type Plan, typedOrigin } from '../../step.ts';
 import { refuseLaterSessions, refuseLiveSessions, sessionsAround } from './in-the-way.ts';
 import { carryMarks, publish, repositoriesIn } from './marks.ts';
 import { ownership } from './ownership.ts';
@@ -28,13 +27,16 @@ import { carryRecords, registryUpdate } from './records.ts';
 import { removedWorktrees } from './removed.ts';
 import { foldersToScan, takeableSessions } from './sessions.ts';
 import { type Situation, situationOf } from './situation.ts';
+import { refuseLinkedGitFolders, refuseWritesOutOfCopies } from './symlinks.ts';
+import { planTransfer, refuseMissingTransfer } from './transfer.ts';
 import { readTree } from './tree.ts';
 
-function titleOf({ cwd, from, transfer }: CarryRequest, [first, ...others]: Shift[], draft: Draft): string {
+function titleOf(request: CarryRequest, [first, ...others]: Shift[], draft: Draft): string {
+  const from = typedOrigin(request);
   if (from !== undefined && draft.writes.length === 0) return `There is nothing to carry from ${from}`;
   if (!first && draft.writes.length > 0) return "An agent's store was moved or copied";
-  if (!first) return `Nothing is known to have happened to ${cwd}`;
-  if (transfer) return `${transfer === 'move' ? 'Move' : 'Copy'} ${first.from} to ${first.to}`;
+  if (!first) return `Nothing is known to have happened to ${request.cwd}`;
+  if (isTransfer(request)) return `${request.kind === 'move' ? 'Move' : 'Copy'} ${first.from} to ${first.to}`;
   return describeShift(first) + (others.length > 0 ? `, with ${plural(others.length, 'more folder')}` : '');
 }
 
@@ -45,12 +47,12 @@ function findRemoved(
   sessions: Session[],
   draft: Draft,
 ): Shift[] {
-  if (!repository || request.from !== undefined) return [];
+  if (!repository || typedOrigin(request) !== undefined) return [];
   const removed = removedWorktrees(
-    { root: request.root, repository, shifts, registry, sessions, guess: !request.unseen },
+    { root: request.root, repository, shifts, registry, sessions, guess: request.kind === 'repair' },
     draft,
   );
-  if (!request.automatic || removed.length === 0) return removed;
+  if (request.kind !== 'automatic' || removed.length === 0) return removed;
   // No hook carries a move, or does again what a user has undone.
   const undone = readJournals(request.root, () => {}).flatMap((journal) =>
     journal.state === 'undone' ? (journal.shifts ?? []) : [],
@@ -103,7 +105,8 @@ function finishPlan(request: CarryRequest, shifts: Shift[], draft: Draft, carrie
 }
 
 function plan(request: CarryRequest): Plan {
-  const { root, automatic, transfer } = request;
+  const { root, kind } = request;
+  const [automatic, from] = [kind === 'automatic', typedOrigin(request)];
   const agents = selectAgents(request.agents).filter((agent) => agent.sessions.carry);
   const registry = readRegistry(root);
   addDeferred(registry, root);
@@ -111,7 +114,7 @@ function plan(request: CarryRequest): Plan {
   const draft = new Draft();
   // A container's mount can look moved, so only a user starts that carry.
   if (automatic && situation.shifts.length > 0) return finishPlan(request, [], draft, []);
-  if (transfer && !situation.pending)
+  if (isTransfer(request) && !situation.pending)
     return { ...finishPlan(request, [], draft, []), title: `${request.cwd} is in place already` };
 
   const tree = readTree(situation.shifts, situation.pending);
@@ -120,10 +123,8 @@ function plan(request: CarryRequest): Plan {
   const shifts = [...situation.shifts, ...findRemoved(request, situation, registry, sessions, draft)];
   if (automatic && shifts.length === 0) return finishPlan(request, [], draft, []);
 
-  for (const { from, to, mode } of tree.pending ? tree.shifts : []) {
-    draft.ensureFolder(dirname(to), 0o777);
-    draft.transfer(from, to, mode !== 'move');
-  }
+  for (const shift of tree.pending ? tree.shifts : []) planTransfer(shift, draft);
+  refuseLinkedGitFolders(tree, draft);
   carryPointers(root, tree, draft);
 
   const repositories = repositoriesIn(tree);
@@ -152,8 +153,7 @@ function plan(request: CarryRequest): Plan {
       .slice(firstOfAgents)
       .flatMap(({ paths }) => paths)
       .find((path) => shiftOf(shifts, path));
-  if (inside)
-    throw new Refusal(`Cannot ${transfer} ${request.from}: an agent's store lies in it, with ${inside}.`);
+  if (inside) throw new Refusal(`Cannot ${kind} ${from}: an agent's store lies in it, with ${inside}.`);
 
   // The mark and the registry are the evidence of a move, and the agents that were left out still need it.
   const isWhole = !hasSessionsLeftOut(request, shifts);
@@ -161,8 +161,9 @@ function plan(request: CarryRequest): Plan {
   if (shifts.length > 0 && (draft.writes.length > 0 || (isWhole && entries.some(({ moves }) => moves)))) {
     carryRecords(root, draft, { shifts, entries: isWhole ? entries : [], carried });
   }
-  const isFruitless = request.from === undefined ? shifts.length === 0 : draft.writes.length === 0;
-  if (isFruitless && !request.unseen) noteLikelyOrigins(request, situation, draft);
+  const isFruitless = from === undefined ? shifts.length === 0 : draft.writes.length === 0;
+  if (isFruitless && kind === 'repair') noteLikelyOrigins(request, situation, draft);
+  refuseWritesOutOfCopies(tree, draft);
   const finished = finishPlan(request, shifts, draft, carried);
   refuseLiveSessions(root, finished, 'apply', sessions);
   return finished;
@@ -183,9 +184,11 @@ export const project: CarryStep = {
     registryUpdate,
     ...allAgents.flatMap((agent) => agent.sessions.carry?.kinds ?? []),
   ],
-  check({ root }, planned, action, startedMs) {
+  check(planned, attempt) {
+    const { root, action, startedMs } = attempt;
     const sessions = sessionsAround(root, planned);
     refuseLiveSessions(root, planned, action, sessions);
     if (action === 'undo') refuseLaterSessions(root, planned, sessions, startedMs);
+    else refuseMissingTransfer(planned, attempt);
   },
 };

@@ -37,7 +37,7 @@ export function foldersToScan(
     ...[...commonDirs].flatMap((commonDir) => listWorktrees(commonDir).map(({ path }) => path)),
     ...remembered.flatMap(({ kind, path }) => (kind === 'external' ? [path] : [])),
     ...(repository ? foldersOf(repository, registry) : []),
-    ...(repository && !request.unseen ? lostWorktrees(request.root) : []),
+    ...(repository && request.kind === 'repair' ? lostWorktrees(request.root) : []),
   ];
 }
 
@@ -57,7 +57,7 @@ export function takeableSessions(
   const { request, registry, shifts } = choice;
   const ownerOf = ownersByTranscript(registry);
   // A user is refused over a live session. A hook leaves it for another time.
-  const running = request.automatic ? runningSessions(request.root, sessions) : [];
+  const running = request.kind === 'automatic' ? runningSessions(request.root, sessions) : [];
   return sessions.flatMap((session) => {
     const { cwd, transcript, unreadable } = session;
     const shift = cwd === undefined ? undefined : shiftOf(shifts, cwd);
@@ -65,7 +65,8 @@ export function takeableSessions(
       if (cwd === undefined || shift) draft.note(`Left in place: ${transcript}, because ${unreadable}.`);
       return [];
     }
-    if (request.automatic?.busy.includes(session.id) || runningAs(running, session)) return [];
+    if (request.kind === 'automatic' && (request.busy.includes(session.id) || runningAs(running, session)))
+      return [];
     const owner = shift && ownerOf(transcript);
     if (!shift || !owner || choice.owns(owner, shift)) return [{ ...session, cwd }];
     draft.note(

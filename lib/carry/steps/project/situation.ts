@@ -11,22 +11,34 @@ import { suggest } from '../../../store/suggest.ts';
 import { exists, isFolder, realPath } from '../../../system/files.ts';
 import { Refusal } from '../../../system/refusal.ts';
 import { shellCommand } from '../../../system/text.ts';
-import { readJournals } from '../../journal.ts';
-import type { CarryRequest } from '../../step.ts';
+import { readJournals, receiptsOf, treeWritesOf } from '../../journal.ts';
+import { type CarryRequest, isTransfer, type TransferRequest, typedOrigin } from '../../step.ts';
+import { transferIn } from './transfer.ts';
 
 export interface Situation extends Origin {
   /** The folders are still at their old paths: `mv` or `cp` is about to transfer them. */
   pending: boolean;
 }
 
-function ofTransfer(request: CarryRequest, typed: string, mode: 'move' | 'copy'): Situation {
-  const { root, cwd: to, command } = request;
+/** Whether this very command has been run to its end, and the folder that it made is still there. */
+function isRepeat({ root, cwd: to, command, kind, from }: TransferRequest): boolean {
+  const last = readJournals(root, () => {}).findLast(
+    ({ subjects, automatic }) => !automatic && subjects.includes(to),
+  );
+  if (last?.state !== 'applied' || last.command.join('\0') !== command.join('\0')) return false;
+  if (kind === 'move' && exists(from)) return false;
+  return (
+    transferIn({ shifts: last.shifts, writes: treeWritesOf(last) })?.write.isInPlace(receiptsOf(last)) ??
+    false
+  );
+}
+
+function ofTransfer(request: TransferRequest): Situation {
+  const { root, cwd: to, from: typed, kind: mode } = request;
+  // Node puts this character in place of bytes that are not UTF-8.
+  if (to.includes('\uFFFD')) throw new Refusal(`${to} is not a UTF-8 name, and no agent could record it.`);
   if (exists(to)) {
-    const last = readJournals(root, () => {}).findLast(
-      ({ subjects, automatic }) => !automatic && subjects.includes(to),
-    );
-    const isRepeat = last?.state === 'applied' && last.command.join('\0') === command.join('\0');
-    if (isRepeat && (mode === 'copy' || !exists(typed))) return { shifts: [], pending: false };
+    if (isRepeat(request)) return { shifts: [], pending: false };
     if (exists(typed))
       throw new Refusal(`${to} exists already, and is never overwritten. Name a path that is free.`);
     throw new Refusal(
@@ -51,10 +63,9 @@ function ofTypedOrigin(origin: Origin, cwd: string, typed: string): Shift[] {
   const spellings = [realPath(typed), unfollowed, typed];
   const detected = origin.shifts.find((shift) => spellings.includes(shift.from));
   if (detected)
-    return origin.shifts.map((shift) => ({
-      ...shift,
-      trusted: shift.trusted || shift.mode === detected.mode,
-    }));
+    return origin.shifts.map((shift) =>
+      !shift.removed && shift.mode === detected.mode ? { ...shift, trusted: true } : shift,
+    );
 
   const checkout = findOutermostCheckout(cwd);
   const top = checkout?.path ?? cwd;
@@ -71,13 +82,10 @@ function ofTypedOrigin(origin: Origin, cwd: string, typed: string): Shift[] {
   }
   const isInside = checkout !== undefined && contains(top, from);
   const mode = exists(from) && realPath(from) !== top && !contains(from, top) ? 'copy' : 'move';
-  const shift: Shift = {
-    from,
-    to: isInside ? cwd : top,
-    mode,
-    trusted: true,
-    ...(isInside && cwd === top && { removed: true }),
-  };
+  const shift: Shift =
+    isInside && cwd === top
+      ? { from, to: top, mode, removed: true, trusted: false }
+      : { from, to: isInside ? cwd : top, mode, trusted: true };
   return exists(from) || typed === from ? [shift] : [shift, { ...shift, from: typed }];
 }
 
@@ -88,10 +96,11 @@ const ofProjectsIn = (registry: Registry, folder: string): Shift[] =>
   );
 
 export function situationOf(request: CarryRequest, registry: Registry): Situation {
-  const { cwd, from, transfer } = request;
-  if (transfer && from !== undefined) return ofTransfer(request, from, transfer);
+  if (isTransfer(request)) return ofTransfer(request);
+  const [cwd, from] = [request.cwd, typedOrigin(request)];
   const origin = findOrigin(registry, cwd);
-  const nested = origin.repository || from !== undefined || request.unseen ? [] : ofProjectsIn(registry, cwd);
+  const nested =
+    origin.repository || from !== undefined || request.kind !== 'repair' ? [] : ofProjectsIn(registry, cwd);
   const shifts = from === undefined ? [...origin.shifts, ...nested] : ofTypedOrigin(origin, cwd, from);
   const distinct = shifts.filter(
     (shift, index) => shifts.findIndex((other) => other.from === shift.from) === index,

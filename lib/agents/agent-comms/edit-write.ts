@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import * as v from 'valibot';
-import { type Edit, JsonDocument } from '../../agents/agent-comms/document.ts';
-import { guardFile, writeGuardedRegistry } from '../../agents/agent-comms/guard.ts';
 import { writeDurable } from '../../system/durable.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { plural } from '../../system/text.ts';
 import { absolutePath, defineWrite } from '../../writes/write.ts';
+import { type Edit, JsonDocument } from './document.ts';
+import { guardFile, writeGuardedRegistry } from './guard.ts';
 
 const schema = v.object({
   file: absolutePath,
