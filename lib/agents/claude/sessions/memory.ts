@@ -1,17 +1,15 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
 import { shiftedCwd, shiftOf } from '../../../paths/shift.ts';
 import { isFolder, namesIn } from '../../../system/files.ts';
+import { sameContent } from '../../../system/tree.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import { removeEmptyFolder } from '../../../writes/folder.ts';
 import type { CarriedSession, CarryOrder } from '../../sessions.ts';
 import { sessionsInSlug } from './scan.ts';
-import { projectsFolder, slugFolder } from './slug.ts';
+import { projectsFolder, slugFolder, slugOf } from './slug.ts';
 
 const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
-
-const sameContent = (a: string, b: string): boolean =>
-  isFile(a) && isFile(b) && readFileSync(a).equals(readFileSync(b));
 
 function merge(draft: Draft, from: string, to: string, keepOriginal: boolean): void {
   if (!draft.isTaken(to)) return draft.transfer(from, to, keepOriginal);
@@ -35,13 +33,14 @@ export function carryMemory(order: CarryOrder, projectKeys: string[], carried: C
   const known = [...order.folders, ...projectKeys, ...carried.flatMap(({ before }) => before.cwd ?? [])];
   const taken = new Set(carried.map(({ before }) => before.transcript));
   const done = new Set<string>();
+  const staying = new Set(projectKeys.filter((key) => !shiftOf(shifts, key)).map(slugOf));
   for (const path of new Set(known)) {
     const shift = shiftOf(shifts, path);
     const [from, to] = [slugFolder(root, path), slugFolder(root, shiftedCwd(shifts, path))];
     if (!shift || from === to || done.has(from) || !isFolder(join(from, 'memory'))) continue;
     done.add(from);
     const shared =
-      projectKeys.some((key) => !shiftOf(shifts, key) && slugFolder(root, key) === from) ||
+      staying.has(basename(from)) ||
       sessionsInSlug(from).some(({ cwd, transcript }) => cwd !== undefined && !taken.has(transcript));
     merge(draft, join(from, 'memory'), join(to, 'memory'), shared || shift.mode !== 'move');
   }

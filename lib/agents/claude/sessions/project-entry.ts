@@ -1,7 +1,8 @@
 // A project's entry in `.claude.json`: its trust, its permissions and its local MCP servers.
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
-import { removeJson, renameJsonKey, setJson } from '../../../formats/json-edit.ts';
+import { removeJson, setJson } from '../../../formats/json-edit.ts';
+import { JsonMembers } from '../../../formats/json-members.ts';
 import { isRecord } from '../../../formats/json.ts';
 import { shiftedCwd, shiftedJson, shiftOf } from '../../../paths/shift.ts';
 import type { Root } from '../../../store/root.ts';
@@ -16,8 +17,7 @@ type Entry = Record<string, unknown>;
 
 const entry = v.record(v.string(), v.unknown());
 
-const schema = v.object({
-  file: absolutePath,
+const changeSchema = v.object({
   from: absolutePath,
   to: absolutePath,
   /** The old entry as it was, and with its paths shifted. */
@@ -28,67 +28,90 @@ const schema = v.object({
   keepOriginal: v.boolean(),
 });
 
+type Change = v.InferOutput<typeof changeSchema>;
+
+const schema = v.union([
+  v.object({ file: absolutePath, changes: v.array(changeSchema) }),
+  // The first release wrote the file once for each entry.
+  v.pipe(
+    v.object({ file: absolutePath, ...changeSchema.entries }),
+    v.transform(({ file, ...change }) => ({ file, changes: [change] })),
+  ),
+]);
+
 /** Sets only the keys that differ, so that the rest keeps its formatting. */
-function setEntry(text: string, key: string, current: unknown, wanted: unknown): string {
-  if (wanted === undefined) return removeJson(text, ['projects', key]);
-  if (!isRecord(current) || !isRecord(wanted)) return setJson(text, ['projects', key], wanted);
-  return Object.keys({ ...current, ...wanted }).reduce((edited, name) => {
-    if (isDeepStrictEqual(current[name], wanted[name])) return edited;
-    return name in wanted
-      ? setJson(edited, ['projects', key, name], wanted[name])
-      : removeJson(edited, ['projects', key, name]);
-  }, text);
+function setEntry(projects: JsonMembers, key: string, wanted: unknown): void {
+  const current = projects.get(key);
+  if (wanted === undefined) return projects.remove(key);
+  if (!isRecord(current) || !isRecord(wanted)) return projects.set(key, wanted);
+  for (const name of Object.keys({ ...current, ...wanted })) {
+    if (isDeepStrictEqual(current[name], wanted[name])) continue;
+    projects.edit(key, (text, style) =>
+      name in wanted ? setJson(text, [name], wanted[name], style) : removeJson(text, [name]),
+    );
+  }
 }
+
+const mergeInto = (projects: JsonMembers, key: string, value: Entry): void =>
+  setEntry(projects, key, mergeEntries(recordField(projects.get(key)), value));
 
 /** Gives an entry another key, and merges it if that key is taken. */
 function transfer(
-  text: string,
-  projects: Entry,
+  projects: JsonMembers,
   from: string,
   to: string,
   value: Entry,
   keepOriginal: boolean,
-): string {
-  if (!keepOriginal && from in projects && !(to in projects)) {
-    return setEntry(renameJsonKey(text, ['projects', from], to), to, projects[from], value);
+): void {
+  if (!keepOriginal && projects.get(to) === undefined) {
+    projects.rename(from, to);
+    return setEntry(projects, to, value);
   }
-  const merged = setEntry(text, to, projects[to], mergeEntries(recordField(projects[to]), value));
-  return keepOriginal ? merged : removeJson(merged, ['projects', from]);
+  mergeInto(projects, to, value);
+  if (!keepOriginal) projects.remove(from);
+}
+
+function applyChange(projects: JsonMembers, { from, to, source, carried, keepOriginal }: Change): void {
+  // An entry that has changed since the plan holds something that would not come along.
+  const changed = !isDeepStrictEqual(projects.get(from) ?? source, source);
+  transfer(projects, from, to, carried, keepOriginal || changed);
+}
+
+function undoChange(
+  projects: JsonMembers,
+  { from, to, source, carried, existing, keepOriginal }: Change,
+): void {
+  const current = projects.get(to);
+  if (!existing && !keepOriginal && current !== undefined) {
+    const back = [{ from: to, to: from, mode: 'move', trusted: true } as const];
+    const value = isDeepStrictEqual(current, carried) ? source : shiftedJson(back, recordField(current));
+    return transfer(projects, to, from, value, false);
+  }
+  setEntry(projects, to, unmerge(current, existing, mergeEntries(existing ?? {}, carried)));
+  if (!keepOriginal) mergeInto(projects, from, source);
+}
+
+function editProjects(
+  file: string,
+  changes: Change[],
+  edit: (projects: JsonMembers, change: Change) => void,
+): void {
+  editJsonUnderLock(file, (text) => {
+    const projects = new JsonMembers(text, 'projects');
+    for (const change of changes) edit(projects, change);
+    return projects.toString();
+  });
 }
 
 export const projectEntry = defineWrite('claude-project', schema, {
-  summary: ({ file, from, to, existing, keepOriginal }) =>
-    `${existing ? 'merge' : keepOriginal ? 'copy' : 'rename'} the entry ${from} -> ${to} in ${file}`,
+  summary: ({ file, changes }) =>
+    changes.map(
+      ({ from, to, existing, keepOriginal }) =>
+        `${existing ? 'merge' : keepOriginal ? 'copy' : 'rename'} the entry ${from} -> ${to} in ${file}`,
+    ),
   paths: ({ file }) => [file],
-  apply({ file, from, to, source, carried, keepOriginal }) {
-    editJsonUnderLock(file, (text, state) => {
-      const projects = recordField(state.projects);
-      // An entry that has changed since the plan holds something that would not come along.
-      const changed = from in projects && !isDeepStrictEqual(projects[from], source);
-      return transfer(text, projects, from, to, carried, keepOriginal || changed);
-    });
-  },
-  undo({ file, from, to, source, carried, existing, keepOriginal }) {
-    editJsonUnderLock(file, (text, state) => {
-      const projects = recordField(state.projects);
-      if (!existing && !keepOriginal && to in projects) {
-        const back = [{ from: to, to: from, mode: 'move', trusted: true } as const];
-        const value = isDeepStrictEqual(projects[to], carried)
-          ? source
-          : shiftedJson(back, recordField(projects[to]));
-        return transfer(text, projects, to, from, value, false);
-      }
-      const rest = setEntry(
-        text,
-        to,
-        projects[to],
-        unmerge(projects[to], existing, mergeEntries(existing ?? {}, carried)),
-      );
-      return keepOriginal
-        ? rest
-        : setEntry(rest, from, projects[from], mergeEntries(recordField(projects[from]), source));
-    });
-  },
+  apply: ({ file, changes }) => editProjects(file, changes, applyChange),
+  undo: ({ file, changes }) => editProjects(file, changes.toReversed(), undoChange),
 });
 
 export const projectKeys = (root: Root): string[] => Object.keys(recordField(readClaudeState(root).projects));
@@ -107,6 +130,7 @@ export function carryProjectEntries({ root, shifts, draft }: CarryOrder): void {
   const projects = recordField(readClaudeState(root).projects);
   // A project that was moved twice has two entries on their way to one key.
   const planned = { ...projects };
+  const changes: Change[] = [];
   for (const [from, source] of Object.entries(projects)) {
     const shift = shiftOf(shifts, from);
     if (!shift || shift.removed || !isRecord(source)) continue;
@@ -127,7 +151,8 @@ export function carryProjectEntries({ root, shifts, draft }: CarryOrder): void {
       );
     const keepOriginal = shift.mode !== 'move' || clashes.length > 0;
     if (keepOriginal && existing && isDeepStrictEqual(mergeEntries(existing, carried), existing)) continue;
-    draft.add(projectEntry({ file, from, to, source, carried, existing, keepOriginal }));
+    changes.push({ from, to, source, carried, existing, keepOriginal });
     planned[to] = mergeEntries(existing ?? {}, carried);
   }
+  if (changes.length > 0) draft.add(projectEntry({ file, changes }));
 }
