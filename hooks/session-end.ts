@@ -1,8 +1,7 @@
 #!/usr/bin/env node
-import { recordCallerCwd } from './support/record.ts';
 import { carryRemovedWorktrees } from './support/removed-worktrees.ts';
 import { runHook } from './support/run.ts';
 import { registerCaller } from './support/session.ts';
 import { freeRefusedSlots } from './support/slots.ts';
 
-runHook(recordCallerCwd, freeRefusedSlots, registerCaller, carryRemovedWorktrees);
+runHook('session-end', freeRefusedSlots, registerCaller, carryRemovedWorktrees);

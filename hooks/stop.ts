@@ -1,7 +1,6 @@
 #!/usr/bin/env node
-import { recordCallerCwd } from './support/record.ts';
 import { runHook } from './support/run.ts';
 import { registerCaller } from './support/session.ts';
 import { freeRefusedSlots } from './support/slots.ts';
 
-runHook(recordCallerCwd, freeRefusedSlots, registerCaller);
+runHook('stop', freeRefusedSlots, registerCaller);

@@ -1,12 +1,5 @@
 #!/usr/bin/env node
-import { checkCopy } from '../lib/routing/copy-guard.ts';
-import { recordCallerCwd } from './support/record.ts';
-import { type HookPart, runHook } from './support/run.ts';
+import { admitPrompt } from '../lib/admission/prompt.ts';
+import { runHook } from './support/run.ts';
 
-const guardCopy: HookPart = ({ root, payload: { cwd, transcript } }) => {
-  const launchFolder = root.env.CLAUDE_PROJECT_DIR ?? cwd;
-  if (!launchFolder.startsWith('/') || !cwd.startsWith('/')) return {};
-  return { block: checkCopy(root, { launchFolder, cwd, transcript }) };
-};
-
-runHook(recordCallerCwd, guardCopy);
+runHook('user-prompt-submit', ({ root, agent, event }) => admitPrompt(root, agent, event));

@@ -10,13 +10,9 @@ export {
   storeLocation,
 } from './paths/location.ts';
 export { Refusal } from './system/refusal.ts';
-export type { Connection, ToolCall } from './routing/call-origin.ts';
-export { guardEdit } from './routing/edit-guard.ts';
-export {
-  type RoutingOptions,
-  type RoutingRule,
-  type SessionRoot,
-  sessionRoot,
-} from './routing/session-root.ts';
+export { routeCall as sessionRoot } from './admission/route.ts';
+export { judgeWrite as guardEdit } from './admission/write.ts';
+export type { Connection, McpCall as ToolCall } from './routing/call-origin.ts';
+export type { RoutingOptions, RoutingRule, SessionRoot } from './routing/session-root.ts';
 export type { EditVerdict } from './routing/stray-edits.ts';
 export { openRoot, type Root, type RootOptions } from './store/root.ts';

@@ -1,7 +1,7 @@
 // Writes hooks/hooks.json from the hook table. Run it after a change to the table or to the default commands.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pluginHooks } from '../lib/install/hook-table.ts';
+import { pluginHooks } from '../lib/install/hooks.ts';
 
 writeFileSync(
   join(import.meta.dirname, '..', 'hooks', 'hooks.json'),

@@ -1,86 +1,80 @@
 import { writeSync } from 'node:fs';
+import type { HookEvent, HookReply, HookScript } from '../../lib/agents/events.ts';
+import type { HookCodec, HookPayload } from '../../lib/agents/hooks.ts';
+import { hookCodecs } from '../../lib/agents/light.ts';
+import { recordCwd } from '../../lib/store/cwd-records.ts';
+import { claimHookOutput } from '../../lib/store/hook-output.ts';
 import { openRoot, type Root } from '../../lib/store/root.ts';
-import { claimVoice } from '../../lib/store/voice.ts';
-import { describeError } from '../../lib/system/refusal.ts';
+import { describeError, Refusal } from '../../lib/system/refusal.ts';
 import { printable } from '../../lib/system/text.ts';
-import { type Payload, readPayload } from './payload.ts';
-
-/** What a hook, or one part of it, has to say. */
-export interface Reply {
-  /** For PreToolUse. */
-  permission?: { decision: 'deny' | 'ask'; reason: string };
-  /** For UserPromptSubmit: why the prompt is stopped. */
-  block?: string;
-  /** Shown to the user. */
-  notice?: string | undefined;
-  /** Shown to the model. */
-  context?: string | undefined;
-}
+import { readPayload } from './payload.ts';
 
 export interface HookCall {
   root: Root;
-  payload: Payload;
-  /** Which install started this hook. Both do, when the plugin is loaded beside `init`. */
-  origin: 'plugin' | 'settings';
-  /** The client's process id. */
-  client: number | undefined;
+  /** The name of the agent whose client started the hook. */
+  agent: string;
+  event: HookEvent;
   /** The arguments after the script's name. */
   args: string[];
 }
 
-export type HookPart = (call: HookCall) => Reply | void | Promise<Reply | void>;
+export type HookPart = (call: HookCall) => HookReply | void | Promise<HookReply | void>;
 
-const warning = (error: unknown): Reply => ({ notice: `rootbound: ${describeError(error)}` });
+const AGENT_FLAG = '--agent=';
+
+const warning = (error: unknown): HookReply => ({ notice: `rootbound: ${describeError(error)}` });
+
+const recordCallerCwd: HookPart = ({ root, event }) => recordCwd(root, event.caller, event.cwd);
 
 function joined(texts: (string | undefined)[]): string | undefined {
   const lines = [...new Set(texts)].flatMap((text) => text?.split('\n') ?? []);
   return lines.map(printable).join('\n') || undefined;
 }
 
-function answer(replies: Reply[], call?: HookCall): void {
-  const speaks =
+function merged(replies: HookReply[], call?: HookCall): HookReply {
+  const mayShow =
     replies.some(({ notice, context }) => notice ?? context) &&
-    (!call || claimVoice(call.root, call.payload.sessionId, call.client, call.origin));
-  const permission = replies.find((reply) => reply.permission)?.permission;
-  const block = joined(replies.map((reply) => reply.block));
-  const additionalContext = speaks ? joined(replies.map(({ context }) => context)) : undefined;
-  const output = JSON.stringify({
-    systemMessage: speaks ? joined(replies.map(({ notice }) => notice)) : undefined,
-    ...(block !== undefined && { decision: 'block', reason: block }),
-    ...((permission ?? additionalContext) && {
-      hookSpecificOutput: {
-        hookEventName: call?.payload.event,
-        permissionDecision: permission?.decision,
-        permissionDecisionReason: joined([permission?.reason]),
-        additionalContext,
-      },
-    }),
-  });
+    (!call || claimHookOutput(call.root, call.event));
+  const objection = replies.find((reply) => reply.objection)?.objection;
+  return {
+    objection: objection && { ...objection, reason: joined([objection.reason]) ?? '' },
+    block: joined(replies.map(({ block }) => block)),
+    notice: mayShow ? joined(replies.map(({ notice }) => notice)) : undefined,
+    context: mayShow ? joined(replies.map(({ context }) => context)) : undefined,
+  };
+}
+
+function answer(codec: HookCodec, reply: HookReply, payload: HookPayload): void {
+  const output = JSON.stringify(codec.answer(reply, payload));
   if (output !== '{}') writeSync(1, `${output}\n`);
 }
 
-async function runParts(parts: HookPart[]): Promise<void> {
-  const { env } = process;
-  const call: HookCall = {
-    root: openRoot({ env }),
-    payload: readPayload(),
-    origin: env.CLAUDE_PLUGIN_ROOT ? 'plugin' : 'settings',
-    client: Number(env.CLAUDE_PID) || undefined,
-    args: process.argv.slice(2),
-  };
-  const replies: Reply[] = [];
+async function runParts(call: HookCall, parts: HookPart[]): Promise<HookReply> {
+  const replies: HookReply[] = [];
   for (const part of parts) {
     try {
       replies.push((await part(call)) ?? {});
     } catch (error) {
       replies.push(warning(error));
     }
-    if (replies.at(-1)?.permission?.decision === 'deny' || replies.at(-1)?.block) break;
+    if (replies.at(-1)?.objection?.decision === 'deny' || replies.at(-1)?.block) break;
   }
-  answer(replies, call);
+  return merged(replies, call);
 }
 
-/** Runs a Claude Code hook's parts in order. A fault in one is a warning: the others and the user's work go on. */
-export function runHook(...parts: HookPart[]): void {
-  runParts(parts).catch((error: unknown) => answer([warning(error)]));
+/**
+ * Records the caller's cwd, then runs a client hook's parts in order. A fault in one is a warning: the others and
+ * the user's work go on.
+ */
+export function runHook(script: HookScript, ...parts: HookPart[]): void {
+  const { env, argv } = process;
+  const agent = argv[2]?.startsWith(AGENT_FLAG) ? argv[2].slice(AGENT_FLAG.length) : hookCodecs[0].agent;
+  const codec = hookCodecs.find((known) => known.agent === agent);
+  const run = async (): Promise<void> => {
+    if (!codec) throw new Refusal(`There are no hooks for an agent named "${agent}".`);
+    const [root, payload] = [openRoot({ env }), readPayload()];
+    const call = { root, agent, event: codec.parse(script, payload, env), args: argv.slice(2) };
+    answer(codec, await runParts(call, [recordCallerCwd, ...parts]), payload);
+  };
+  run().catch((error: unknown) => answer(codec ?? hookCodecs[0], merged([warning(error)]), {}));
 }

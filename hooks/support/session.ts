@@ -1,20 +1,15 @@
 // The parts of hooks that keep the registry current.
-import { claudeSessionAt } from '../../lib/agents/claude/sessions/scan.ts';
+import { agentNamed } from '../../lib/agents/index.ts';
 import { registerCheckout, registerSession } from '../../lib/sessions/register.ts';
-import { exists } from '../../lib/system/files.ts';
 import { isPlainName } from '../../lib/system/text.ts';
 import type { HookPart } from './run.ts';
 
-export const registerCaller: HookPart = ({
-  root,
-  payload: { sessionId: id, agentId, cwd, transcript, raw },
-}) => {
-  // On a resume the client can name a transcript that will never exist.
-  const isOwnTranscript = transcript.startsWith('/') && (raw.source !== 'resume' || exists(transcript));
-  const isSession = agentId === undefined && isPlainName(id) && isOwnTranscript;
-  const owner = isSession ? (claudeSessionAt(transcript)[0]?.cwd ?? cwd) : undefined;
+export const registerCaller: HookPart = ({ root, agent, event: { caller, cwd, transcript } }) => {
+  const { sessionId: id, agentId } = caller;
+  const isSession = agentId === undefined && isPlainName(id) && transcript.startsWith('/');
+  const owner = isSession ? (agentNamed(agent).hooks?.transcriptOwner(transcript) ?? cwd) : undefined;
   const warning =
-    owner === undefined ? undefined : registerSession(root, { agent: 'claude', id, transcript, cwd: owner });
+    owner === undefined ? undefined : registerSession(root, { agent, id, transcript, cwd: owner });
   const notice = (owner === cwd ? undefined : registerCheckout(root, cwd)) ?? warning;
   return { notice: notice && `rootbound: ${notice}` };
 };

@@ -3,10 +3,10 @@ import { refreshInBackground } from '../../lib/code/background.ts';
 import { prepareCheckout } from '../../lib/install/git-hooks/prepare.ts';
 import type { HookPart } from './run.ts';
 
-/** Claude Code fires no git hook for the worktrees that it makes, so this does what post-checkout would. */
-export const readyCheckout: HookPart = ({ root, payload: { cwd, agentId } }) => {
+/** A client may make a worktree without running git's hooks, so this does what post-checkout would. */
+export const readyCheckout: HookPart = ({ root, event: { cwd, caller } }) => {
   const checkout = cwd.startsWith('/') ? findOutermostCheckout(cwd) : undefined;
   if (checkout?.kind === 'linked') refreshInBackground(root, checkout.path);
   // A subagent in the main checkout finds it as its session's start left it.
-  if (checkout?.kind === 'linked' || agentId === undefined) prepareCheckout(root, cwd);
+  if (checkout?.kind === 'linked' || caller.agentId === undefined) prepareCheckout(root, cwd);
 };

@@ -1,11 +1,10 @@
-import { claudeStateFile } from '../agents/claude/state-file.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
-import { wantedFilters } from './filters.ts';
 import { installGitHooks } from './git-hooks/install.ts';
+import { hookPlan, hookSetups, settingsMemory } from './hooks.ts';
 import { linkLauncher, ownLink } from './path-link.ts';
 import { installProgram } from './program.ts';
-import { checkSettings, installHooks, settingsFile, wantedHooks } from './settings.ts';
+import { serverParts } from './servers.ts';
 import { attempt, emptyReport, type InstallReport } from './steps.ts';
 import { repointWrappers } from './wrap.ts';
 
@@ -19,8 +18,8 @@ export interface InitRequest {
 
 /** Installs for the user, then in the repository at `cwd`. Settings that cannot take the hooks stop it at once. */
 export async function init(root: Root, { cwd, downgrade, shared }: InitRequest): Promise<InstallReport> {
-  const hooks = wantedHooks(root, wantedFilters(root, cwd));
-  checkSettings(root, hooks);
+  const plan = hookPlan(root, cwd);
+  for (const setup of hookSetups()) setup.check(root, plan);
   const report = emptyReport();
   report.steps.push({ what: 'launcher', path: launcherPath(root), changed: installProgram(root, downgrade) });
   await attempt(report, () => {
@@ -28,16 +27,24 @@ export async function init(root: Root, { cwd, downgrade, shared }: InitRequest):
     const link = ownLink(root);
     return link === undefined ? [] : [{ what: 'link', path: link, changed: linked }];
   });
-  await attempt(report, () => [
-    { what: 'hooks', path: settingsFile(root), changed: installHooks(root, hooks) },
-  ]);
-  await attempt(report, () =>
-    repointWrappers(root).map((name) => ({
-      what: `proxy for ${name}`,
-      path: claudeStateFile(root),
-      changed: true,
-    })),
-  );
+  for (const setup of hookSetups()) {
+    await attempt(report, () => [
+      {
+        what: 'hooks',
+        path: setup.file(root),
+        changed: setup.install(root, plan, settingsMemory(root, setup)),
+      },
+    ]);
+  }
+  for (const part of serverParts()) {
+    await attempt(report, () =>
+      repointWrappers(root, part).map((name) => ({
+        what: `proxy for ${name}`,
+        path: part.file(root),
+        changed: true,
+      })),
+    );
+  }
   await installGitHooks(root, cwd, shared, report);
   return report;
 }

@@ -2,13 +2,14 @@
 // so a server's parent is still the client. Neither starts another process while the recorded Node is there.
 import { chmodSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { HOOK_SCRIPTS } from '../agents/events.ts';
+import { hookCodecs } from '../agents/light.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
 import { makePrivateFolder, writeDurable } from '../system/durable.ts';
 import { LIMITS } from '../system/limits.ts';
 import { readBytes } from '../system/read.ts';
 import { shellWord } from '../system/text.ts';
-import { HOOK_SCRIPTS } from './hook-table.ts';
 import type { InstallRecord } from './record.ts';
 
 type Target = Pick<InstallRecord, 'runtime' | 'node'>;
@@ -62,12 +63,15 @@ fi`,
     target,
   );
 
+const skippedAnswer = (): string =>
+  JSON.stringify(hookCodecs[0].answer({ notice: 'rootbound was skipped: %s' }, {}));
+
 // It exits with 0, since any other status would stop a commit. The client then shows only what is on stdout.
 const hookLauncher = (target: Target): string =>
   script(
     `  case $rootbound_hook in
     ${HOOK_SCRIPTS.join(' | ')})
-      printf '{"systemMessage":"rootbound was skipped: %s"}\\n' "$1" ;;
+      printf '${skippedAnswer()}\\n' "$1" ;;
     *) echo "rootbound was skipped: $1" >&2 ;;
   esac
   exit 0`,

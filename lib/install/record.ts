@@ -7,12 +7,7 @@ import { withFolderLock } from '../system/folder-lock.ts';
 import { LIMITS } from '../system/limits.ts';
 import { isRefusal } from '../system/refusal.ts';
 
-const settingsAsFound = v.object({
-  /** The text of a file that held no settings, or null if there was no file. */
-  blank: v.optional(v.nullable(v.string())),
-  /** "hooks", and the events under it, if the user had them already. */
-  keys: v.array(v.string()),
-});
+const settingsAsFound = v.object({ blank: v.optional(v.nullable(v.string())), keys: v.array(v.string()) });
 
 const installRecord = v.object({
   version: v.literal(1),
@@ -23,8 +18,6 @@ const installRecord = v.object({
   settings: v.optional(settingsAsFound),
 });
 
-/** What `uninstall` needs in order to give a settings file back as it was. */
-export type SettingsAsFound = v.InferOutput<typeof settingsAsFound>;
 export type InstallRecord = v.InferOutput<typeof installRecord>;
 
 export const installRecordFile = (root: Root): string => statePath(root, 'install.json');

@@ -1,16 +1,16 @@
 import { rmSync } from 'node:fs';
-import { claudeStateFile } from '../agents/claude/state-file.ts';
 import { repositoryState } from '../checkout/project.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { exists } from '../system/files.ts';
 import { uninstallGitHooks } from './git-hooks/install.ts';
 import { recordFile } from './git-hooks/record.ts';
+import { hookSetups, settingsMemory } from './hooks.ts';
 import { ownLink } from './path-link.ts';
 import { refuseProjectAsState, removeProgram } from './program.ts';
 import { planPurge } from './purge.ts';
 import { readInstallRecord } from './record.ts';
-import { removeHooks, settingsFile } from './settings.ts';
+import { serverParts } from './servers.ts';
 import { attempt, emptyReport, type InstallReport, type InstallStep } from './steps.ts';
 import { unwrapAll } from './unwrap.ts';
 
@@ -35,10 +35,16 @@ export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): P
   readInstallRecord(root);
   const { repositories, losses = [] } = purge ? planPurge(root, cwd) : {};
   const report = emptyReport();
-  await attempt(report, () => (removeHooks(root) ? [removed('hooks', settingsFile(root))] : []));
-  await attempt(report, () =>
-    unwrapAll(root).map((name) => removed(`proxy for ${name}`, claudeStateFile(root))),
-  );
+  for (const setup of hookSetups()) {
+    await attempt(report, () =>
+      setup.remove(root, settingsMemory(root, setup)) ? [removed('hooks', setup.file(root))] : [],
+    );
+  }
+  for (const part of serverParts()) {
+    await attempt(report, () =>
+      unwrapAll(root, part).map((name) => removed(`proxy for ${name}`, part.file(root))),
+    );
+  }
   await uninstallGitHooks(root, cwd, report);
   if (report.failures.length > 0) return report;
   await attempt(report, () => removeLink(root));

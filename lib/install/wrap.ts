@@ -1,17 +1,11 @@
-import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { editClaudeState, readClaudeState } from '../agents/claude/state-file.ts';
-import { setJson } from '../formats/json-edit.ts';
-import { isRecord, readJsonObject } from '../formats/json.ts';
+import type { ServerConfig, ServerEdit, ServersPart } from '../agents/servers.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
 import { exists } from '../system/files.ts';
-import { LIMITS } from '../system/limits.ts';
 import { Refusal } from '../system/refusal.ts';
 import { installProgram } from './program.ts';
-import { editWrapped, pathOf, setWords } from './server-edits.ts';
-import { projectKey, type Server, serversNamed } from './servers.ts';
-import { settingsFile } from './settings.ts';
+import { clientWithServer, editWrapped, type Server, serversNamed } from './servers.ts';
 import { wrapperWords } from './wrapper.ts';
 
 export interface WrapRequest {
@@ -29,38 +23,26 @@ export interface WrapResult {
   changed: boolean;
 }
 
-/** The entry of a local override: the shared one, behind the proxy. */
-export function overrideEntry(root: Root, shared: Server, flags: string[]): Record<string, unknown> {
-  const server = shared.wrapper?.server ?? shared.words ?? [];
-  const [command, ...args] = wrapperWords(root, { flags, override: true, server });
-  return { ...shared.entry, command, args };
-}
+const overrideWords = (root: Root, shared: Server, flags: string[]): string[] =>
+  wrapperWords(root, { flags, override: true, server: shared.wrapper?.server ?? shared.words ?? [] });
 
-/** A local server needs no approval, so an override would start a shared one that the user has turned down. */
-function refuseDeclined(root: Root, state: Record<string, unknown>, cwd: string, shared: Server): void {
-  const files = [cwd, dirname(shared.owner ?? cwd), projectKey(cwd)].flatMap((folder) =>
-    ['settings.json', 'settings.local.json'].map((name) => join(folder, '.claude', name)),
-  );
-  const holders = [
-    isRecord(state.projects) && state.projects[projectKey(cwd)],
-    ...[settingsFile(root), ...files].map((file) => readJsonObject(file, LIMITS.configFile)),
-  ];
-  if (
-    holders.filter(isRecord).some((holder) => [holder.disabledMcpjsonServers].flat().includes(shared.name))
-  ) {
-    throw new Refusal(
-      `The server "${shared.name}" of ${shared.owner} is listed in "disabledMcpjsonServers", ` +
-        'and wrapping would turn it on. Approve it in Claude Code first.',
-    );
-  }
-}
+/** Whether a local server is just what `wrap` would make of the shared one now. */
+export const isCurrentOverride = (
+  root: Root,
+  part: ServersPart,
+  local: Server,
+  shared: Server,
+  flags: string[],
+): boolean =>
+  isDeepStrictEqual(local.words, overrideWords(root, shared, flags)) && part.mirrors(local, shared);
 
 function planWrap(
   root: Root,
-  state: Record<string, unknown>,
+  part: ServersPart,
+  config: ServerConfig,
   { cwd, name, flags: given }: WrapRequest,
-): Omit<WrapResult, 'changed'> & { edit: (text: string) => string } {
-  const [first, second] = serversNamed(state, cwd, name);
+): Omit<WrapResult, 'changed'> & { edits: ServerEdit[] } {
+  const [first, second] = serversNamed(config, cwd, name);
   const source = first.wrapper?.override && second?.scope === 'project' ? second : first;
   const command = source.wrapper?.server ?? source.words;
   if (!command) {
@@ -70,23 +52,24 @@ function planWrap(
   const plan = { name, scope: source.scope, command };
   if (source.scope !== 'project') {
     const words = wrapperWords(root, { flags, override: source.wrapper?.override ?? false, server: command });
-    return { ...plan, edit: (text) => setWords(text, source, words) };
+    return { ...plan, edits: [{ kind: 'set-command', server: source, words }] };
   }
-  refuseDeclined(root, state, cwd, source);
-  const entry = overrideEntry(root, source, flags);
-  const path = pathOf({ name, owner: projectKey(cwd) });
+  const declined = config.whyDeclined(cwd, source);
+  if (declined !== undefined) throw new Refusal(declined);
+  if (isCurrentOverride(root, part, first, source, flags)) return { ...plan, edits: [] };
   return {
     ...plan,
-    edit: (text) => (isDeepStrictEqual(first.entry, entry) ? text : setJson(text, path, entry)),
+    edits: [{ kind: 'override', shared: source, cwd, words: overrideWords(root, source, flags) }],
   };
 }
 
-/** Puts a server behind the proxy. Done again, it takes new flags, and what has changed in `.mcp.json`. */
+/** Puts a server behind the proxy. Done again, it takes new flags, and what has changed in a shared entry. */
 export function wrapServer(root: Root, request: WrapRequest): WrapResult {
-  const { name, scope, command } = planWrap(root, readClaudeState(root), request);
+  const { part, config } = clientWithServer(root, request.cwd, request.name);
+  const { name, scope, command } = planWrap(root, part, config, request);
   // With only the plugin there is no launcher yet, and the plugin's own folder changes with each version.
   if (!exists(launcherPath(root))) installProgram(root);
-  const changed = editClaudeState(root, (text, state) => planWrap(root, state, request).edit(text));
+  const changed = part.edit(root, (locked) => planWrap(root, part, locked, request).edits);
   return { name, scope, command, changed };
 }
 
@@ -95,9 +78,10 @@ export const hasOtherLauncher = (root: Root, { words: [command = ''] = [] }: Ser
   command.endsWith('/rootbound/bin/rootbound') && command !== launcherPath(root);
 
 /** Points such servers at this root's launcher, and returns their names. */
-export const repointWrappers = (root: Root): string[] =>
+export const repointWrappers = (root: Root, part: ServersPart): string[] =>
   editWrapped(
     root,
+    part,
     (server) => hasOtherLauncher(root, server),
-    (text, server) => setWords(text, server, wrapperWords(root, server.wrapper)),
-  ).map(({ name }) => name);
+    (server) => ({ kind: 'set-command', server, words: wrapperWords(root, server.wrapper) }),
+  );

@@ -7,7 +7,7 @@ import { unlessMissing } from '../system/refusal.ts';
 import type { NewSlot, Slot } from './slot.ts';
 import type { SlotTable } from './table.ts';
 
-export interface Call {
+export interface CallIdentity {
   kind: 'shell' | 'mcp';
   tool: string;
   /** A tool's arguments, or a shell command. */
@@ -27,7 +27,7 @@ const digestOf = (...parts: unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts, sortKeys)).digest('hex').slice(0, 32);
 
 /** A command is the same whichever tool runs it, and whatever description the model gives it. */
-export const inputDigest = ({ tool, input }: Pick<Call, 'tool' | 'input'>): string =>
+export const inputDigest = ({ tool, input }: Pick<CallIdentity, 'tool' | 'input'>): string =>
   typeof input === 'string' ? digestOf(input.trim()) : digestOf(tool, input ?? {});
 
 /** A folder's identity, as the ledger stores it. Without a time of birth it would not be one. */
@@ -36,7 +36,7 @@ function folderBirth(path: string): string | null {
   return born === '0' ? null : `${inode}-${born}`;
 }
 
-export function slotFor(call: Call): CallSlot {
+export function slotFor(call: CallIdentity): CallSlot {
   const { kind, tool, checkout, callId, caller } = call;
   const digest = inputDigest(call);
   // Some gateways reuse call ids, so without a session the client's process keeps them apart.

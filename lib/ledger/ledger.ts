@@ -16,13 +16,15 @@ export interface Ledger {
   close(): void;
 }
 
-const LONGEST_NAME = 512;
+const MAX_NAME_LENGTH = 512;
 
 /** SQLite would cut a name at a NUL and mend a lone surrogate, and two names could become one. */
 export function checkName(what: string, name: string): string {
-  const fits = typeof name === 'string' && name !== '' && name.length <= LONGEST_NAME;
+  const fits = typeof name === 'string' && name !== '' && name.length <= MAX_NAME_LENGTH;
   if (fits && !/[\p{Cc}\p{Cs}]/u.test(name)) return name;
-  throw new Refusal(`A ${what} must be text of 1 to ${LONGEST_NAME} characters, with no control character.`);
+  throw new Refusal(
+    `A ${what} must be text of 1 to ${MAX_NAME_LENGTH} characters, with no control character.`,
+  );
 }
 
 /** The slot of a key of `rootbound once`. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { execa } from 'execa';
+import { agents } from '../agents/index.ts';
 import { findCheckout } from '../checkout/checkout.ts';
 import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
@@ -41,6 +42,8 @@ async function runCommand(root: Root, own: NewSlot, request: OnceRequest): Promi
   const [program, ...args] = request.command;
   const child = execa(program, args, {
     cwd: request.cwd,
+    env: root.env,
+    extendEnv: false,
     stdio: 'inherit',
     reject: false,
     forceKillAfterDelay: false,
@@ -74,7 +77,7 @@ export async function runOnce(root: Root, request: OnceRequest): Promise<OnceRes
     callId: randomUUID(),
     kind: 'once',
     tool: basename(command[0]),
-    session: root.env.CLAUDE_CODE_SESSION_ID || null,
+    session: agents.map(({ sessions }) => root.env[sessions.sessionVariable ?? '']).find(Boolean) ?? null,
     checkout: findCheckout(cwd)?.path ?? cwd,
     owner: process.pid,
     pending: 1,

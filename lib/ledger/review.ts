@@ -8,7 +8,7 @@ import { reconcile, unknownSlots } from './reconcile.ts';
 import type { Slot } from './slot.ts';
 import { type SlotTable, withExistingTable } from './table.ts';
 
-const SHORTEST_PREFIX = 6;
+const MIN_PREFIX_LENGTH = 6;
 
 export function listSlots(root: Root, only: { unknown?: boolean; session?: string }): Slot[] {
   const slots = withExistingTable(root, (table) => {
@@ -21,7 +21,7 @@ export function listSlots(root: Root, only: { unknown?: boolean; session?: strin
 /** `name` is a slot, a key of `once`, or the start of a slot that is a digest. */
 function lookUp(table: SlotTable, name: string): Slot | undefined {
   const exact = table.get(name) ?? table.get(keySlot(name));
-  if (exact || name.length < SHORTEST_PREFIX || !/^[0-9a-f]+$/.test(name)) return exact;
+  if (exact || name.length < MIN_PREFIX_LENGTH || !/^[0-9a-f]+$/.test(name)) return exact;
   const found = table.startingWith(name);
   if (found.length > 1) throw new Refusal(`${found.length} slots start with ${name}. Give more of it.`);
   return found[0];

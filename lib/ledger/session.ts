@@ -5,7 +5,7 @@ import { isUnderway, startedAt } from './denial.ts';
 import { unknownSlots } from './reconcile.ts';
 import { withExistingTable } from './table.ts';
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 /** For the end of a turn: frees the slots of refused calls, and acknowledges finished background tasks. */
 export function reconcileSession(root: Root, sessionId: string): void {
@@ -20,7 +20,7 @@ export function unknownCallsNotice(root: Root, sessionId: string): string | unde
   return [
     `rootbound: the outcome of ${plural(lost.length, 'call')} of this session is UNKNOWN. Check what happened before any retry.`,
     ...lost
-      .slice(-MOST_LISTED)
+      .slice(-MAX_LISTED)
       .map((slot) => `  ${slot.tool} at ${startedAt(slot)}: call ${slot.callId}, slot ${slot.slot}`),
     `Next: ${suggest(root, 'slots', '--unknown')}`,
   ].join('\n');

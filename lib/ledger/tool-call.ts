@@ -29,7 +29,7 @@ export function isSelectedTool({ name, annotations }: DeclaredTool, named: reado
   return isNamed || (declaresWrites({ annotations }) && annotations?.idempotentHint !== true);
 }
 
-export interface ToolCall {
+export interface SlotRequest {
   /** Tells this server from another that the same call passes through. Only a digest is stored. */
   server: string;
   tool: string;
@@ -58,14 +58,14 @@ function tableOf(root: Root): SlotTable {
   return table;
 }
 
-type Admission =
+type SlotAttempt =
   { kind: 'consumed' | 'covered' } | { kind: 'denied'; refusal: Refusal } | { kind: 'waiting'; twin: Slot };
 
 /** Whether a proxy in front of this server has consumed a slot for this very call. */
 const isOuterSlot = (slot: Slot, own: CallSlot): boolean =>
   slot.callId === own.callId && slot.seenBy !== own.seenBy && slot.owner !== own.owner && isUnderway(slot);
 
-function admit(table: SlotTable, own: CallSlot): Admission {
+function tryConsume(table: SlotTable, own: CallSlot): SlotAttempt {
   reconcile(table, twinsOf(table, own));
   return table.transaction(() => {
     if (table.unknownWithDigest(own.digest).some((slot) => isOuterSlot(slot, own)))
@@ -85,17 +85,16 @@ function admit(table: SlotTable, own: CallSlot): Admission {
 async function consumeInTurn(root: Root, own: CallSlot, signal?: AbortSignal): Promise<boolean> {
   for (let awaited = '', deadline = 0; ; await sleep(TWIN_POLL_MS)) {
     signal?.throwIfAborted();
-    let admission;
+    let attempt;
     try {
-      admission = admit(tableOf(root), own);
+      attempt = tryConsume(tableOf(root), own);
     } catch (error) {
       throw uncommitted(error);
     }
-    if (admission.kind === 'denied') throw admission.refusal;
-    if (admission.kind !== 'waiting') return admission.kind === 'consumed';
-    if (admission.twin.slot !== awaited)
-      [awaited, deadline] = [admission.twin.slot, Date.now() + TWIN_WAIT_MS];
-    else if (Date.now() > deadline) throw held(root, admission.twin);
+    if (attempt.kind === 'denied') throw attempt.refusal;
+    if (attempt.kind !== 'waiting') return attempt.kind === 'consumed';
+    if (attempt.twin.slot !== awaited) [awaited, deadline] = [attempt.twin.slot, Date.now() + TWIN_WAIT_MS];
+    else if (Date.now() > deadline) throw held(root, attempt.twin);
   }
 }
 
@@ -103,7 +102,7 @@ async function consumeInTurn(root: Root, own: CallSlot, signal?: AbortSignal): P
  * Runs a call at most once. If `run` resolves, the outcome is known and acknowledged; if it rejects, the slot
  * stays UNKNOWN. A call that is denied or held throws a `Refusal`, and `run` is never called.
  */
-export async function runInSlot<T>(root: Root, call: ToolCall, run: () => Promise<T>): Promise<T> {
+export async function runInSlot<T>(root: Root, call: SlotRequest, run: () => Promise<T>): Promise<T> {
   const callId = call.callId || randomUUID();
   const own = slotFor({ ...call, kind: 'mcp', callId, owner: process.pid, witness: call.server });
   if (!(await consumeInTurn(root, own, call.signal))) return run();

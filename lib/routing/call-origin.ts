@@ -9,10 +9,10 @@ import { type Caller, readCwd } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
 import { Refusal } from '../system/refusal.ts';
 import { isPlainName } from '../system/text.ts';
-import { ownClient, sessionOfClient } from './client.ts';
+import { callIdOf, mcpClients, ownClient, sessionOfClient } from './client.ts';
 
 /** The `params` of an MCP `tools/call` request. */
-export interface ToolCall {
+export interface McpCall {
   name: string;
   arguments?: Record<string, unknown> | undefined;
   _meta?: Record<string, unknown> | undefined;
@@ -33,7 +33,7 @@ export interface CallOrigin {
 }
 
 /** The records that fit a call best. Another hook may have changed its input, if `loosely`. */
-function fitting(records: StoredCallRecord[], call: ToolCall, loosely: boolean): StoredCallRecord[] {
+function fitting(records: StoredCallRecord[], call: McpCall, loosely: boolean): StoredCallRecord[] {
   if (records.length === 0) return records;
   const digest = quickDigest(call.arguments ?? {});
   const plain = (name: string): string => name.replace(/[^\w-]/g, '_');
@@ -64,10 +64,9 @@ function takeRecord(records: StoredCallRecord[], callId: string): StoredCallReco
 }
 
 /** Who made a call, and from where. It uses up the call's record, so ask once for each call. */
-export async function callOrigin(root: Root, call: ToolCall, connection?: Connection): Promise<CallOrigin> {
+export async function callOrigin(root: Root, call: McpCall, connection?: Connection): Promise<CallOrigin> {
   const meta = call._meta ?? {};
-  const id = meta['claudecode/toolUseId'] ?? meta.callId;
-  const callId = typeof id === 'string' && id !== '' ? id : undefined;
+  const callId = callIdOf(meta);
   const all = callId === undefined ? [] : readCallRecords(root, callId);
   const recorders = all.map((record) => record.client);
   const client = connection ? connection.client : await ownClient(root, recorders);
@@ -88,7 +87,7 @@ export async function callOrigin(root: Root, call: ToolCall, connection?: Connec
     meta.threadId,
     client && sessionOfClient(root, client),
     // A daemon's environment is that of whoever happened to start it.
-    connection ? undefined : root.env.CLAUDE_CODE_SESSION_ID,
+    ...(connection ? [] : mcpClients.map(({ sessionVariable = '' }) => root.env[sessionVariable])),
   ].find(isPlainName);
   const caller = sessionId === undefined ? undefined : { sessionId };
   const cwd = caller && readCwd(root, caller);

@@ -1,14 +1,23 @@
 // Which client started this server, and which session that client is in now.
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { execa } from 'execa';
-import { liveClaudeSessions } from '../agents/claude/sessions/live.ts';
-import { claudeFolder, type Root } from '../store/root.ts';
+import { agents } from '../agents/index.ts';
+import type { McpClient } from '../agents/servers.ts';
+import type { Root } from '../store/root.ts';
+
+export const mcpClients: readonly McpClient[] = agents.flatMap(({ servers }) => servers?.client ?? []);
+
+/** The client's own id for a request. `callId` is the key that any client may use. */
+export function callIdOf(meta: Record<string, unknown> = {}): string | undefined {
+  return [...mcpClients.flatMap(({ callIdKey }) => callIdKey ?? []), 'callId']
+    .map((key) => meta[key])
+    .find((id): id is string => typeof id === 'string' && id !== '');
+}
 
 async function parentOf(pid: number): Promise<number> {
   if (process.platform !== 'linux') {
-    return Number((await execa('/bin/ps', ['-o', 'ppid=', '-p', String(pid)], { reject: false })).stdout);
+    const options = { reject: false, env: {}, extendEnv: false } as const;
+    return Number((await execa('/bin/ps', ['-o', 'ppid=', '-p', String(pid)], options)).stdout);
   }
   const status = await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '');
   return Number(/^PPid:\s*(\d+)/m.exec(status)?.[1]);
@@ -22,12 +31,9 @@ async function findAncestors(): Promise<number[]> {
 
 let ancestors: Promise<number[]> | undefined;
 
-/** The session that the Claude Code process with this id is in. Unlike a server's environment, it follows /clear. */
-export function sessionOfClient(root: Root, pid: number): string | undefined {
-  // Most ancestors are no client, and looking at one name is cheaper than reading every session.
-  if (!existsSync(join(claudeFolder(root), 'sessions', `${pid}.json`))) return undefined;
-  return liveClaudeSessions(root).find((session) => session.pid === pid)?.id;
-}
+/** The session that the client with this process id is in now. */
+export const sessionOfClient = (root: Root, pid: number): string | undefined =>
+  mcpClients.map((client) => client.sessionOfProcess?.(root, pid)).find(Boolean);
 
 /**
  * The nearest ancestor that is a client: one that has recorded this call, or has a session. A launcher may

@@ -1,6 +1,3 @@
-import { basename, dirname } from 'node:path';
-import { slugOf } from '../agents/claude/sessions/slug.ts';
-import { readTranscript } from '../agents/claude/sessions/transcript.ts';
 import { findOutermostCheckout, impersonatedBy } from '../checkout/checkout.ts';
 import { contains } from '../paths/containment.ts';
 import { shiftOf } from '../paths/shift.ts';
@@ -8,17 +5,20 @@ import { describeShift, findOrigin } from '../sessions/origin.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { realPath } from '../system/files.ts';
-import { unlessMissing } from '../system/refusal.ts';
 
 export interface Prompt {
   /** Where the client was started. After a resume, only this still names the copy. */
   launchFolder: string;
   cwd: string;
   transcript: string;
+  agent: string;
 }
 
 /** Why a prompt in a copy must be stopped, with the command that mends it. Undefined if it may go ahead. */
-export function checkCopy(root: Root, { launchFolder, cwd, transcript }: Prompt): string | undefined {
+export async function checkCopy(
+  root: Root,
+  { launchFolder, cwd, transcript, agent }: Prompt,
+): Promise<string | undefined> {
   // The registry would only say whom to trust, which plays no part here.
   const { shifts, repository } = findOrigin({ projects: [] }, realPath(launchFolder));
   const copies = shifts.filter(({ mode }) => mode === 'copy');
@@ -30,9 +30,10 @@ export function checkCopy(root: Root, { launchFolder, cwd, transcript }: Prompt)
     path !== undefined && shiftOf(copies, realPath(path)) !== undefined;
   const sharesOriginal =
     checkout !== undefined && (impersonatedBy(checkout) !== undefined || isOriginal(checkout.commonDir));
-  const isInOwnSlug =
-    basename(dirname(transcript)) === slugOf(launchFolder) && slugOf(first.from) !== slugOf(first.to);
-  const owner = isInOwnSlug ? undefined : unlessMissing(() => readTranscript(transcript).cwd);
+  // Only a prompt in a copy has to load the agents.
+  const { hooks } = (await import('../agents/index.ts')).agentNamed(agent);
+  const isOwn = hooks?.isFiledUnderCopy?.(transcript, launchFolder, first);
+  const owner = isOwn ? undefined : hooks?.transcriptOwner(transcript);
 
   let harm;
   if (isOriginal(cwd)) harm = `run in ${cwd}`;

@@ -8,8 +8,8 @@ const VAGUE_NAME =
   /^(source|src|destination|dest|dst|target|from|to|input|output|uri|url|repo|repository|project|workspace|location)s?$/;
 const CONTENT_NAME = /^(content|text|body|data|json|value)s?$/;
 
-const LONGEST_PATH = 4096;
-const DEEPEST = 8;
+const MAX_PATH_LENGTH = 4096;
+const MAX_DEPTH = 8;
 
 /** `targetUri`, `file_name` and `FILE-PATH` end in `uri`, `filename` and `path`. */
 const lastWord = (name: string): string =>
@@ -30,7 +30,7 @@ export function pathOfUri(uri: string): string | undefined {
 
 function pathIn(value: string, word: string): string | undefined {
   const isNamed = PATH_NAME.test(word) && !/^profiles?$/.test(word);
-  if (value.length > LONGEST_PATH || !(isNamed || (VAGUE_NAME.test(word) && value.includes('/'))))
+  if (value.length > MAX_PATH_LENGTH || !(isNamed || (VAGUE_NAME.test(word) && value.includes('/'))))
     return undefined;
   const path = /^(file:\/|[a-z][\w+.-]*:\/\/)/i.test(value) ? pathOfUri(value) : value;
   return path && !path.includes('\n') && !path.includes('\0') ? path : undefined;
@@ -38,7 +38,7 @@ function pathIn(value: string, word: string): string | undefined {
 
 function collect(value: unknown, word: string, depth: number): string[] {
   if (typeof value === 'string') return [pathIn(value, word) ?? []].flat();
-  if (depth > DEEPEST || CONTENT_NAME.test(word)) return [];
+  if (depth > MAX_DEPTH || CONTENT_NAME.test(word)) return [];
   if (Array.isArray(value)) return value.flatMap((item) => collect(item, word, depth + 1));
   if (!isRecord(value)) return [];
   return Object.entries(value).flatMap(([name, item]) => collect(item, lastWord(name), depth + 1));

@@ -1,11 +1,12 @@
 import { isAbsolute } from 'node:path';
-import { type Checkout, checkoutHolding, findCheckout } from '../checkout/checkout.ts';
+import { type Checkout, findCheckout } from '../checkout/checkout.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
 import { isFolder, realPath } from '../system/files.ts';
-import { errorCode, Refusal } from '../system/refusal.ts';
-import { type CallOrigin, callOrigin, type Connection, type ToolCall } from './call-origin.ts';
+import { Refusal } from '../system/refusal.ts';
+import { type CallOrigin, callOrigin, type Connection, type McpCall } from './call-origin.ts';
 import { expandHome, pathArguments, pathOfUri } from './path-arguments.ts';
+import { projectCheckout } from './project-checkout.ts';
 
 export interface RoutingOptions {
   /** The tool only reads, so paths that all lie in the main checkout send it there. */
@@ -36,18 +37,6 @@ type Choice = Pick<SessionRoot, 'path' | 'rule'>;
 
 const choose = (checkout: Checkout | undefined, rule: RoutingRule): Choice | undefined =>
   checkout && { path: checkout.path, rule };
-
-/** The checkout of the workspace's project that holds a path from outside, which may be any text at all. */
-export function projectCheckout({ commonDir }: Checkout, path: string | undefined): Checkout | undefined {
-  if (path === undefined || !isAbsolute(path) || path.includes('\0')) return undefined;
-  try {
-    const checkout = checkoutHolding(commonDir, path);
-    return checkout?.kind === 'bare' ? undefined : checkout;
-  } catch (error) {
-    if (errorCode(error) === 'ELOOP') return undefined;
-    throw error;
-  }
-}
 
 /** A removed worktree's path may lie inside the main checkout, so a cwd has to exist. */
 function checkoutOfFolder(workspace: Checkout, folder: string | undefined): Checkout | undefined {
@@ -89,7 +78,7 @@ async function whereCallerIs(
 export async function sessionRootFrom(
   root: Root,
   own: Checkout,
-  call: ToolCall,
+  call: McpCall,
   options: RoutingOptions,
 ): Promise<SessionRoot> {
   const origin = await callOrigin(root, call, options.connection);
@@ -107,15 +96,11 @@ export async function sessionRootFrom(
   return { ...origin, ...(named ?? current), workspace: own.path, callerCheckout: current.path };
 }
 
-/**
- * The checkout that one MCP call is meant for, and the rule that decided. `workspace` is the folder in which
- * the server was started. It uses up the call's record, so ask once for each call. It throws a `Refusal`
- * for a call that has no single checkout.
- */
+/** Applies the rules to one call, with no memory of earlier ones. It uses up the call's record. */
 export async function sessionRoot(
   root: Root,
   workspace: string,
-  call: ToolCall,
+  call: McpCall,
   options: RoutingOptions = {},
 ): Promise<SessionRoot> {
   const own = findCheckout(workspace);

@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
+import type { Objection } from '../agents/events.ts';
 import { findCheckout } from '../checkout/checkout.ts';
 import { isIgnored, placeAt } from '../checkout/git.ts';
 import { repath } from '../paths/containment.ts';
@@ -13,10 +14,7 @@ export interface StrayEdit {
   checkout: string;
 }
 
-export interface EditVerdict {
-  decision: 'deny' | 'ask';
-  reason: string;
-}
+export type EditVerdict = Objection;
 
 /** Asks the nearest repository, which for a file in a submodule is the submodule. */
 export async function isIgnoredThere(root: Root, { path, checkout }: StrayEdit): Promise<boolean> {

@@ -6,8 +6,8 @@ import { makePrivateFolder } from '../system/durable.ts';
 import { errorCode } from '../system/refusal.ts';
 import { folderIdentity } from '../system/folder-identity.ts';
 
-/** True the first time that it is asked about a move or a copy, and never again. */
-export function isNews(root: Root, { from, to }: Shift): boolean {
+/** Notes that the user is told of a move or a copy. Returns false if they had been already. */
+export function markReported(root: Root, { from, to }: Shift): boolean {
   const name = createHash('sha256')
     .update(JSON.stringify([from, to, folderIdentity(to).born]))
     .digest('hex')

@@ -1,17 +1,20 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import type { HookSetup } from '../agents/hooks.ts';
+import { findProject, listCheckouts } from '../checkout/project.ts';
+import { hookSetups, installedHooks } from '../install/hooks.ts';
 import { isExecutable, launcherFiles } from '../install/launchers.ts';
 import { readInstallRecord } from '../install/record.ts';
 import { expiredRuntimes, isOlderRelease, runningBuild, runtimeFolder } from '../install/runtime.ts';
-import { hookSwitches, installedHooks, settingsFile, wantedHooks } from '../install/settings.ts';
+import { readRegistry } from '../store/registry.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
 import { abandonedTemporaries } from '../system/durable.ts';
-import { exists } from '../system/files.ts';
+import { exists, isFolder } from '../system/files.ts';
 import { packageFolder } from '../system/package.ts';
 import { shellCommand } from '../system/text.ts';
-import type { Finding, Upkeep } from './types.ts';
+import { showingBadFiles } from './bad-files.ts';
+import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 /** `init` by the package that is running, for when the launcher is broken or behind. */
 const initFromHere = (root: Root): string =>
@@ -36,30 +39,53 @@ function launcherFindings(root: Root): Finding[] {
     : finding('ok', `${record.release} at ${launcherPath(root)}`);
 }
 
-function hooksFinding(root: Root): Finding {
-  const [topic, file] = ['hooks', settingsFile(root)];
-  const { disabled, plugin } = hookSwitches(root);
-  const installed = installedHooks(root);
-  const problem = (message: string): Finding => ({
+/** Whether the filters are the right ones is for their own part to say. */
+function installFinding(root: Root, setup: HookSetup): Finding {
+  const [topic, file] = ['hooks', setup.file(root)];
+  const { state, plugin } = installedHooks(root, setup);
+  const needsInit = (level: Finding['level'], message: string): Finding => ({
     topic,
-    level: 'problem',
+    level,
     message,
     next: suggest(root, 'init'),
   });
-  if (disabled) return { topic, level: 'problem', message: `"disableAllHooks" in ${file} turns them off.` };
-  if (Object.keys(installed).length === 0) {
-    return plugin ? { topic, level: 'ok', message: 'The plugin brings them.' } : problem('Not installed.');
+  if (state === 'absent') {
+    return plugin
+      ? { topic, level: 'ok', message: 'The plugin brings them.' }
+      : needsInit('problem', 'Not installed.');
   }
-  if (!launcherFiles(root).some(exists)) return problem(`${file} calls a launcher that is not there.`);
-  // Whether these are the right filters is for the ledger's part to say.
-  const filters = (installed.PreToolUse ?? []).flatMap(({ hooks }) => hooks.flatMap((hook) => hook.if ?? []));
-  if (!isDeepStrictEqual(installed, wantedHooks(root, filters)))
-    return problem(`Those in ${file} are out of date.`);
+  if (!launcherFiles(root).some(exists))
+    return needsInit('problem', `${file} calls a launcher that is not there.`);
+  if (state === 'outdated') return needsInit('problem', `Those in ${file} are out of date.`);
+  if (state === 'untimed')
+    return needsInit('note', `Those in ${file} have no timeout, so the client may cut one short.`);
   return { topic, level: 'ok', message: `Installed in ${file}` };
 }
 
+/** Where a session may start. Each checkout has settings of its own. */
+function startingFolders({ root, cwd, project, all }: StatusRequest): string[] {
+  const known = all ? readRegistry(root).projects.map(({ path }) => path) : [];
+  const tops = [project, ...known.filter(isFolder).map(findProject)].flatMap((found) =>
+    found.kind === 'repository' ? listCheckouts(found).map(({ path }) => path) : [found.path],
+  );
+  return [...new Set([cwd, ...tops])];
+}
+
+function hooksFindings(request: StatusRequest, setup: HookSetup): Finding[] {
+  const installed = installFinding(request.root, setup);
+  const obstacles = setup
+    .obstacles(request.root, startingFolders(request))
+    .map(({ message, next }): Finding => ({
+      topic: 'hooks',
+      level: 'problem',
+      message,
+      next: shellCommand(next),
+    }));
+  return obstacles.length > 0 && installed.level === 'ok' ? obstacles : [...obstacles, installed];
+}
+
 export const launcherUpkeep: Upkeep = {
-  status: ({ root }) => launcherFindings(root),
+  status: showingBadFiles(({ root }) => launcherFindings(root)),
   prune({ root, dryRun }) {
     const current = readInstallRecord(root)?.runtime;
     const runtimes = current === undefined ? [] : expiredRuntimes(root, current);
@@ -75,4 +101,6 @@ export const launcherUpkeep: Upkeep = {
   },
 };
 
-export const hooksUpkeep: Upkeep = { status: ({ root }) => [hooksFinding(root)] };
+export const hooksUpkeep: Upkeep = {
+  status: showingBadFiles((request) => hookSetups().flatMap((setup) => hooksFindings(request, setup))),
+};

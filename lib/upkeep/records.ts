@@ -1,13 +1,11 @@
-import { liveClaudeSessions } from '../agents/claude/sessions/live.ts';
+import { pruneIdleRecords } from '../sessions/records.ts';
 import { pruneCallRecords } from '../store/call-records.ts';
-import { pruneCwdRecords } from '../store/cwd-records.ts';
 import type { Upkeep } from './types.ts';
 
 export const recordsUpkeep: Upkeep = {
   prune({ root, dryRun, olderThanMs }) {
-    const live = new Set(liveClaudeSessions(root).flatMap(({ id }) => id ?? []));
     return [
-      { what: 'session record', count: pruneCwdRecords(root, { dryRun, olderThanMs, live }) },
+      { what: 'session record', count: pruneIdleRecords(root, { dryRun, olderThanMs }) },
       { what: 'call record', count: pruneCallRecords(root, { dryRun, olderThanMs }) },
     ];
   },

@@ -1,10 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
-import { readClaudeState } from '../agents/claude/state-file.ts';
-import { isWrapped, privateServers, projectKey, type Server, serversAt } from '../install/servers.ts';
-import { hasOtherLauncher, overrideEntry } from '../install/wrap.ts';
+import type { ServerConfig, ServersPart } from '../agents/servers.ts';
+import { isWrapped, type Server, serverParts, withWrapper } from '../install/servers.ts';
+import { hasOtherLauncher, isCurrentOverride } from '../install/wrap.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
 import { exists } from '../system/files.ts';
+import { showingBadFiles } from './bad-files.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const topic = 'servers';
@@ -17,7 +17,13 @@ function brokenLauncher(root: Root, server: Server): Finding | undefined {
   return { topic, level: 'problem', message, next: suggest(root, 'init') };
 }
 
-function describe({ root, cwd }: StatusRequest, server: Server, hidden: Server | undefined): Finding {
+function describe(
+  { root, cwd }: StatusRequest,
+  part: ServersPart,
+  config: ServerConfig,
+  server: Server,
+  hidden: Server | undefined,
+): Finding {
   const { name, wrapper, scope } = server;
   const fix = (verb: string): string => suggest(root, verb, name, '-C', cwd);
   if (!wrapper) return { topic, level: 'note', message: `${name} is not wrapped.`, next: fix('wrap') };
@@ -30,36 +36,40 @@ function describe({ root, cwd }: StatusRequest, server: Server, hidden: Server |
       next: fix('unwrap'),
     };
   }
-  if (isDeepStrictEqual(server.entry, overrideEntry(root, hidden, wrapper.flags))) {
+  if (isCurrentOverride(root, part, server, hidden, wrapper.flags)) {
     return { topic, level: 'ok', message: `${name} is wrapped (local override).` };
   }
   const message = `${name} has changed in ${hidden.owner} since it was wrapped.`;
-  return { topic, level: 'problem', message, next: fix('wrap') };
+  const canWrap = hidden.words !== undefined && config.whyDeclined(cwd, hidden) === undefined;
+  return { topic, level: 'problem', message, next: fix(canWrap ? 'wrap' : 'unwrap') };
 }
 
 const isOwnServer = ({ words = [] }: Server): boolean =>
   words.some((word, index) => /(^|\/)rootbound$/.test(word) && words[index + 1] === 'serve');
 
-export const serversUpkeep: Upkeep = {
-  status(request) {
-    const { root, cwd, all } = request;
-    const state = readClaudeState(root);
-    const servers = serversAt(state, cwd);
-    const here = [...new Set(servers.map(({ name }) => name))].flatMap((name) => {
-      const [server, hidden] = servers.filter((other) => other.name === name);
-      if (!server?.words || isOwnServer(server)) return [];
-      return [brokenLauncher(root, server) ?? describe(request, server, hidden)];
+function clientFindings(request: StatusRequest, part: ServersPart): Finding[] {
+  const { root, cwd, all } = request;
+  const config = part.read(root);
+  const servers = config.at(cwd).map(withWrapper);
+  const here = [...new Set(servers.map(({ name }) => name))].flatMap((name) => {
+    const [server, hidden] = servers.filter((other) => other.name === name);
+    if (!server?.words || isOwnServer(server)) return [];
+    return [brokenLauncher(root, server) ?? describe(request, part, config, server, hidden)];
+  });
+  const elsewhere = (all ? config.editable().map(withWrapper) : [])
+    .filter((server) => isWrapped(server) && !servers.some(({ owner }) => owner === server.owner))
+    .map((server): Finding => {
+      const message = `${server.name} is wrapped in ${server.owner}.`;
+      return brokenLauncher(root, server) ?? { topic, level: 'ok', message };
     });
-    const key = projectKey(cwd);
-    const elsewhere = (all ? privateServers(state) : [])
-      .filter((server) => isWrapped(server) && server.scope === 'local' && server.owner !== key)
-      .map((server): Finding => {
-        const message = `${server.name} is wrapped in ${server.owner}.`;
-        return brokenLauncher(root, server) ?? { topic, level: 'ok', message };
-      });
-    const findings = [...here, ...elsewhere];
+  return [...here, ...elsewhere];
+}
+
+export const serversUpkeep: Upkeep = {
+  status: showingBadFiles((request) => {
+    const findings = serverParts().flatMap((part) => clientFindings(request, part));
     return findings.length > 0
       ? findings
       : [{ topic, level: 'ok', message: 'No stdio server to wrap here.' }];
-  },
+  }),
 };

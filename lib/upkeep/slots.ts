@@ -1,6 +1,7 @@
+import type { HookSetup } from '../agents/hooks.ts';
 import { findProject } from '../checkout/project.ts';
 import { wantedFilters } from '../install/filters.ts';
-import { hookSwitches, installedHooks } from '../install/settings.ts';
+import { hookSetups, installedHooks } from '../install/hooks.ts';
 import { isUnderway } from '../ledger/denial.ts';
 import { unknownSlots } from '../ledger/reconcile.ts';
 import { shellFilters } from '../ledger/shell-rules.ts';
@@ -9,18 +10,19 @@ import { withExistingTable } from '../ledger/table.ts';
 import { readConfig } from '../store/config.ts';
 import { suggest } from '../store/suggest.ts';
 import { plural } from '../system/text.ts';
+import { showingBadFiles } from './bad-files.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const TOOL_SLOT_LIFE_MS = 30 * 24 * 3_600_000;
 
-function filterFindings({ root, cwd }: StatusRequest): Finding[] {
-  const groups = installedHooks(root).PreToolUse;
-  const { plugin } = hookSwitches(root);
-  if (!groups && !plugin) return [];
-  const installed = (groups ?? []).flatMap(({ hooks }) => hooks.flatMap((hook) => hook.if ?? []));
+function filterFindings({ root, cwd }: StatusRequest, setup: HookSetup): Finding[] {
+  // Read first, so that a bad config file is reported whether or not there are hooks.
+  const needed = shellFilters(readConfig(root, cwd));
+  const { state, filters: installed, plugin } = installedHooks(root, setup);
+  if (state === 'absent' && !plugin) return [];
   const working = [...installed, ...(plugin ? shellFilters() : [])];
   const wanted = wantedFilters(root, cwd);
-  const missing = shellFilters(readConfig(root, cwd)).filter((filter) => !working.includes(filter));
+  const missing = needed.filter((filter) => !working.includes(filter));
   const needless = installed.filter((filter) => !wanted.includes(filter));
   const stale = (level: Finding['level'], detail: string): Finding[] => [
     {
@@ -53,10 +55,12 @@ function slotFindings({ root, project, all }: StatusRequest): Finding[] {
   ];
 }
 
-export const filtersUpkeep: Upkeep = { status: filterFindings };
+export const filtersUpkeep: Upkeep = {
+  status: showingBadFiles((request) => hookSetups().flatMap((setup) => filterFindings(request, setup))),
+};
 
 export const slotsUpkeep: Upkeep = {
-  status: slotFindings,
+  status: showingBadFiles(slotFindings),
   prune({ root, dryRun, olderThanMs = TOOL_SLOT_LIFE_MS }) {
     const count = withExistingTable(root, (table) => table.retire(Date.now() - olderThanMs, dryRun));
     return [{ what: 'acknowledged slot', count: count ?? 0 }];

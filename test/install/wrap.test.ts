@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { projectKey } from '../../lib/install/servers.ts';
+import { projectKey } from '../../lib/agents/claude/servers/config.ts';
 import { claudeCommand } from '../support/claude.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
 import { launcher } from './support.ts';

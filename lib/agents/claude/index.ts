@@ -1,4 +1,6 @@
 import type { Agent } from '../agent.ts';
+import { hooks } from './hooks/index.ts';
+import { servers } from './servers/index.ts';
 import { sessions } from './sessions/index.ts';
 
-export const claude: Agent = { name: 'claude', sessions };
+export const claude: Agent = { name: 'claude', sessions, hooks, servers };

@@ -1,4 +1,4 @@
-import { hasHooks } from '../../install/settings.ts';
+import { hasHooks } from '../../install/hooks.ts';
 import { wrapServer } from '../../install/wrap.ts';
 import { suggest } from '../../store/suggest.ts';
 import { shellCommand } from '../../system/text.ts';

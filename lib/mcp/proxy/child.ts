@@ -1,12 +1,12 @@
 import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { describeError, isRefusal, Refusal } from '../../system/refusal.ts';
-import type { Launch } from './launch.ts';
+import type { ServerLaunch } from './launch.ts';
 import type { Message } from './messages.ts';
 import { Peer } from './peer.ts';
 import { startServer } from './server-process.ts';
 
-const LAST_WORDS = 1000;
+const KEPT_STDERR_LENGTH = 1000;
 
 /** The server of one checkout. */
 export interface Child {
@@ -19,16 +19,16 @@ export interface Child {
 
 export async function startChild(
   checkout: string,
-  launch: Launch,
+  launch: ServerLaunch,
   errors: Writable,
   handle: (child: Child, message: Message) => void,
 ): Promise<Child> {
   const server = await startServer(launch);
   const name = `The server for ${checkout}`;
-  let lastWords = '';
+  let stderrTail = '';
   server.stderr.setEncoding('utf8').on('data', (text: string) => {
     errors.write(text);
-    lastWords = (lastWords + text).slice(-LAST_WORDS);
+    stderrTail = (stderrTail + text).slice(-KEPT_STDERR_LENGTH);
   });
 
   const peer = new Peer(server.stdin);
@@ -46,7 +46,7 @@ export async function startChild(
     void server.stop();
     // Answers that it wrote before it ended are still delivered.
     const [ending] = await Promise.all([server.exited, silent, finished(server.stderr).catch(describeError)]);
-    const output = lastWords.trim() && `\nIts last output:\n${lastWords.trim()}`;
+    const output = stderrTail.trim() && `\nIts last output:\n${stderrTail.trim()}`;
     peer.fail(new Refusal(`${name} ${ending} before it answered. The call was not sent again.${output}`));
   });
   return child;

@@ -4,18 +4,18 @@ import { type Checkout, findCheckout } from '../../checkout/checkout.ts';
 import { gitTextAsync, isIgnored, placeAt } from '../../checkout/git.ts';
 import { contains } from '../../paths/containment.ts';
 import { expandHome } from '../../routing/path-arguments.ts';
-import { projectCheckout } from '../../routing/session-root.ts';
+import { projectCheckout } from '../../routing/project-checkout.ts';
 import type { Environment } from '../../system/environment.ts';
 import { exists, isFolder, realPath } from '../../system/files.ts';
 
-export interface Launch {
+export interface ServerLaunch {
   command: string;
   args: string[];
   cwd: string;
   env: Environment;
 }
 
-export interface ServerCommand extends Launch {
+export interface ServerCommand extends ServerLaunch {
   /** The checkout that holds `cwd`. Undefined outside a repository. */
   workspace: Checkout | undefined;
   /** Real paths that never follow a call. */
@@ -106,7 +106,7 @@ function pinVariable(name: string, value: string, server: ServerCommand): string
   return isKept ? resolve(server.cwd, expandHome(value, server.env.HOME)) : value;
 }
 
-export async function launchFor(server: ServerCommand, checkout: string): Promise<Launch> {
+export async function launchFor(server: ServerCommand, checkout: string): Promise<ServerLaunch> {
   const isHome = checkout === (server.workspace?.path ?? server.cwd);
   const cwd = isHome ? server.cwd : checkout;
   const fill = (text: string): string => text.split(PLACEHOLDER).join(checkout);

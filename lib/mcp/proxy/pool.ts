@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { exists } from '../../system/files.ts';
+import { type FolderIdentity, folderIdentity, isSameFolder } from '../../system/folder-identity.ts';
 import { Refusal, unlessMissing } from '../../system/refusal.ts';
 import type { Child } from './child.ts';
 
@@ -19,7 +19,8 @@ export interface PoolOptions {
 
 interface Entry {
   checkout: string;
-  inode: number | undefined;
+  /** Undefined if the folder was gone when its child was started. */
+  folder: FolderIdentity | undefined;
   started: Promise<Child>;
   ready: Promise<Child>;
   calls: number;
@@ -28,11 +29,11 @@ interface Entry {
 
 const SWEEP_MS = 2000;
 
-const inodeOf = (folder: string): number | undefined => unlessMissing(() => statSync(folder).ino);
+const isInSameFolder = ({ checkout, folder }: Entry): boolean =>
+  folder !== undefined && isSameFolder(folder, checkout);
 
 /** A worktree made anew at the same path counts as removed, since the child still stands in the old folder. */
-const isRemoved = ({ checkout, inode }: Entry): boolean =>
-  inodeOf(checkout) !== inode || !exists(join(checkout, '.git'));
+const isRemoved = (entry: Entry): boolean => !isInSameFolder(entry) || !exists(join(entry.checkout, '.git'));
 
 /** One child for each checkout, started on first use. */
 export class Pool {
@@ -93,7 +94,7 @@ export class Pool {
     if (this.#closed) throw new Refusal('The proxy is closing.');
     const isWorkspace = checkout === this.#options.workspace;
     const known = this.#entries.get(checkout);
-    if (known && (isWorkspace || inodeOf(checkout) === known.inode)) return known;
+    if (known && (isWorkspace || isInSameFolder(known))) return known;
     if (known) this.#retire(known);
     const others = this.#others();
     if (!isWorkspace && others.length >= this.#options.maxChildren) {
@@ -111,7 +112,8 @@ export class Pool {
       await this.#options.prepare(child);
       return child;
     });
-    const entry = { checkout, inode: inodeOf(checkout), started, ready, calls: 0, lastUsed: Date.now() };
+    const folder = unlessMissing(() => folderIdentity(checkout));
+    const entry = { checkout, folder, started, ready, calls: 0, lastUsed: Date.now() };
     ready.catch(() => this.#retire(entry));
     this.#entries.set(checkout, entry);
     return entry;

@@ -1,17 +1,23 @@
 import type { Readable, Writable } from 'node:stream';
+import { ProxiedCalls } from '../../admission/proxied-calls.ts';
+import type { Root } from '../../store/root.ts';
 import { describeError, isRefusal, Refusal } from '../../system/refusal.ts';
+import { shellCommand } from '../../system/text.ts';
 import { type Child, startChild } from './child.ts';
 import { Conversation, within } from './conversation.ts';
-import type { Flight } from './flight.ts';
-import { launchFor } from './launch.ts';
+import { launchFor, type ServerCommand } from './launch.ts';
 import { failureOf, kindOf, type Message, paramsOf } from './messages.ts';
 import { Peer } from './peer.ts';
+import type { PendingRequest } from './pending-request.ts';
 import { Pool } from './pool.ts';
 import { Requests } from './requests.ts';
-import { Router, type RouterOptions } from './router.ts';
 import { ServerRequests } from './server-requests.ts';
 
-export interface ProxyOptions extends RouterOptions {
+export interface ProxyOptions {
+  root: Root;
+  server: ServerCommand;
+  /** Tools that always go to the workspace's child. */
+  sharedTools: string[];
   /** Tools to run at most once, besides those that the settings name. */
   once: string[];
   maxChildren: number;
@@ -23,7 +29,7 @@ export interface ProxyOptions extends RouterOptions {
 }
 
 /** How long calls that are at work may take to finish once the client has closed its end. */
-const FAREWELL_MS = 10_000;
+const SHUTDOWN_WAIT_MS = 10_000;
 
 class Proxy {
   readonly #options: ProxyOptions;
@@ -32,10 +38,10 @@ class Proxy {
   readonly #pool: Pool;
   readonly #requests: Requests;
   readonly #serverRequests: ServerRequests;
-  readonly #flights = new Map<Flight, Promise<void>>();
+  readonly #pendingRequests = new Map<PendingRequest, Promise<void>>();
 
   constructor(options: ProxyOptions) {
-    const { server, output, maxChildren, idleMs } = options;
+    const { root, server, sharedTools, once, output, maxChildren, idleMs } = options;
     const workspace = server.workspace?.path ?? server.cwd;
     const conversation = new Conversation();
     this.#options = options;
@@ -50,8 +56,23 @@ class Proxy {
       prepare: (child) => conversation.replay(child),
       isWatched: (checkout) => [...conversation.subscriptions.values()].includes(checkout),
     });
-    const router = server.workspace && new Router(options, server.workspace, this.#client, conversation);
-    this.#requests = new Requests({ ...options, workspace, pool: this.#pool, conversation, router });
+    const name = shellCommand([server.command, ...server.args]);
+    const admission = new ProxiedCalls(root, {
+      name,
+      cwd: server.cwd,
+      workspace: server.workspace,
+      sharedTools,
+      once,
+    });
+    const isRouted = server.workspace !== undefined;
+    this.#requests = new Requests({
+      workspace,
+      isRouted,
+      pool: this.#pool,
+      client: this.#client,
+      conversation,
+      admission,
+    });
   }
 
   async run(): Promise<void> {
@@ -59,7 +80,7 @@ class Proxy {
       await this.#pool.use(this.#workspace, () => {});
       await this.#client.listen(this.#options.input, 'The client', (message) => this.#fromClient(message));
       this.#client.fail(new Refusal('The client has closed the connection.'));
-      await within(FAREWELL_MS, Promise.all(this.#flights.values()));
+      await within(SHUTDOWN_WAIT_MS, Promise.all(this.#pendingRequests.values()));
     } finally {
       await this.#pool.close();
     }
@@ -85,8 +106,8 @@ class Proxy {
   #fromClient(message: Message): void {
     const { method } = message.body;
     if (kindOf(message) === 'request') {
-      const flight = { request: message, cancellation: new AbortController() };
-      this.#flights.set(flight, this.#answer(flight));
+      const pending = { request: message, cancellation: new AbortController() };
+      this.#pendingRequests.set(pending, this.#answer(pending));
     } else if (method === 'notifications/cancelled') this.#cancel(message);
     else if (method !== 'notifications/progress' || !this.#serverRequests.progress(message)) {
       this.#pool.use(this.#workspace, ({ peer }) => peer.send(message)).catch(() => {});
@@ -95,21 +116,22 @@ class Proxy {
     }
   }
 
-  async #answer(flight: Flight): Promise<void> {
+  async #answer(pending: PendingRequest): Promise<void> {
     try {
-      this.#client.send(await this.#requests.answer(flight));
+      this.#client.send(await this.#requests.answer(pending));
     } catch (error) {
-      if (flight.cancellation.signal.aborted) return;
-      this.#client.send(failureOf(flight.request, describeError(error)));
+      if (pending.cancellation.signal.aborted) return;
+      this.#client.send(failureOf(pending.request, describeError(error)));
       // A server that cannot get through its start ends the connection, as it would without the proxy.
-      if (flight.request.body.method === 'initialize' && isRefusal(error)) this.#options.input.destroy(error);
+      if (pending.request.body.method === 'initialize' && isRefusal(error))
+        this.#options.input.destroy(error);
     } finally {
-      this.#flights.delete(flight);
+      this.#pendingRequests.delete(pending);
     }
   }
 
   #cancel(notice: Message): void {
-    for (const { request, cancellation, sentTo } of this.#flights.keys()) {
+    for (const { request, cancellation, sentTo } of this.#pendingRequests.keys()) {
       if (request.body.id !== paramsOf(notice).requestId) continue;
       sentTo?.send(notice);
       cancellation.abort();

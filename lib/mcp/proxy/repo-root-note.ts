@@ -1,12 +1,13 @@
 // Telling the model which checkout answered.
 import { isRecord } from '../../formats/json.ts';
+import { mcpClients } from '../../routing/client.ts';
 import { amend, type Fields, fieldsOf, listOf, type Message, resultOf } from './messages.ts';
 
 /** Where the note goes in a structured result. It is no name that a server would use itself. */
 const NOTE_KEY = 'rootbound';
 
 /** Keywords that may forbid an extra key, however `properties` is extended. */
-const INTRICATE = [
+const RESTRICTING_KEYWORDS = [
   '$ref',
   'allOf',
   'anyOf',
@@ -20,15 +21,16 @@ const INTRICATE = [
   'maxProperties',
 ];
 
-const isIntricate = (schema: Fields): boolean => INTRICATE.some((keyword) => keyword in schema);
+const mayForbidKeys = (schema: Fields): boolean => RESTRICTING_KEYWORDS.some((keyword) => keyword in schema);
 
 function acceptsNote(schema: Fields): boolean {
   const extra = schema.additionalProperties ?? schema.unevaluatedProperties ?? true;
-  return !isIntricate(schema) && (extra === true || JSON.stringify(extra) === '{}');
+  return !mayForbidKeys(schema) && (extra === true || JSON.stringify(extra) === '{}');
 }
 
-/** Claude Code shows the model only the structured part of a result, and checks that against the schema. */
-export const showsOnlyStructured = (clientName: unknown): boolean => clientName === 'claude-code';
+/** Some clients show the model only the structured part of a result, and check that against the schema. */
+export const showsOnlyStructured = (clientName: unknown): boolean =>
+  clientName !== undefined && mcpClients.some(({ structuredOnlyName }) => structuredOnlyName === clientName);
 
 /** An answer to `tools/list` in which every output schema has room for the note. */
 export function widenOutputSchemas(answer: Message): Message {
@@ -36,7 +38,7 @@ export function widenOutputSchemas(answer: Message): Message {
     const schema = fieldsOf(fieldsOf(tool).outputSchema);
     if (acceptsNote(schema)) return widened;
     const path = ['result', 'tools', index, 'outputSchema'];
-    return isIntricate(schema)
+    return mayForbidKeys(schema)
       ? amend(widened, path, { type: 'object' })
       : amend(widened, [...path, 'properties', NOTE_KEY], { type: 'string' });
   }, answer);

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { pathOfUri } from '../../routing/path-arguments.ts';
-import { projectCheckout } from '../../routing/session-root.ts';
+import { projectCheckout } from '../../routing/project-checkout.ts';
 import type { ServerCommand } from './launch.ts';
 import { amend, compose, fieldsOf, listOf, type Message, resultOf } from './messages.ts';
 

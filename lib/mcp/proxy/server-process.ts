@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { execa } from 'execa';
 import { isFolder } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
-import type { Launch } from './launch.ts';
+import type { ServerLaunch } from './launch.ts';
 
 /**
  * Waits for the end of its input, which also comes when the proxy is killed. It then gives the server's
@@ -32,7 +32,7 @@ export interface ServerProcess {
 }
 
 /** Starts a server in a process group of its own, so that it can be ended together with a launcher's children. */
-export async function startServer({ command, args, cwd, env }: Launch): Promise<ServerProcess> {
+export async function startServer({ command, args, cwd, env }: ServerLaunch): Promise<ServerProcess> {
   if (!isFolder(cwd)) throw new Refusal(`Cannot start ${command} in ${cwd}: that folder has been removed.`);
   const options = { detached: true, buffer: false, reject: false, extendEnv: false } as const;
   const server = execa(command, args, { ...options, cwd, env });

@@ -1,12 +1,11 @@
 import * as z from 'zod';
-import { selectCommand } from '../../ledger/shell-rules.ts';
-import { readConfig } from '../../store/config.ts';
+import { admitCommand } from '../../admission/built-in-calls.ts';
 import { isFolder, realPath } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
-import type { Call, Tool } from './call.ts';
-import { holderOf, located, type Place, placeOf, resolveIn } from './place.ts';
-import { type ShellOutcome, startShell } from './shell.ts';
-import { defineTool, inSlot, pathInput } from './tool.ts';
+import type { ServeCall, Tool } from './call.ts';
+import { holderOf, withCheckoutNote, type Place, placeOf, resolveIn } from './place.ts';
+import { type ShellResult, startShell } from './shell.ts';
+import { defineTool, pathInput } from './tool.ts';
 
 /** The last cwd, as long as it lies in the session root or nothing says where that is. */
 function usualFolder(place: Place, last: string | undefined): string {
@@ -15,27 +14,24 @@ function usualFolder(place: Place, last: string | undefined): string {
   return holder === place.path || (holder !== undefined && place.rule === 'workspace') ? last : place.path;
 }
 
-const describeOutcome = ({ output, failure }: ShellOutcome): string =>
+const describeResult = ({ output, failure }: ShellResult): string =>
   [output.trimEnd(), failure && `The command ${failure}.`].filter(Boolean).join('\n') || '(no output)';
 
 async function runOnce(
-  call: Call,
+  call: ServeCall,
   place: Place,
   cwd: string,
   command: string,
   timeoutMs: number,
-): Promise<ShellOutcome> {
+): Promise<ShellResult> {
   const { root } = call.service;
-  const selected = selectCommand(command, readConfig(root, place.path));
+  const runInSlot = admitCommand(root, call, place, command);
+  // The shell is ready before the slot is consumed, so one that cannot start leaves nothing UNKNOWN.
   const shell = await startShell(cwd, root.env);
-  const work = async (): Promise<ShellOutcome> => {
-    const outcome = await shell.run(command, timeoutMs, call.signal);
-    if (!selected || !(outcome.interrupted || selected.detached)) return outcome;
-    const text = `${describeOutcome(outcome)}\nWhether its ${selected.rule} took effect is UNKNOWN.`;
-    throw new Refusal(located(text, place, place.path));
-  };
   try {
-    return await inSlot(call, place, work, selected && command);
+    const result = await runInSlot(() => shell.run(command, timeoutMs, call.signal));
+    if (result.unknown === undefined) return result;
+    throw new Refusal(withCheckoutNote(`${describeResult(result)}\n${result.unknown}`, place, place.path));
   } finally {
     await shell.stop();
   }
@@ -57,16 +53,16 @@ export const bashTool: Tool = defineTool({
   async run({ command, cwd: typed, timeout_ms: timeoutMs }, call) {
     const { shellCwds } = call.service;
     const routed = await placeOf(call, { paths: typed ? [typed] : [], readOnly: false });
-    const cwd = typed ? resolveIn(call, routed, typed) : usualFolder(routed, shellCwds.get(routed.asker));
+    const cwd = typed ? resolveIn(call, routed, typed) : usualFolder(routed, shellCwds.get(routed.callerId));
     if (!isFolder(cwd)) throw new Refusal(`${cwd} is not a folder.`);
     const holder = holderOf(routed, cwd);
-    const outcome = await runOnce(call, { ...routed, path: holder ?? routed.path }, cwd, command, timeoutMs);
-    const last = realPath(outcome.cwd ?? cwd);
-    shellCwds.set(routed.asker, last);
+    const result = await runOnce(call, { ...routed, path: holder ?? routed.path }, cwd, command, timeoutMs);
+    const last = realPath(result.cwd ?? cwd);
+    shellCwds.set(routed.callerId, last);
     const next = usualFolder(routed, last);
     const reset = last !== cwd && next !== last ? `\nThe next command starts in ${next} again.` : '';
-    const text = located(describeOutcome(outcome) + reset, routed, holder);
-    if (outcome.failure) throw new Refusal(text);
+    const text = withCheckoutNote(describeResult(result) + reset, routed, holder);
+    if (result.failure) throw new Refusal(text);
     return text;
   },
 });

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { STDIO_DEFAULT_MAX_BUFFER_SIZE } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import { LRUCache } from 'lru-cache';
 import { findProject } from '../../checkout/project.ts';
+import { LIMITS } from '../../system/limits.ts';
 import { describeError, errorCode, Refusal } from '../../system/refusal.ts';
 import type { Service } from './call.ts';
 import { createSession } from './session.ts';
@@ -64,7 +64,7 @@ export async function serveHttp(
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (id) => void sessions.set(id, transport),
       onsessionclosed: (id) => void sessions.delete(id),
-      maxRequestBodySize: STDIO_DEFAULT_MAX_BUFFER_SIZE,
+      maxRequestBodySize: LIMITS.mcpMessage,
     });
     await createSession(service, {}).connect(transport);
     return transport;

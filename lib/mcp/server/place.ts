@@ -1,18 +1,20 @@
 // Which checkout a call is for, and what its result says about that.
-import { isAbsolute, join, relative } from 'node:path';
+import { isAbsolute, relative } from 'node:path';
+import { routeCall } from '../../admission/route.ts';
 import { checkoutAt, findCheckout } from '../../checkout/checkout.ts';
 import { contains, typedPath } from '../../paths/containment.ts';
 import { expandHome } from '../../routing/path-arguments.ts';
-import { projectCheckout, type SessionRoot, sessionRoot } from '../../routing/session-root.ts';
+import { projectCheckout } from '../../routing/project-checkout.ts';
+import type { SessionRoot } from '../../routing/session-root.ts';
 import { type Caller, callerName } from '../../store/cwd-records.ts';
-import { exists, realPath } from '../../system/files.ts';
+import { realPath } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { printable } from '../../system/text.ts';
-import type { Call } from './call.ts';
+import type { ServeCall } from './call.ts';
 
 export interface Place extends SessionRoot {
   /** Tells the caller from every other session and subagent. */
-  asker: string;
+  callerId: string;
   /** Whether one of the call's paths is relative. */
   hasRelativePath: boolean;
 }
@@ -24,26 +26,15 @@ export interface Routing {
   followShell?: boolean;
 }
 
-/** A call from a worktree that has gone would otherwise act on the workspace. */
-function refuseRemoved({ recorded, rule, path }: SessionRoot, served: Iterable<string>): void {
-  if (!recorded || !isAbsolute(recorded.cwd) || rule === 'argument' || rule === 'paths') return;
-  const cwd = realPath(recorded.cwd);
-  const gone = [...served].find((top) => top !== path && contains(top, cwd) && !exists(join(top, '.git')));
-  if (gone)
-    throw new Refusal(
-      `The worktree ${gone} has been removed. Change to another checkout, or pass repo_root.`,
-    );
-}
-
-export async function placeOf(call: Call, { paths, readOnly, followShell }: Routing): Promise<Place> {
-  const { root, folder, shellCwds, served } = call.service;
-  const askerOf = (caller: Caller | undefined): string => (caller && callerName(caller)) ?? call.sessionId;
-  const routed = await sessionRoot(root, folder, call.params, {
+export async function placeOf(call: ServeCall, { paths, readOnly, followShell }: Routing): Promise<Place> {
+  const { root, folder, shellCwds } = call.service;
+  const callerIdOf = (caller: Caller | undefined): string => (caller && callerName(caller)) ?? call.sessionId;
+  const routed = await routeCall(root, folder, call.params, {
     paths,
     readOnly,
     listRoots: call.listRoots,
     connection: call.connection,
-    shellCwd: followShell ? (caller) => shellCwds.get(askerOf(caller)) : undefined,
+    shellCwd: followShell ? (caller) => shellCwds.get(callerIdOf(caller)) : undefined,
   });
   const expanded = (path: string): string => expandHome(path, root.env.HOME);
   const named = call.params.arguments?.repo_root;
@@ -54,10 +45,8 @@ export async function placeOf(call: Call, { paths, readOnly, followShell }: Rout
       );
     }
   }
-  refuseRemoved(routed, served.keys());
-  served.set(routed.path, true);
   const hasRelativePath = paths.some((path) => !isAbsolute(expanded(path)));
-  return { ...routed, asker: askerOf(routed.caller), hasRelativePath };
+  return { ...routed, callerId: callerIdOf(routed.caller), hasRelativePath };
 }
 
 /** The project's checkout that holds a real path or, if the project is a plain folder, that folder. */
@@ -67,11 +56,11 @@ export function holderOf({ workspace }: Place, path: string): string | undefined
   return contains(workspace, path) ? workspace : undefined;
 }
 
-export const resolveIn = (call: Call, { path }: Place, typed: string): string =>
+export const resolveIn = (call: ServeCall, { path }: Place, typed: string): string =>
   realPath(typedPath(typed, path, call.service.root.env.HOME ?? '/'));
 
 /** The real path of a file to read or edit, and the checkout that holds it. */
-export function projectFile(call: Call, place: Place, typed: string): { file: string; holder: string } {
+export function projectFile(call: ServeCall, place: Place, typed: string): { file: string; holder: string } {
   const file = resolveIn(call, place, typed);
   const holder = holderOf(place, file);
   if (holder === undefined) {
@@ -86,7 +75,7 @@ export function projectFile(call: Call, place: Place, typed: string): { file: st
 }
 
 /** A result from `holder`, with what the model has to know if that is not the workspace. */
-export function located(text: string, place: Place, holder: string | undefined): string {
+export function withCheckoutNote(text: string, place: Place, holder: string | undefined): string {
   if (holder === undefined || holder === place.workspace) return text;
   const wasResolved = place.hasRelativePath && holder === place.path && checkoutAt(holder)?.kind === 'linked';
   const note = wasResolved ? [`The relative path was resolved against worktree ${printable(holder)}`] : [];

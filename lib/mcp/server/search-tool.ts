@@ -3,7 +3,7 @@ import { describeSearch, hitCount, hitLines } from '../../code/search/answer.ts'
 import { searchCode } from '../../code/search/search.ts';
 import { plural, printable } from '../../system/text.ts';
 import type { Tool } from './call.ts';
-import { located, placeOf } from './place.ts';
+import { withCheckoutNote, placeOf } from './place.ts';
 import { defineTool, pathInput } from './tool.ts';
 
 export const searchTool: Tool = defineTool({
@@ -28,9 +28,9 @@ export const searchTool: Tool = defineTool({
     const count = hitCount(result);
     const counts = result.index.kind !== 'refreshing' && result.left === 0 && !call.signal.aborted;
     const hits = JSON.stringify([count, hitLines(result, limit), result.unread]);
-    const earlier = counts ? repeats.note(`${place.asker}\0${place.path}`, query, hits) : undefined;
+    const earlier = counts ? repeats.note(`${place.callerId}\0${place.path}`, query, hits) : undefined;
     if (earlier === undefined || force)
-      return located(describeSearch(result, query, limit), place, place.path);
+      return withCheckoutNote(describeSearch(result, query, limit), place, place.path);
     const repeat = `Same ${plural(count, 'hit')} as your recent search for ${JSON.stringify(earlier)}. Pass force: true for the full answer.`;
     return place.path === place.workspace ? repeat : `${repeat} repo_root: ${printable(place.path)}`;
   },

@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { Repeats } from '../../code/search/repeats.ts';
 import { createShellCwds } from '../../routing/shell-cwds.ts';
 import type { Root } from '../../store/root.ts';
@@ -22,5 +21,4 @@ export const createService = (root: Root, folder: string, names: ToolName[]): Se
   tools: new Map(names.map((name) => [name, TOOLS[name]])),
   repeats: new Repeats(),
   shellCwds: createShellCwds(),
-  served: new LRUCache({ max: 1024 }),
 });

@@ -10,7 +10,7 @@ import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Connection } from '../../routing/call-origin.ts';
 import { describeError, Refusal } from '../../system/refusal.ts';
-import type { Call, Service } from './call.ts';
+import type { ServeCall, Service } from './call.ts';
 
 const ROOTS_WAIT_MS = 10_000;
 const USER_WAIT_MS = 600_000;
@@ -23,8 +23,13 @@ function questions(
   server: Server,
   relatedRequestId: string | number,
   signal: AbortSignal,
-): Pick<Call, 'listRoots' | 'confirm'> {
+): Pick<ServeCall, 'listRoots' | 'confirm'> {
   const { roots, elicitation } = server.getClientCapabilities() ?? {};
+  const confirm = async (message: string): Promise<boolean> => {
+    const form = { message, requestedSchema: { type: 'object', properties: {} } } as const;
+    const { action } = await server.elicitInput(form, { relatedRequestId, signal, timeout: USER_WAIT_MS });
+    return action === 'accept';
+  };
   return {
     async listRoots() {
       if (!roots) return [];
@@ -40,14 +45,7 @@ function questions(
         throw new Refusal("The client did not say which its roots are, so the call's checkout is unknown.");
       }
     },
-    async confirm(message) {
-      if (!elicitation?.form) return false;
-      const form = { message, requestedSchema: { type: 'object', properties: {} } } as const;
-      return (
-        (await server.elicitInput(form, { relatedRequestId, signal, timeout: USER_WAIT_MS })).action ===
-        'accept'
-      );
-    },
+    confirm: elicitation?.form ? confirm : undefined,
   };
 }
 

@@ -1,21 +1,21 @@
 import { once } from 'node:events';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { CommandOutcome } from '../../agents/events.ts';
 import type { Environment } from '../../system/environment.ts';
 import { startServer } from '../proxy/server-process.ts';
 
-export interface ShellOutcome {
+export interface ShellResult {
   /** Standard output and standard error, in the order they were written. */
   output: string;
   /** How it ended, unless that was with status 0. */
   failure: string | undefined;
-  /** It was cut short, so nobody knows how much of it happened. */
-  interrupted: boolean;
+  outcome: CommandOutcome;
   cwd: string | undefined;
 }
 
 export interface Shell {
-  run(command: string, timeoutMs: number, signal: AbortSignal): Promise<ShellOutcome>;
+  run(command: string, timeoutMs: number, signal: AbortSignal): Promise<ShellResult>;
   stop(): Promise<void>;
 }
 
@@ -68,10 +68,11 @@ export async function startShell(cwd: string, env: Environment): Promise<Shell> 
       ]);
       // A job in the background keeps the pipes open.
       await Promise.race([drained, sleep(DRAIN_MS)]);
+      const status = /^exited with status (\d+)$/.exec(ending)?.[1];
       return {
         output: output.toString(),
         failure: ending === 'exited with status 0' ? undefined : ending,
-        interrupted: !ending.startsWith('exited'),
+        outcome: status === undefined ? { kind: 'lost' } : { kind: 'finished', status: Number(status) },
         cwd: report.toString().split('\0').at(-2),
       };
     },

@@ -1,7 +1,13 @@
-import type { Readable, Writable } from 'node:stream';
+import { Readable, type Writable } from 'node:stream';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { readLines } from '../lines.ts';
 import type { Service } from './call.ts';
 import { createSession } from './session.ts';
+
+/** The SDK copies all that it has buffered at each chunk, so it is given whole messages. */
+async function* wholeMessages(input: Readable): AsyncGenerator<Buffer> {
+  for await (const line of readLines(input, 'The client')) yield Buffer.from(`${line}\n`);
+}
 
 /** Serves one client. Once its input has ended and its calls are answered, nothing keeps the process alive. */
 export async function serveStdio(
@@ -12,7 +18,6 @@ export async function serveStdio(
 ): Promise<void> {
   const session = createSession(service);
   session.onerror = warn;
-  // The SDK gives up on a message past its limit, and the client must see that it has.
-  session.onclose = () => input.destroy();
-  await session.connect(new StdioServerTransport(input, output));
+  const messages = Readable.from(wholeMessages(input));
+  await session.connect(new StdioServerTransport(messages, output, { maxBufferSize: Infinity }));
 }

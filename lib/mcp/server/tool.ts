@@ -1,16 +1,13 @@
-import { randomUUID } from 'node:crypto';
 import type { Tool as Declaration } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import { runInSlot } from '../../ledger/tool-call.ts';
 import { Refusal } from '../../system/refusal.ts';
-import type { Call, Tool } from './call.ts';
-import type { Place } from './place.ts';
+import type { ServeCall, Tool } from './call.ts';
 
 interface ToolDefinition<Shape extends z.ZodRawShape> {
   description: string;
   readOnly: boolean;
   input: Shape;
-  run(input: z.output<z.ZodObject<Shape>>, call: Call): Promise<string>;
+  run(input: z.output<z.ZodObject<Shape>>, call: ServeCall): Promise<string>;
 }
 
 export const pathInput: z.ZodString = z
@@ -39,26 +36,4 @@ export function defineTool<Shape extends z.ZodRawShape>(definition: ToolDefiniti
       return definition.run(parsed.data as z.output<z.ZodObject<Shape>>, call);
     },
   };
-}
-
-/** Runs a call in a slot. Only a `heldCommand` waits for an earlier UNKNOWN run of the same command to be settled. */
-export function inSlot<T>(
-  call: Call,
-  place: Place,
-  work: () => Promise<T>,
-  heldCommand?: string,
-): Promise<T> {
-  const { path: checkout, caller, callId = randomUUID() } = place;
-  // With its id in it, an input never looks like a retry.
-  const input = heldCommand ?? { callId, arguments: call.params.arguments };
-  const slot = {
-    server: 'serve',
-    tool: call.params.name,
-    input,
-    checkout,
-    caller,
-    callId,
-    signal: call.signal,
-  };
-  return runInSlot(call.service.root, slot, work);
 }

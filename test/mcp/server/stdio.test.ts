@@ -46,8 +46,8 @@ test('it outlives a line that is no JSON, answers what was sent, and ends with i
 
 test('a message past the limit ends the server with the cause', async (t) => {
   const box = createSandbox(t);
-  const { stderr } = await box.rootbound(['serve'], { input: 'x'.repeat(11 * 2 ** 20) });
-  assert.match(stderr, /maximum size of 10485760 bytes/);
+  const { stderr } = await box.rootbound(['serve'], { input: Buffer.alloc(129 * 2 ** 20, 'x') });
+  assert.match(stderr, /larger than the limit of 128 MiB/);
 });
 
 test('wrong arguments are named, and null counts as left out', async (t) => {

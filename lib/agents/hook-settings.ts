@@ -1,13 +1,29 @@
 // Puts rootbound's hooks into the text of a settings file, or takes them out. Every other byte stays.
+// Several clients share this shape of file.
 import { isDeepStrictEqual } from 'node:util';
 import { removeJson, setJson } from '../formats/json-edit.ts';
 import { isRecord, parseJsonObject } from '../formats/json.ts';
 import { Refusal } from '../system/refusal.ts';
-import type { HookGroup, HookSettings } from './hook-table.ts';
-import type { SettingsAsFound } from './record.ts';
+
+export interface HookGroup {
+  matcher?: string;
+  hooks: { type: 'command'; command: string; if?: string; timeout?: number }[];
+}
+
+/** Groups by the name of their event, as under "hooks" in a settings file. */
+export type HookSettings = Record<string, HookGroup[]>;
+
+/** What `uninstall` needs in order to give a settings file back as it was. */
+export interface SettingsAsFound {
+  /** The text of a file that held no settings, or null if there was no file. */
+  blank?: string | null | undefined;
+  /** "hooks", and the events under it, if the user had them already. */
+  keys: string[];
+}
 
 /** Both forms of the command that `init` writes, for any root. A user's own use of the launcher is neither. */
-const OWN_COMMAND = /^(ROOTBOUND_ROOT=.+ )?exec .*\/rootbound\/bin\/hook['"]? [a-z-]+( '.+')?$/s;
+const OWN_COMMAND =
+  /^(ROOTBOUND_ROOT=.+ )?exec .*\/rootbound\/bin\/hook['"]? [a-z-]+( --agent=[a-z-]+)?( '.+')?$/s;
 
 const isOwn = (hook: unknown): hook is HookGroup['hooks'][number] =>
   isRecord(hook) && typeof hook.command === 'string' && OWN_COMMAND.test(hook.command);

@@ -1,10 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { wantedHooks } from '../../lib/install/settings.ts';
-import { ownHooks, settingsAsFound, withHooks } from '../../lib/install/settings-text.ts';
+import { ownHooks, settingsAsFound, withHooks } from '../../lib/agents/hook-settings.ts';
+import { wantedHooks } from '../../lib/agents/claude/hooks/setup.ts';
 
-const wanted = wantedHooks({ path: '/config', env: {} }, ['Bash(git *)', "Bash(it's *)"]);
+const wanted = wantedHooks(
+  { path: '/config', env: {} },
+  { launcher: '/config/rootbound/bin/hook', filters: ['Bash(git *)', "Bash(it's *)"] },
+);
 const userHook = (command) => ({ type: 'command', command });
 
 test("putting the hooks in and taking them out gives back the user's very bytes", () => {

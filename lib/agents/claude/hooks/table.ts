@@ -1,23 +1,17 @@
 // The one list of Claude Code hooks. The user's settings and the plugin's hooks.json are both made from it.
-import { shellFilters } from '../ledger/shell-rules.ts';
-import { shellWord } from '../system/text.ts';
+import { shellWord } from '../../../system/text.ts';
+import type { HookScript } from '../../events.ts';
+import type { HookSettings } from '../../hook-settings.ts';
 
 interface HookEntry {
   event: string;
-  /** The name of a script in hooks/. */
-  script: string;
+  script: HookScript;
   matcher?: string;
   /** Registered once for each shell filter, so that ordinary commands start no process. */
   filtered?: true;
+  /** In seconds. */
+  timeout?: number;
 }
-
-export interface HookGroup {
-  matcher?: string;
-  hooks: { type: 'command'; command: string; if?: string }[];
-}
-
-/** Groups by the name of their event, as under "hooks" in a settings file. */
-export type HookSettings = Record<string, HookGroup[]>;
 
 const HOOKS: HookEntry[] = [
   { event: 'SessionStart', script: 'session-start' },
@@ -33,16 +27,15 @@ const HOOKS: HookEntry[] = [
   { event: 'PostToolUseFailure', script: 'post-shell', matcher: 'Bash', filtered: true },
   { event: 'SubagentStart', script: 'subagent-start' },
   { event: 'Stop', script: 'stop' },
-  { event: 'SessionEnd', script: 'session-end' },
+  // Without a timeout the client kills this hook after 1.5 s, which can be in the middle of a carry.
+  { event: 'SessionEnd', script: 'session-end', timeout: 60 },
 ];
-
-export const HOOK_SCRIPTS: string[] = [...new Set(HOOKS.map(({ script }) => script))];
 
 /** `commandFor` gives the shell command that runs a script. */
 export function hookSettings(commandFor: (script: string) => string, filters: string[]): HookSettings {
   const settings: HookSettings = {};
-  for (const { event, script, matcher, filtered } of HOOKS) {
-    const hook = { type: 'command' as const, command: commandFor(script) };
+  for (const { event, script, matcher, filtered, timeout } of HOOKS) {
+    const hook = { type: 'command' as const, command: commandFor(script), ...(timeout && { timeout }) };
     const hooks = filtered
       ? filters.map((filter) => ({ ...hook, command: `${hook.command} ${shellWord(filter)}`, if: filter }))
       : [hook];
@@ -50,11 +43,3 @@ export function hookSettings(commandFor: (script: string) => string, filters: st
   }
   return settings;
 }
-
-/** The content of hooks/hooks.json. */
-export const pluginHooks = (): { hooks: HookSettings } => ({
-  hooks: hookSettings(
-    (script) => `exec node "\${CLAUDE_PLUGIN_ROOT}/dist/hooks/${script}.cjs"`,
-    shellFilters(),
-  ),
-});

@@ -1,0 +1,31 @@
+// What becomes of an objection when the guard is set to ask.
+import type { Objection } from '../agents/events.ts';
+import { Refusal } from '../system/refusal.ts';
+
+/** Puts a question to the user, and resolves with whether they agreed. */
+export type Confirm = (question: string) => Promise<boolean>;
+
+/** For a hook, whose client does the asking. One that cannot ask refuses. */
+export const forClient = (objection: Objection | undefined, canAsk: boolean): Objection | undefined =>
+  objection?.decision === 'ask' && !canAsk
+    ? {
+        decision: 'deny',
+        reason: `${objection.reason}\nThe edit guard is set to ask, but this client cannot ask the user.`,
+      }
+    : objection;
+
+/** For a server, which asks by itself. It throws a `Refusal` unless the call may run. */
+export async function enforce(
+  raised: Objection | undefined,
+  tool: string,
+  confirm: Confirm | undefined,
+): Promise<void> {
+  const objection = forClient(raised, confirm !== undefined);
+  if (!objection) return;
+  const { decision, reason } = objection;
+  if (decision === 'deny') throw new Refusal(reason);
+  if (await confirm?.(`${reason}\nLet ${tool} write there all the same?`)) return;
+  throw new Refusal(
+    `${reason}\nThe user did not allow it. Do not write where the user has not allowed you to.`,
+  );
+}

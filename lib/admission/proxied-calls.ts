@@ -1,0 +1,126 @@
+// The calls of a server behind the proxy, of whose tools only their declarations are known.
+import { isAbsolute, resolve } from 'node:path';
+import type { Checkout } from '../checkout/checkout.ts';
+import { type DeclaredTool, declaresWrites, isSelectedTool, runInSlot } from '../ledger/tool-call.ts';
+import type { McpCall } from '../routing/call-origin.ts';
+import { expandHome, pathArguments } from '../routing/path-arguments.ts';
+import { ServedCheckouts } from '../routing/served-checkouts.ts';
+import { type SessionRoot, sessionRoot, sessionRootFrom } from '../routing/session-root.ts';
+import { readConfigAt } from '../store/config.ts';
+import type { Root } from '../store/root.ts';
+import { suggest } from '../store/suggest.ts';
+import { realPath } from '../system/files.ts';
+import { describeError, Refusal } from '../system/refusal.ts';
+import { type Confirm, enforce } from './objection.ts';
+import { routeAmong } from './route.ts';
+import { judgeWrite } from './write.ts';
+
+type Annotations = NonNullable<DeclaredTool['annotations']>;
+
+export interface ProxiedServer {
+  /** Tells this server from another that the same call passes through. */
+  name: string;
+  /** Where it was started, and the checkout that holds that folder, if any does. */
+  cwd: string;
+  workspace: Checkout | undefined;
+  /** Tools that always go to the workspace. */
+  sharedTools: string[];
+  /** Tools to run at most once, besides those that the settings name. */
+  once: string[];
+}
+
+/** What can be asked of the client in the middle of a call. */
+export interface ClientQuestions {
+  listRoots: () => Promise<string[]>;
+  /** Undefined if the client cannot ask the user. */
+  confirm: Confirm | undefined;
+}
+
+/** Sends an admitted call, in a slot if it needs one. A `send` that rejects leaves that slot UNKNOWN. */
+export type Sender = <T>(send: () => Promise<T>, signal: AbortSignal) => Promise<T>;
+
+export class ProxiedCalls {
+  readonly #root: Root;
+  readonly #server: ProxiedServer;
+  /** Undefined outside a repository. */
+  readonly #served: ServedCheckouts | undefined;
+
+  constructor(root: Root, server: ProxiedServer) {
+    this.#root = root;
+    this.#server = server;
+    this.#served = server.workspace && new ServedCheckouts(server.workspace);
+  }
+
+  /** The checkout for a request that only reads, such as that for a resource or a prompt. */
+  async routeRead(call: McpCall, { listRoots }: ClientQuestions): Promise<string> {
+    if (!this.#served) return this.#server.cwd;
+    return (await routeAmong(this.#root, this.#served, call, { readOnly: true, listRoots })).path;
+  }
+
+  /** Routes and guards a tool call. It throws a `Refusal` for one that may not run. */
+  async admit(
+    call: McpCall,
+    annotations: Annotations,
+    { listRoots, confirm }: ClientQuestions,
+  ): Promise<SessionRoot> {
+    const [root, served] = [this.#root, this.#served];
+    if (!served) return sessionRoot(root, this.#server.cwd, call);
+    const isShared = this.#server.sharedTools.includes(call.name);
+    const routed = isShared
+      ? await sessionRootFrom(root, served.anchor(), call, { paths: [] })
+      : await routeAmong(root, served, call, { readOnly: annotations.readOnlyHint === true, listRoots });
+    if (declaresWrites({ annotations })) {
+      const written = this.#writtenPaths(call, routed, isShared);
+      await enforce(await judgeWrite(root, routed.callerCheckout, written), call.name, confirm);
+    }
+    return isShared ? { ...routed, path: served.workspace } : routed;
+  }
+
+  senderFor(
+    call: McpCall,
+    annotations: Annotations,
+    { path: checkout, caller, callId }: SessionRoot,
+  ): Sender {
+    if (!this.#needsSlot(call.name, annotations, checkout)) return (send) => send();
+    const slot = {
+      server: this.#server.name,
+      tool: call.name,
+      input: call.arguments,
+      checkout,
+      caller,
+      callId,
+    };
+    return (send, signal) =>
+      runInSlot(this.#root, { ...slot, signal }, () =>
+        send().catch((error: unknown) => {
+          throw new Refusal(
+            `${describeError(error)}\nWhether it took effect is UNKNOWN, so a retry will be held.`,
+            suggest(this.#root, 'slots', '--unknown'),
+          );
+        }),
+      );
+  }
+
+  #writtenPaths(call: McpCall, routed: SessionRoot, isShared: boolean): string[] {
+    const paths = pathArguments(call.arguments).map((path) => expandHome(path, this.#root.env.HOME));
+    const cwd = routed.path === this.#served?.workspace ? this.#server.cwd : routed.path;
+    // The user has said that a shared tool acts on the workspace. Any other acts on its checkout at the least.
+    const targets = isShared
+      ? paths.filter((path) => isAbsolute(path))
+      : (paths.length > 0 ? paths : ['.']).map((path) => resolve(cwd, path));
+    // `repo_root` only chooses the checkout: what is written there decides.
+    const inside = routed.rule === 'argument' ? targets.filter((path) => realPath(path) !== routed.path) : [];
+    return inside.length > 0 ? inside : targets;
+  }
+
+  #needsSlot(name: string, annotations: Annotations, checkout: string): boolean {
+    if (isSelectedTool({ name, annotations }, this.#server.once)) return true;
+    try {
+      return isSelectedTool({ name }, readConfigAt(this.#root, checkout, this.#served?.project).once.tools);
+    } catch (error) {
+      // Settings that cannot be read may name any tool, but one that only reads is safe to repeat.
+      if (annotations.readOnlyHint === true) return false;
+      throw error;
+    }
+  }
+}

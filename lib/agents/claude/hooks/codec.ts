@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { isRecord } from '../../../formats/json.ts';
+import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
+import type { HookCodec, HookPayload } from '../../hooks.ts';
+
+const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
+
+const text = (value: unknown): string => (typeof value === 'string' && !value.includes('\0') ? value : '');
+
+/** `response` is the Bash tool's result: an object, or the text of a failure. */
+export function outcomeOfResponse(response: unknown): CommandOutcome {
+  if (!isRecord(response)) {
+    const status = typeof response === 'string' && /^(?:Error: )?Exit code (\d{1,3})\b/.exec(response)?.[1];
+    return status ? { kind: 'finished', status: Number(status) } : { kind: 'lost' };
+  }
+  const { backgroundTaskId: task, interrupted } = response;
+  if (typeof task === 'string' && task !== '') return { kind: 'background', task };
+  return interrupted === true ? { kind: 'lost' } : { kind: 'finished', status: 0 };
+}
+
+function outcomeOf(payload: HookPayload): CommandOutcome {
+  if (payload.hook_event_name !== 'PostToolUseFailure') return outcomeOfResponse(payload.tool_response ?? {});
+  return payload.is_interrupt === true ? { kind: 'lost' } : outcomeOfResponse(payload.error);
+}
+
+function detailOf(script: HookScript, payload: HookPayload): EventDetail {
+  const [tool, callId] = [text(payload.tool_name), text(payload.tool_use_id)];
+  const input = isRecord(payload.tool_input) ? payload.tool_input : {};
+  const file = input.file_path ?? input.notebook_path;
+  if (tool === 'Bash' && typeof input.command === 'string') {
+    const call = { command: input.command, folder: text(payload.cwd), callId: callId || undefined };
+    return script === 'post-shell'
+      ? { kind: 'outcome', outcome: outcomeOf(payload), ...call }
+      : { kind: 'command', ...call };
+  }
+  if (EDIT_TOOLS.includes(tool) && typeof file === 'string') return { kind: 'edit', paths: [file] };
+  if (tool.startsWith('mcp__')) return { kind: 'mcp-call', callId, tool, input };
+  return tool === 'ReadMcpResourceTool' ? { kind: 'resource-read', uri: input.uri } : { kind: 'session' };
+}
+
+export const codec: HookCodec = {
+  agent: 'claude',
+  parse(script, payload, env) {
+    const [cwd, transcript] = [text(payload.cwd), text(payload.transcript_path)];
+    const agentId = (payload.agent_id ?? '') === '' ? undefined : text(payload.agent_id);
+    return {
+      caller: { sessionId: text(payload.session_id), agentId },
+      cwd,
+      launchFolder: env.CLAUDE_PROJECT_DIR ?? cwd,
+      // On a resume the client can name a transcript that will never exist.
+      transcript: payload.source === 'resume' && !existsSync(transcript) ? '' : transcript,
+      client: Number(env.CLAUDE_PID) || undefined,
+      canAsk: true,
+      install: env.CLAUDE_PLUGIN_ROOT ? 'plugin' : 'settings',
+      ...detailOf(script, payload),
+    };
+  },
+  answer: ({ objection, block, notice, context }, payload) => ({
+    systemMessage: notice,
+    ...(block !== undefined && { decision: 'block', reason: block }),
+    ...((objection ?? context) && {
+      hookSpecificOutput: {
+        hookEventName: text(payload.hook_event_name),
+        permissionDecision: objection?.decision,
+        permissionDecisionReason: objection?.reason,
+        additionalContext: context,
+      },
+    }),
+  }),
+};

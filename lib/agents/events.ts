@@ -1,0 +1,79 @@
+// What a client's hook reports and is told, in rootbound's own terms.
+import type { Caller } from '../store/cwd-records.ts';
+
+/** The scripts in hooks/ that a client may start. Each agent says which of its own events start which. */
+export const HOOK_SCRIPTS = [
+  'session-start',
+  'user-prompt-submit',
+  'pre-tool-use',
+  'post-tool-use',
+  'pre-shell',
+  'post-shell',
+  'subagent-start',
+  'stop',
+  'session-end',
+] as const;
+
+export type HookScript = (typeof HOOK_SCRIPTS)[number];
+
+export type CommandOutcome =
+  | { kind: 'finished'; status: number }
+  | { kind: 'background'; task: string }
+  /** It never started. */
+  | { kind: 'refused' }
+  /** It was interrupted or killed, and may or may not have taken effect. */
+  | { kind: 'lost' };
+
+/** What every event says. A text that the client left out, or sent with a wrong type, is empty. */
+export interface EventSource {
+  caller: Caller;
+  /** The caller's folder before the call. */
+  cwd: string;
+  /** Where the client was started. */
+  launchFolder: string;
+  transcript: string;
+  /** The client's process id. */
+  client: number | undefined;
+  /** Whether the client can put a question to the user. If not, `ask` becomes a refusal. */
+  canAsk: boolean;
+  /** Which install started the hook. Both do, when the plugin is loaded beside `init`. */
+  install: 'plugin' | 'settings';
+}
+
+export interface CommandDetail {
+  command: string;
+  /** Where it starts. Some clients let a call name a folder other than the caller's. */
+  folder: string;
+  /** Some clients have no id for a call. */
+  callId: string | undefined;
+}
+
+export type EventDetail =
+  /** The paths are as the model typed them. */
+  | { kind: 'edit'; paths: string[] }
+  | ({ kind: 'command' } & CommandDetail)
+  | ({ kind: 'outcome'; outcome: CommandOutcome } & CommandDetail)
+  /** `tool` is the client's name for it. */
+  | { kind: 'mcp-call'; callId: string; tool: string; input: Record<string, unknown> }
+  | { kind: 'resource-read'; uri: unknown }
+  /** A start, a prompt or an end, or a call that is none of the above. The script that was started tells which. */
+  | { kind: 'session' };
+
+export type HookEvent = EventSource & EventDetail;
+
+/** Why a call may not run, or may only if the user agrees. */
+export interface Objection {
+  decision: 'deny' | 'ask';
+  reason: string;
+}
+
+export interface HookReply {
+  /** For a call that is about to run. */
+  objection?: Objection | undefined;
+  /** For a prompt: why it is stopped. */
+  block?: string | undefined;
+  /** Shown to the user. */
+  notice?: string | undefined;
+  /** Shown to the model. */
+  context?: string | undefined;
+}
