@@ -30,6 +30,8 @@ const bundleLibrary = (): Promise<void> =>
     outdir: 'dist/lib',
     format: 'esm',
     splitting: true,
+    // Names stay, so that a stack trace can be read.
+    minifyWhitespace: true,
     // The ES module of yargs' layout package folds help in the middle of words.
     alias: { cliui: './node_modules/cliui/build/index.cjs' },
     banner: {

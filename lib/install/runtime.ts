@@ -12,6 +12,8 @@ import {
 import { exists, namesIn } from '../system/files.ts';
 import { packageFolder } from '../system/package.ts';
 import { describeError, Refusal, unlessMissing } from '../system/refusal.ts';
+import { missingBinary, ORIGIN_FILE, sqliteBinary } from '../system/sqlite.ts';
+import { originText } from './origin.ts';
 
 /** A proxy loads code as it needs it, so a runtime has to outlast the sessions that started on it. */
 const RETIRED_RUNTIME_LIFE_MS = 30 * 24 * 3_600_000;
@@ -30,10 +32,12 @@ const core = (release: string): string => release.replace(/[-+].*/, '');
 export const isOlderRelease = (a: string, b: string): boolean =>
   core(a).localeCompare(core(b), 'en', { numeric: true }) < 0;
 
+/** What a runtime needs on this machine. */
 function packageFiles(): string[] {
   const built = readdirSync(join(packageFolder, 'dist'), { recursive: true, encoding: 'utf8' })
     .filter((name) => !name.startsWith('types/'))
-    .map((name) => join('dist', name));
+    .map((name) => join('dist', name))
+    .filter((name) => !name.startsWith('dist/sqlite/prebuilds/') || name === sqliteBinary());
   return ['package.json', 'bin/rootbound', ...built].filter((name) =>
     statSync(join(packageFolder, name)).isFile(),
   );
@@ -42,6 +46,12 @@ function packageFiles(): string[] {
 const sizeOf = (file: string): number | undefined => unlessMissing(() => statSync(file).size);
 
 function copyFiles(names: string[], target: string): void {
+  if (names.includes(sqliteBinary())) {
+    // A kept copy hands on its own origin, since it has no other platform's binary either.
+    const inherited = unlessMissing(() => readFileSync(join(packageFolder, ORIGIN_FILE)));
+    makePrivateFolder(target);
+    writeDurable(join(target, ORIGIN_FILE), inherited ?? originText());
+  }
   for (const name of names) {
     makePrivateFolder(dirname(join(target, name)));
     writeDurable(join(target, name), readFileSync(join(packageFolder, name)));
@@ -64,6 +74,8 @@ function copyWhole(names: string[], folder: string): void {
 
 /** Copies the running package into the root, or mends that copy. Returns whether it wrote anything. */
 export function installRuntime(root: Root): boolean {
+  const unusable = missingBinary(packageFolder);
+  if (unusable) throw unusable;
   const folder = runtimeFolder(root, runningBuild().runtime);
   const names = packageFiles();
   if (!exists(folder)) {

@@ -1,16 +1,54 @@
-import { closeSync, existsSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type * as Sqlite from '@photostructure/sqlite';
 import { makePrivateFolder } from './durable.ts';
 import { packageFolder } from './package.ts';
 import { pause } from './process.ts';
+import { Refusal } from './refusal.ts';
+import { shellCommand } from './text.ts';
 
 /** `close()` lets go of the file only once every prepared statement has been collected, or at exit. */
 export type Database = Sqlite.DatabaseSyncInstance;
 
-export const sqlite = (): typeof Sqlite =>
-  createRequire(import.meta.url)(join(packageFolder, 'dist/sqlite/lib/index.cjs')) as typeof Sqlite;
+/** This machine's binary, by its path in the package. The binding's loader tells the C libraries apart in this way. */
+export function sqliteBinary(): string {
+  const libc = process.platform === 'linux' && existsSync('/etc/alpine-release') ? 'musl' : 'glibc';
+  return `dist/sqlite/prebuilds/${process.platform}-${process.arch}/@photostructure+sqlite.${libc}.node`;
+}
+
+/** In the copy that `init` keeps: `{ folder, spec }`, which say where the whole package was. */
+export const ORIGIN_FILE = 'origin.json';
+
+/** Why a kept copy cannot run here, if that is so. It has only the binaries of the machines that ran `init`. */
+export function missingBinary(copy: string): Refusal | undefined {
+  if (existsSync(join(copy, sqliteBinary())) || !existsSync(join(copy, ORIGIN_FILE))) return undefined;
+  const { folder, spec } = JSON.parse(readFileSync(join(copy, ORIGIN_FILE), 'utf8')) as {
+    folder: string;
+    spec?: string;
+  };
+  const isThere = existsSync(join(folder, sqliteBinary()));
+  const program = isThere
+    ? [process.execPath, join(folder, 'bin', 'rootbound')]
+    : ['npx', '--yes', spec ?? 'PACKAGE'];
+  return new Refusal(
+    `The copy of rootbound in ${copy} was installed on another platform, and has no SQLite for ${process.platform}-${process.arch}. ` +
+      `Run init from the package on this machine.${isThere || spec ? '' : ' PACKAGE is its git URL or tarball.'}`,
+    shellCommand([...program, 'init', '--root', join(copy, '..', '..', '..')]),
+  );
+}
+
+export function sqlite(): typeof Sqlite {
+  try {
+    return createRequire(import.meta.url)(join(packageFolder, 'dist/sqlite/lib/index.cjs')) as typeof Sqlite;
+  } catch (error) {
+    throw missingBinary(packageFolder) ?? error;
+  }
+}
+
+export const isCorrupt = (error: unknown): boolean =>
+  error instanceof Error &&
+  /file is not a database|database disk image is malformed|malformed database schema/.test(error.message);
 
 export const isBusy = (error: unknown): boolean =>
   error instanceof Error && /database is locked/.test(error.message);

@@ -12,6 +12,7 @@ import { launcherPath, suggest } from '../store/suggest.ts';
 import { abandonedTemporaries } from '../system/durable.ts';
 import { exists, isFolder } from '../system/files.ts';
 import { packageFolder } from '../system/package.ts';
+import { missingBinary } from '../system/sqlite.ts';
 import { shellCommand } from '../system/text.ts';
 import { showingBadFiles } from './bad-files.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
@@ -29,6 +30,12 @@ function launcherFindings(root: Root): Finding[] {
   const hasRuntime = record && exists(runtimeFolder(root, record.runtime, 'dist', 'build.json'));
   if (!hasRuntime || !launcherFiles(root).every(isExecutable)) {
     return finding('problem', `The installed copy in ${statePath(root)} is incomplete.`);
+  }
+  const foreign = missingBinary(runtimeFolder(root, record.runtime));
+  if (foreign) {
+    // A whole package can mend it. The copy itself can only say where one was.
+    const next = missingBinary(packageFolder) ? foreign.next : initFromHere(root);
+    return [{ topic: 'launcher', level: 'problem', message: foreign.message, next }];
   }
   if (!isExecutable(record.node)) {
     return finding('note', `${record.node} is gone, so every hook first looks for another Node.`);
