@@ -2,6 +2,7 @@ import { finishingCommand } from '../carry/engine.ts';
 import { isUnfinished, readJournals } from '../carry/journal.ts';
 import { findProject } from '../checkout/project.ts';
 import { indexedProjects } from '../code/index/projects.ts';
+import { isLedgerDamaged } from '../ledger/damage.ts';
 import { withExistingTable } from '../ledger/table.ts';
 import { readRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
@@ -36,11 +37,15 @@ function countJournals(root: Root): number {
 /** The common dirs in which the root has state, and what a purge would lose. It refuses one that is not safe. */
 export function planPurge(root: Root, cwd: string): { repositories: string[]; losses: string[] } {
   const undoable = countJournals(root);
-  const unknown = withExistingTable(root, (table) => table.unknown().length) ?? 0;
+  const isDamaged = isLedgerDamaged(root);
+  const unknown = isDamaged ? 0 : (withExistingTable(root, (table) => table.unknown().length) ?? 0);
   return {
     repositories: ownRepositories(root, cwd),
     losses: [
       ...(undoable > 0 ? [`Dropped ${plural(undoable, 'carry journal')}, so there is no undo.`] : []),
+      ...(isDamaged
+        ? ['Dropped a damaged ledger, with any UNKNOWN slots in it: those calls may or may not have run.']
+        : []),
       ...(unknown > 0
         ? [`Dropped ${plural(unknown, 'UNKNOWN slot')}: those calls may or may not have run.`]
         : []),

@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import { refuseNewerVersion } from '../formats/json.ts';
 import { markRootInUse } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
+import { suggest } from '../store/suggest.ts';
 import { describeError, isRefusal, Refusal } from '../system/refusal.ts';
-import { type Database, inTransaction, openDatabase } from '../system/sqlite.ts';
+import { type Database, inTransaction, isCorrupt, openDatabase } from '../system/sqlite.ts';
 import type { NewSlot, Slot } from './slot.ts';
 
 const VERSION = 1;
@@ -42,6 +43,12 @@ type Value = string | number | null;
 
 export const ledgerFile = (root: Root): string => statePath(root, 'coordination.sqlite3');
 
+export const damagedLedger = (root: Root): Refusal =>
+  new Refusal(
+    `The ledger ${ledgerFile(root)} is damaged, so every call that needs a slot is refused.`,
+    suggest(root, 'slots', 'set-aside'),
+  );
+
 function prepareDatabase(root: Root): Database {
   const database = openDatabase(ledgerFile(root));
   try {
@@ -72,6 +79,7 @@ export class SlotTable {
       this.#database = prepareDatabase(root);
     } catch (error) {
       if (isRefusal(error)) throw error;
+      if (isCorrupt(error)) throw damagedLedger(root);
       throw new Refusal(`Cannot open the ledger ${ledgerFile(root)}: ${describeError(error)}.`);
     }
   }
@@ -83,7 +91,7 @@ export class SlotTable {
   }
 
   /** Runs a statement, and gives the number of rows that it changed. */
-  change(sql: string, ...values: Value[]): number {
+  #change(sql: string, ...values: Value[]): number {
     return Number(this.#statement(sql).run(...values).changes);
   }
 
@@ -120,8 +128,13 @@ export class SlotTable {
   retire(beforeMs: number, dryRun: boolean): number {
     const old =
       "FROM slots WHERE state = 'acknowledged' AND kind IN ('shell', 'mcp') AND acknowledged_at < ?";
-    if (!dryRun) return this.change(`DELETE ${old}`, beforeMs);
+    if (!dryRun) return this.#change(`DELETE ${old}`, beforeMs);
     return (this.#statement(`SELECT count(*) AS count ${old}`).get(beforeMs) as { count: number }).count;
+  }
+
+  /** Reads the whole file, since damage to one page shows only in the statements that need that page. */
+  isIntact(): boolean {
+    return (this.#statement('PRAGMA quick_check(1)').get() as { quick_check: string }).quick_check === 'ok';
   }
 
   /** Every slot, one at a time. */
@@ -139,7 +152,7 @@ export class SlotTable {
   insert(slot: NewSlot): boolean {
     const details = [slot.tool, slot.session, slot.subagent, slot.checkout, slot.checkoutIdentity];
     return Boolean(
-      this.change(
+      this.#change(
         `INSERT INTO slots (slot, call_id, state, kind, consumed_at, pending, detached, seen_by,
            tool, session, subagent, checkout, checkout_identity, digest, owner)
          VALUES (?, ?, 'consumed', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (slot) DO NOTHING`,
@@ -164,11 +177,11 @@ export class SlotTable {
   }: Pick<Slot, 'slot' | 'callId' | 'state' | 'consumedAt'>): void {
     const sql = `INSERT INTO slots (slot, call_id, state, kind, consumed_at) VALUES (?, ?, ?, 'carried', ?)
       ON CONFLICT (slot) DO NOTHING`;
-    this.change(sql, slot, callId, state, consumedAt);
+    this.#change(sql, slot, callId, state, consumedAt);
   }
 
   addSeenBy({ slot, seenBy }: Slot, witness: string): void {
-    this.change('UPDATE slots SET seen_by = ? WHERE slot = ?', `${seenBy} ${witness}`, slot);
+    this.#change('UPDATE slots SET seen_by = ? WHERE slot = ?', `${seenBy} ${witness}`, slot);
   }
 
   /** Commits a consumed slot, or gives the one that is in its way. */
@@ -180,18 +193,18 @@ export class SlotTable {
   acknowledge({ slot, callId }: Pick<Slot, 'slot' | 'callId'>, exitStatus: number | null = null): boolean {
     const sql = `UPDATE slots SET state = 'acknowledged', acknowledged_at = ?, exit_status = ?, pending = 0
       WHERE slot = ? AND call_id = ? AND state = 'consumed'`;
-    return Boolean(this.change(sql, Date.now(), exitStatus, slot, callId));
+    return Boolean(this.#change(sql, Date.now(), exitStatus, slot, callId));
   }
 
   /** Notes that no outcome will arrive. The slot stays UNKNOWN. */
   abandon({ slot, callId }: Pick<Slot, 'slot' | 'callId'>): void {
-    this.change('UPDATE slots SET pending = 0 WHERE slot = ? AND call_id = ?', slot, callId);
+    this.#change('UPDATE slots SET pending = 0 WHERE slot = ? AND call_id = ?', slot, callId);
   }
 
   /** Makes a slot absent again, unless it has changed since it was read. */
   release({ slot, state, consumedAt }: Slot): boolean {
     const sql = 'DELETE FROM slots WHERE slot = ? AND state = ? AND consumed_at = ?';
-    return Boolean(this.change(sql, slot, state, consumedAt));
+    return Boolean(this.#change(sql, slot, state, consumedAt));
   }
 
   close(): void {
@@ -203,6 +216,8 @@ export function withTable<T>(root: Root, use: (table: SlotTable) => T): T {
   const table = new SlotTable(root);
   try {
     return use(table);
+  } catch (error) {
+    throw isCorrupt(error) ? damagedLedger(root) : error;
   } finally {
     table.close();
   }

@@ -2,11 +2,12 @@ import type { HookSetup } from '../agents/hooks.ts';
 import { findProject } from '../checkout/project.ts';
 import { wantedFilters } from '../install/filters.ts';
 import { hookSetups, installedHooks } from '../install/hooks.ts';
+import { isLedgerDamaged, WHAT_A_NEW_LEDGER_FORGETS } from '../ledger/damage.ts';
 import { isUnderway } from '../ledger/denial.ts';
 import { unknownSlots } from '../ledger/reconcile.ts';
 import { shellFilters } from '../ledger/shell-rules.ts';
 import type { Slot } from '../ledger/slot.ts';
-import { withExistingTable } from '../ledger/table.ts';
+import { damagedLedger, withExistingTable } from '../ledger/table.ts';
 import { readConfig } from '../store/config.ts';
 import { suggest } from '../store/suggest.ts';
 import { plural } from '../system/text.ts';
@@ -37,6 +38,17 @@ function filterFindings({ root, cwd }: StatusRequest, setup: HookSetup): Finding
 }
 
 function slotFindings({ root, project, all }: StatusRequest): Finding[] {
+  if (isLedgerDamaged(root)) {
+    const { message, next } = damagedLedger(root);
+    return [
+      {
+        topic: 'slots',
+        level: 'problem',
+        message: `${message} Set it aside. ${WHAT_A_NEW_LEDGER_FORGETS}`,
+        next,
+      },
+    ];
+  }
   const lost = withExistingTable(root, (table) => unknownSlots(table).filter((slot) => !isUnderway(slot)));
   if (!lost) return [];
   if (lost.length === 0) return [{ topic: 'slots', level: 'ok', message: 'No call is UNKNOWN.' }];

@@ -1,10 +1,11 @@
+import { setLedgerAside, WHAT_A_NEW_LEDGER_FORGETS } from '../../ledger/damage.ts';
 import { howToSettle, isUnderway } from '../../ledger/denial.ts';
 import { verdictOf } from '../../ledger/ledger.ts';
 import { type Decision, decideSlot, findSlot, listSlots } from '../../ledger/review.ts';
 import type { Slot } from '../../ledger/slot.ts';
 import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
-import { plural } from '../../system/text.ts';
+import { plural, printable } from '../../system/text.ts';
 import { defineCommand, jsonOption, UsageError } from '../command.ts';
 import { print, printJson } from '../output.ts';
 import { printTable } from '../table.ts';
@@ -93,11 +94,12 @@ export const command = defineCommand({
     ['slots verify release-1.4.0', 'Exit with 0 if this key has finished'],
     ['slots settle 3f9c2a71b0de', 'You checked, and the call took effect'],
     ['slots release 3f9c2a71b0de', 'You checked, and it did not'],
+    ['slots set-aside', 'Start a new ledger in place of a damaged one'],
   ],
   options: (yargs) =>
     yargs
       .positional('action', {
-        choices: ['verify', 'settle', 'release'] as const,
+        choices: ['verify', 'settle', 'release', 'set-aside'] as const,
         describe: 'Without one, list',
       })
       .positional('slot', { type: 'string', describe: 'A slot, the start of one, or a key of `once`' })
@@ -120,6 +122,13 @@ export const command = defineCommand({
       return slots.length > 0
         ? printList(root, slots)
         : print(unknown ? 'No slot is UNKNOWN.' : 'There are no slots.');
+    }
+    if (action === 'set-aside') {
+      if (name) throw new UsageError('`set-aside` takes no slot: it acts on the whole ledger.');
+      const file = setLedgerAside(root);
+      return json
+        ? printJson({ file })
+        : print(`The damaged ledger is now ${printable(file)}\n${WHAT_A_NEW_LEDGER_FORGETS}`);
     }
     if (!name) throw new UsageError(`Name the slot to ${action}. To list them: ${suggest(root, 'slots')}`);
     return action === 'verify'
