@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { agents } from '../lib/agents/index.ts';
+import { hookCodecs } from '../lib/agents/light.ts';
 import { repository } from './support/sandbox.ts';
 
 const read = (...names: string[]) => fs.readFileSync(join(repository, ...names), 'utf8');
@@ -20,6 +22,55 @@ test('a lib folder imports only from those listed above it', () => {
       .map((target) => `${file} imports ${target}`),
   );
   assert.deepEqual(upward, []);
+});
+
+const scripts = ['lib', 'hooks', 'scripts'].flatMap((folder) =>
+  fs
+    .readdirSync(join(repository, folder), { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.ts'))
+    .map((name) => join(folder, name)),
+);
+
+/** Each import of a file that `from` matches, as "FILE imports TARGET". */
+const importsBy = (from: RegExp, text = read) =>
+  scripts
+    .filter((file) => from.test(file))
+    .flatMap((file) =>
+      [...text(file).matchAll(/(?:from |import\()'(\.[^']+\.ts)'/g)].map(
+        ([, request]) => `${file} imports ${join(dirname(file), request)}`,
+      ),
+    );
+
+test('nothing outside lib/agents imports from inside an agent', () => {
+  const inside = importsBy(/^(?!lib\/agents\/)/).filter((line) => / lib\/agents\/[^/]+\//.test(line));
+  assert.deepEqual(inside, []);
+});
+
+test('an entrance routes, guards and takes slots only through lib/admission', () => {
+  const withoutTypes = (file: string) => read(file).replace(/^(import|export) type [^;]*;/gm, '');
+  const deciding =
+    / lib\/(routing\/(session-root|served-checkouts|stray-edits|\w+-guard)|ledger\/(tool-call|shell-\w+|table))\.ts/;
+  const direct = importsBy(/^(hooks\/|lib\/mcp\/|lib\/index)/, withoutTypes).filter((line) =>
+    deciding.test(line),
+  );
+  assert.deepEqual(direct, []);
+});
+
+test('an agent with hooks is in the light list too', () => {
+  assert.deepEqual(
+    agents.flatMap(({ hooks }) => hooks?.codec ?? []),
+    hookCodecs,
+  );
+});
+
+test('execa never adds the ambient environment to that of a child', () => {
+  const ambient = sources.filter(
+    (file) =>
+      !file.startsWith('cli/') &&
+      /\bexeca\(/.test(read('lib', file)) &&
+      !read('lib', file).includes('extendEnv: false'),
+  );
+  assert.deepEqual(ambient, []);
 });
 
 test('only the command line prints, exits or reads the environment', () => {

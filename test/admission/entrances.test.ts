@@ -1,0 +1,77 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { threeCheckouts } from '../routing/calls.ts';
+import { createSandbox } from '../support/sandbox.ts';
+import { ENTRANCES } from './entrances.ts';
+
+const PASSED = /^passed$/;
+
+/** What it is, the caller's folder, the path, and the answer. Both are relative to the sandbox, unless led by a dot. */
+const WRITES: [string, string, string, RegExp][] = [
+  ['its own worktree', 'app-2', 'app-2/a', PASSED],
+  ['a relative path', 'app-2', './b', PASSED],
+  ['main, from a worktree', 'app-2', 'app/c', /belongs to another checkout.*meant .*\/app-2\/c$/],
+  ['a sibling', 'app-2', 'app/trees/inner/d', /belongs to another checkout.*meant .*\/app-2\/d$/],
+  ['main, by ..', 'app/trees/inner', '../../e', /belongs to another checkout.*meant .*\/inner\/e$/],
+  ['main, through a symlink', 'app-2', './link/f', /belongs to another checkout.*meant .*\/app-2\/src\/f$/],
+  ['a file that git ignores in main', 'app-2', 'app/.env', PASSED],
+  ['a file that the settings allow', 'app-2', 'app/notes/g', PASSED],
+  ['a worktree, from main', 'app', 'app-2/h', PASSED],
+];
+
+/** How a selected command ends, and how often it has run after two tries. */
+const COMMANDS: [string, string, number][] = [
+  ['succeeds', 'true', 2],
+  ['fails', 'exit 3', 2],
+  ['reports wrong usage as git does', 'exit 129', 2],
+  ['kills itself', 'kill -KILL $$', 1],
+  ['is terminated', 'kill -TERM $$', 1],
+];
+
+const config = { editGuard: { allow: ['notes/'] }, once: { commands: ['deploy'] } };
+
+for (const [name, open] of Object.entries(ENTRANCES)) {
+  test(`the answers of the entrance "${name}"`, async (t) => {
+    const box = createSandbox(t);
+    const { main, outer } = threeCheckouts(box, { '.rootbound.json': JSON.stringify(config) });
+    fs.symlinkSync(`${main}/src`, `${outer}/link`);
+    const entrance = await open(t, box, main);
+
+    for (const [what, cwd, path, answer] of WRITES) {
+      await t.test(`a write to ${what}`, async () => {
+        assert.match(
+          await entrance.write('s', box.path(cwd), path.startsWith('.') ? path : box.path(path)),
+          answer,
+        );
+      });
+    }
+
+    await t.test('a call of 11 MiB', async () => {
+      assert.match(await entrance.write('s', outer, 'large', 'x'.repeat(11 * 2 ** 20)), PASSED);
+    });
+
+    for (const form of entrance.routes ? ['relative', 'absolute'] : []) {
+      await t.test(`a write after the worktree of a ${form} one was removed`, async () => {
+        const tree = box.worktree(main, form);
+        assert.match(await entrance.write(form, tree, form === 'relative' ? 'i' : `${tree}/i`), PASSED);
+        box.git(main, 'worktree', 'remove', '--force', tree);
+        for (const cwd of [tree, box.folder('home/.claude-empty-1/shell')]) {
+          assert.match(await entrance.write(form, cwd, 'stray'), /which has been removed/);
+        }
+        assert.ok(!fs.existsSync(`${main}/stray`));
+        assert.match(await entrance.write(form, main, form), PASSED);
+      });
+    }
+
+    for (const [index, [what, ending, runs]] of (entrance.command ? COMMANDS : []).entries()) {
+      await t.test(`a selected command that ${what}`, async () => {
+        const deploy = box.write(`${index}/deploy`, `#!/bin/sh\nprintf x >>"$0.runs"\n${ending}\n`, 0o755);
+        await entrance.command(outer, deploy);
+        const second = await entrance.command(outer, deploy);
+        assert.equal(box.read(`${deploy}.runs`).length, runs);
+        assert.equal(/UNKNOWN[^]*slots settle/.test(second), runs === 1, second);
+      });
+    }
+  });
+}
