@@ -1,5 +1,6 @@
 // Builds dist/, which holds everything rootbound needs at run time, so that `init` can copy it.
 import { createHash } from 'node:crypto';
+import { gzipSync } from 'node:zlib';
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
 import { $, fs, glob, path } from 'zx';
 import { writeNotices } from './notices.ts';
@@ -76,8 +77,13 @@ async function copyBinaries(): Promise<void> {
     await fs.copy(`${SQLITE}/prebuilds/${platform}`, `dist/sqlite/prebuilds/${platform}`);
   }
   await fs.copy(`${TREE_SITTER}/wasm/tree-sitter.js`, 'dist/tree-sitter/tree-sitter.cjs');
-  for (const file of ['tree-sitter.wasm', ...GRAMMARS.map((grammar) => `tree-sitter-${grammar}.wasm`)]) {
-    await fs.copy(`${TREE_SITTER}/wasm/${file}`, `dist/tree-sitter/${file}`);
+  await fs.copy(`${TREE_SITTER}/wasm/tree-sitter.wasm`, 'dist/tree-sitter/tree-sitter.wasm');
+  // Uncompressed, the grammars would be half of the copy that `init` keeps.
+  for (const file of GRAMMARS.map((grammar) => `tree-sitter-${grammar}.wasm`)) {
+    await fs.writeFile(
+      `dist/tree-sitter/${file}.gz`,
+      gzipSync(await fs.readFile(`${TREE_SITTER}/wasm/${file}`)),
+    );
   }
 }
 

@@ -1,6 +1,8 @@
 // Runs in a worker thread. WebAssembly never gives memory back, but an idle thread can be ended.
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import type * as TreeSitter from '@vscode/tree-sitter-wasm';
 import { packageFolder } from '../../system/package.ts';
 import { blobId, readContent } from '../content.ts';
@@ -26,7 +28,9 @@ const loaded = new Map<Grammar, { parser: TreeSitter.Parser; query: TreeSitter.Q
 
 async function load(grammar: Grammar): Promise<{ parser: TreeSitter.Parser; query: TreeSitter.Query }> {
   await ready;
-  const language = await Language.load(join(folder, `tree-sitter-${grammar}.wasm`));
+  const language = await Language.load(
+    gunzipSync(readFileSync(join(folder, `tree-sitter-${grammar}.wasm.gz`))),
+  );
   const tools = {
     parser: new Parser().setLanguage(language),
     query: new Query(language, DEFINITION_QUERIES[grammar]),
