@@ -70,13 +70,13 @@ export type CommandRunner = <T extends { outcome: CommandOutcome }>(
 ) => Promise<T & { unknown?: string }>;
 
 /** Decides on a command. It throws a `Refusal`, or gives the means to run it in its slot. */
-export function admitCommand(
+export async function admitCommand(
   root: Root,
   call: BuiltInCall,
   routed: SessionRoot,
   command: string,
-): CommandRunner {
-  const { selected, configError } = judgeCommand(root, command, routed.path);
+): Promise<CommandRunner> {
+  const { selected, configError } = await judgeCommand(root, command, routed.path);
   // A server can say why it refuses, so it need not guess at the rules as a hook does.
   if (configError) throw configError;
   return async <T extends { outcome: CommandOutcome }>(run: () => Promise<T>) => {

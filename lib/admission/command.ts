@@ -1,4 +1,5 @@
-import { type SelectedCommand, selectCommand } from '../ledger/shell-rules.ts';
+import { mayBeSelected } from '../ledger/default-rules.ts';
+import type { SelectedCommand } from '../ledger/shell-rules.ts';
 import { type Config, readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 
@@ -9,13 +10,22 @@ export interface CommandJudgement {
   configError?: unknown;
 }
 
-/** What the settings say of a command that starts in `folder`, whichever entrance it came by. */
-export function judgeCommand(root: Root, command: string, folder: string): CommandJudgement {
-  let config: Config;
+function configIn(root: Root, folder: string): { config?: Config; configError?: unknown } {
   try {
-    config = readConfig(root, folder);
+    return { config: readConfig(root, folder) };
   } catch (configError) {
-    return { selected: selectCommand(command), configError };
+    return { configError };
   }
-  return { selected: selectCommand(command, config) };
 }
+
+/** What the settings say of a command that starts in `folder`, whichever entrance it came by. */
+export async function judgeCommand(root: Root, command: string, folder: string): Promise<CommandJudgement> {
+  const { config, configError } = configIn(root, folder);
+  if (!mayBeSelected(command, config)) return { selected: undefined, configError };
+  const { selectCommand } = await import('../ledger/shell-rules.ts');
+  return { selected: selectCommand(command, config), configError };
+}
+
+/** For a command that has ended. The ledger knows whether it has a slot, so it is not parsed again. */
+export const mayHaveSlot = (root: Root, command: string, folder: string): boolean =>
+  mayBeSelected(command, configIn(root, folder).config);

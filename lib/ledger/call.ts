@@ -27,8 +27,10 @@ const digestOf = (...parts: unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts, sortKeys)).digest('hex').slice(0, 32);
 
 /** A command is the same whichever tool runs it, and whatever description the model gives it. */
-export const inputDigest = ({ tool, input }: Pick<CallIdentity, 'tool' | 'input'>): string =>
-  typeof input === 'string' ? digestOf(input.trim()) : digestOf(tool, input ?? {});
+export const commandDigest = (command: string): string => digestOf(command.trim());
+
+const inputDigest = ({ tool, input }: CallIdentity): string =>
+  typeof input === 'string' ? commandDigest(input) : digestOf(tool, input ?? {});
 
 /** A folder's identity, as the ledger stores it. Without a time of birth it would not be one. */
 function folderBirth(path: string): string | null {

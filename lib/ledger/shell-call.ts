@@ -3,7 +3,7 @@ import type { CommandDetail, CommandOutcome, EventSource, Objection } from '../a
 import { findCheckout } from '../checkout/checkout.ts';
 import type { Root } from '../store/root.ts';
 import { realPath } from '../system/files.ts';
-import { type CallSlot, inputDigest, slotFor, twinsOf } from './call.ts';
+import { type CallSlot, commandDigest, slotFor, twinsOf } from './call.ts';
 import { duplicate, held, isUnderway, uncommitted } from './denial.ts';
 import { applyOutcome, reconcile } from './reconcile.ts';
 import type { SelectedCommand } from './shell-rules.ts';
@@ -59,12 +59,16 @@ export function beginShellCall(root: Root, call: ShellCall, entry: string): Obje
 }
 
 /** Without a call id, the outcome is that of the caller's newest run of the command. */
-export function endShellCall(root: Root, call: ShellCall, outcome: CommandOutcome): void {
+export function endShellCall(
+  root: Root,
+  call: Omit<ShellCall, keyof SelectedCommand>,
+  outcome: CommandOutcome,
+): void {
   const { callId, caller } = call;
   withExistingTable(root, (table) => {
     // The command may have changed folder, so its slot cannot be worked out again.
     const slot = table
-      .unknownWithDigest(inputDigest({ tool: call.rule, input: call.command }))
+      .unknownWithDigest(commandDigest(call.command))
       .findLast(
         (found) =>
           (callId === undefined ? found.pending === 1 : found.callId === callId) &&

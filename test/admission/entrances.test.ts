@@ -52,7 +52,7 @@ for (const [name, open] of Object.entries(ENTRANCES)) {
     });
 
     for (const form of entrance.routes ? ['relative', 'absolute'] : []) {
-      await t.test(`a write after the worktree of a ${form} one was removed`, async () => {
+      await t.test(`a write after the removal of a worktree that was written by ${form} path`, async () => {
         const tree = box.worktree(main, form);
         assert.match(await entrance.write(form, tree, form === 'relative' ? 'i' : `${tree}/i`), PASSED);
         box.git(main, 'worktree', 'remove', '--force', tree);

@@ -14,7 +14,7 @@ const STATE = 'home/.claude/rootbound';
 test('every problem has a command that mends it, or shows what there is to decide', async (t) => {
   const box = createSandbox(t);
   const cwd = box.repo('app');
-  const tree = box.worktree(cwd, 'tree');
+  box.worktree(cwd, 'tree');
   const shared = (entry) => box.write('app/.mcp.json', JSON.stringify({ mcpServers: { files: entry } }));
   shared({ command: 'a' });
   await box.ok(['init'], { cwd });
@@ -80,7 +80,7 @@ test('every problem has a command that mends it, or shows what there is to decid
     SETTINGS,
     'app/.claude/settings.json',
     'app/.claude/settings.local.json',
-    `${tree}/.claude/settings.json`,
+    'tree/.claude/settings.json',
   ]) {
     await badFile(file, off, /"disableAllHooks" in/, /^[^{]*"disableAllHooks": true $/m);
   }

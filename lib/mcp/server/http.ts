@@ -14,7 +14,7 @@ import { daemonToken } from './token.ts';
 const ADDRESS = '127.0.0.1';
 const ENDPOINT = '/mcp';
 /** Clients rarely say goodbye. One whose session was dropped gets a 404, and starts another. */
-const MOST_SESSIONS = 256;
+const MAX_SESSIONS = 256;
 
 type Rejection = [status: number, message: string];
 
@@ -54,7 +54,7 @@ export async function serveHttp(
 ): Promise<{ url: string; token: string }> {
   const token = daemonToken(service.root);
   const sessions = new LRUCache<string, StreamableHTTPServerTransport>({
-    max: MOST_SESSIONS,
+    max: MAX_SESSIONS,
     dispose: (transport, _id, reason) => void (reason === 'evict' && transport.close()),
   });
 

@@ -1,0 +1,44 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { mayBeSelected } from '../../lib/ledger/default-rules.ts';
+import { selectCommand } from '../../lib/ledger/shell-rules.ts';
+import { seeded } from '../support/property.ts';
+
+test('the first look passes over everyday commands', () => {
+  for (const command of ['git status', 'npm test && git commit -m "Fix it"'])
+    assert.ok(!mayBeSelected(command));
+});
+
+test('and over none that the parser would select', () => {
+  const commands = ['Bash(make deploy:*)', './bin/ship', 'git push --force', "tool 'a b'", 'up; down'];
+  const lead = fc.constantFrom('', 'sudo ', 'ls && ', 'x=sh; ', 'eval ', 'sh -c ');
+  const program = fc.constantFrom('git', 'g"i"t', 'make', '/opt/ship', "sh'ip'", 'tool', 'up');
+  const word = fc.constantFrom(
+    'push',
+    'pu"sh"',
+    'pu\\sh',
+    'pu$x',
+    "$'pus\\x68'",
+    'pu{sh,}',
+    'deploy',
+    '--force',
+    '"a b"',
+    'log',
+  );
+  const config = fc.constantFrom(
+    undefined,
+    ...commands.map((rule) => ({ once: { tools: [], commands: [rule] } })),
+  );
+  let selected = 0;
+  fc.assert(
+    fc.property(lead, program, fc.array(word, { maxLength: 2 }), config, (start, name, words, rules) => {
+      const command = start + [name, ...words].join(' ');
+      if (!selectCommand(command, rules)) return;
+      selected++;
+      assert.ok(mayBeSelected(command, rules), command);
+    }),
+    seeded(1500),
+  );
+  assert.ok(selected > 30, `${selected} selected`);
+});
