@@ -7,6 +7,8 @@ export interface Column {
   title: string;
   /** Which end to cut when the table is too wide. Without it the column is always whole. */
   cut?: 'start' | 'end';
+  /** For the last column: on a terminal it gets a line of its own under each row. */
+  below?: boolean;
 }
 
 const GAP = '  ';
@@ -17,12 +19,7 @@ const isPlain = (text: string): boolean => /^[ -~\u00A0-\u00AC\u00AF-\u024F]*$/.
 
 const widthOf = (text: string): number => (isPlain(text) ? text.length : stringWidth(text));
 
-/** Prints aligned rows that fit the terminal, or 80 columns. */
-export function printTable(layout: Column[], rows: string[][]): void {
-  const cells = [layout.map(({ title }) => title), ...rows].map((row) => row.map(printable));
-  const widths = layout.map((_, index) =>
-    cells.reduce((widest, row) => Math.max(widest, widthOf(row[index] ?? '')), 0),
-  );
+function narrowToTerminal(layout: Column[], widths: number[]): void {
   const room = columns() - GAP.length * (layout.length - 1);
   for (let excess = widths.reduce((sum, width) => sum + width) - room; excess > 0; excess--) {
     const cuttable = widths.map((width, index) => (layout[index]?.cut ? width : 0));
@@ -30,11 +27,24 @@ export function printTable(layout: Column[], rows: string[][]): void {
     if (widest <= NARROWEST) break;
     widths[cuttable.indexOf(widest)] = widest - 1;
   }
+}
+
+/** Prints aligned rows. A terminal gets them cut to its width, and a pipe whole. */
+export function printTable(layout: Column[], rows: string[][]): void {
+  const { isTTY } = process.stdout;
+  const beside = layout.filter(({ below }) => !below || !isTTY);
+  const cells = [beside.map(({ title }) => title), ...rows].map((row) => row.map(printable));
+  const widths = beside.map((_, index) =>
+    cells.reduce((widest, row) => Math.max(widest, widthOf(row[index] ?? '')), 0),
+  );
+  if (isTTY) narrowToTerminal(beside, widths);
   const [header = '', ...lines] = cells.map((row) =>
-    row
-      .map((cell, index) => fit(cell, widths[index] ?? 0, layout[index]?.cut))
-      .join(GAP)
-      .trimEnd(),
+    [
+      beside.map(({ cut }, index) => fit(row[index] ?? '', widths[index] ?? 0, cut)).join(GAP),
+      ...row.slice(beside.length).map((cell) => fit(GAP + cell, columns(), 'end')),
+    ]
+      .map((line) => line.trimEnd())
+      .join('\n'),
   );
   process.stdout.write(`${[styled('dim', header), ...lines].join('\n')}\n`);
 }

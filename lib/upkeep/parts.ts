@@ -1,4 +1,5 @@
 import { carriesUpkeep, removedWorktreesUpkeep } from './carries.ts';
+import { cleanupUpkeep } from './cleanup.ts';
 import { gitHooksUpkeep } from './git-hooks.ts';
 import { codeIndexUpkeep } from './code-index.ts';
 import { hooksUpkeep, launcherUpkeep } from './install.ts';
@@ -19,6 +20,7 @@ export const UPKEEP: Record<string, Upkeep> = {
   servers: serversUpkeep,
   'code index': codeIndexUpkeep,
   sessions: sessionsUpkeep,
+  'clean-up': cleanupUpkeep,
   records: recordsUpkeep,
   slots: slotsUpkeep,
   carries: carriesUpkeep,

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { createSandbox } from '../support/sandbox.ts';
 import { claudeSession, jsonLines } from '../support/stores.ts';
 
-test("sessions lists all checkouts in 80 columns, leaves out a nested repository's, and prints prompts as text", async (t) => {
+test("sessions lists all checkouts in whole rows, leaves out a nested repository's, and prints prompts as text", async (t) => {
   const box = createSandbox(t);
   const app = box.repo('app');
   claudeSession(box, box.repo('app/vendor/other'));
@@ -16,7 +16,7 @@ test("sessions lists all checkouts in 80 columns, leaves out a nested repository
   assert.deepEqual(lines, [
     'ID          AGENT   AGE  CHECKOUT  BRANCH  TITLE',
     'aaaaaaaa-2  claude  1d   trees/x   main    Named',
-    `aaaaaaaa-1  claude  1d   .         main    \\u001b[2Jwipe ${'界'.repeat(11)}…`,
+    `aaaaaaaa-1  claude  1d   .         main    \\u001b[2Jwipe ${'界'.repeat(99)}`,
     '',
   ]);
 });

@@ -1,6 +1,8 @@
 import { init } from '../../install/init.ts';
-import { suggest } from '../../store/suggest.ts';
+import { launcherPath, suggest } from '../../store/suggest.ts';
+import { exists } from '../../system/files.ts';
 import { defineCommand, jsonOption } from '../command.ts';
+import { keepSessions, mentionCleanup } from '../keep-sessions.ts';
 import { print } from '../output.ts';
 import { printSteps } from '../steps.ts';
 
@@ -14,10 +16,15 @@ export const command = defineCommand({
   options: (yargs) =>
     yargs
       .option('shared', { type: 'boolean', describe: 'Also write the tracked .husky files' })
+      .option('keep-sessions', { type: 'boolean', describe: 'Stop clients from deleting old sessions' })
       .option('downgrade', { type: 'boolean', describe: 'Replace a newer installed version' })
       .option('json', jsonOption),
-  async run({ shared = false, downgrade = false, json }, { root, cwd }) {
-    const status = printSteps(await init(root, { cwd, shared, downgrade }), 'installed', json);
+  async run({ shared = false, downgrade = false, keepSessions: keep, json }, { root, cwd }) {
+    const isFirst = !exists(launcherPath(root));
+    const report = await init(root, { cwd, shared, downgrade });
+    if (keep) await keepSessions(root, cwd, report);
+    else if (isFirst) await mentionCleanup(root, report);
+    const status = printSteps(report, 'installed', json);
     if (!json && status === 0) print(`Next: ${suggest(root, 'status')}`);
     return status;
   },

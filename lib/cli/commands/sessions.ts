@@ -1,77 +1,39 @@
-import { relative } from 'node:path';
-import ms from 'ms';
 import { selectAgents } from '../../agents/index.ts';
-import type { Session } from '../../agents/sessions.ts';
 import { findProject } from '../../checkout/project.ts';
-import { contains } from '../../paths/containment.ts';
 import { allSessions, projectSessions } from '../../sessions/find.ts';
 import { runningAs, runningSessions } from '../../sessions/live.ts';
 import { describeShift, findOrigin } from '../../sessions/origin.ts';
+import { searchSessions } from '../../sessions/search.ts';
 import { readRegistry } from '../../store/registry.ts';
 import { suggest } from '../../store/suggest.ts';
 import { agentOption } from '../agent-option.ts';
 import { defineCommand, jsonOption } from '../command.ts';
 import { print, printJson, printWarning } from '../output.ts';
-import { printTable } from '../table.ts';
-
-/** The shortest start of each id that `resume` can tell from the others, but no fewer than 8 characters. */
-function shortIds(sessions: Session[]): Map<string, string> {
-  const ids = [...new Set(sessions.map(({ id }) => id))].sort();
-  return new Map(
-    ids.map((id, index) => {
-      let length = 8;
-      while (
-        length < id.length &&
-        [ids[index - 1], ids[index + 1]].some((other) => other?.startsWith(id.slice(0, length)))
-      )
-        length++;
-      return [id, id.slice(0, length)];
-    }),
-  );
-}
-
-function printSessions(sessions: (Session & { live: boolean })[], home = '/', project?: string): void {
-  const ids = shortIds(sessions);
-  function place(cwd: string): string {
-    if (project !== undefined && contains(project, cwd)) return relative(project, cwd) || '.';
-    return home !== '/' && contains(home, cwd) ? `~/${relative(home, cwd)}` : cwd;
-  }
-  printTable(
-    [
-      { title: 'ID' },
-      { title: 'AGENT' },
-      { title: 'AGE' },
-      { title: 'CHECKOUT', cut: 'start' },
-      { title: 'BRANCH', cut: 'end' },
-      { title: 'TITLE', cut: 'end' },
-    ],
-    sessions.map(({ id, agent, live, modifiedMs, cwd, branch = '', title = '' }) => [
-      ids.get(id) ?? id,
-      agent,
-      live ? 'live' : ms(Math.max(1000, Date.now() - modifiedMs)),
-      cwd === undefined ? '' : place(cwd),
-      branch,
-      title,
-    ]),
-  );
-}
+import { parseWords, searchOptions } from '../search-options.ts';
+import { printSessions } from '../session-table.ts';
 
 export const command = defineCommand({
-  usage: 'sessions',
-  summary: "List this project's sessions",
-  examples: [['sessions --all --agent codex', "Every project's Codex threads"]],
+  usage: 'sessions [words..]',
+  summary: 'List or search sessions',
+  examples: [
+    ['sessions retry upload --since 2w', 'Recent sessions in which both words were said'],
+    ['sessions --all --agent codex', "Every project's Codex threads"],
+  ],
   options: (yargs) =>
-    yargs.options({
+    yargs.positional('words', { type: 'string', array: true, describe: 'Words that were all said' }).options({
       all: { type: 'boolean', describe: 'Every project in the root' },
       agent: agentOption,
+      ...searchOptions,
       json: jsonOption,
     }),
-  run({ all, agent, json }, context) {
+  async run({ words: typed = [], all, agent, since, branch, limit, json }, context) {
+    const words = parseWords([...typed, ...context.rest]);
     const { root } = context;
     const agents = selectAgents(agent);
     const project = all ? undefined : findProject(context.cwd);
-    const found = project ? projectSessions(root, project, agents) : allSessions(root, agents);
-    const running = runningSessions(root, found, agents);
+    const listed = project ? projectSessions(root, project, agents) : allSessions(root, agents);
+    const found = await searchSessions(root, listed, { words, sinceMs: since, branch, limit }, printWarning);
+    const running = runningSessions(root, listed, agents);
     const sessions = found.map((session) => ({
       ...session,
       live: runningAs(running, session) !== undefined,
@@ -89,19 +51,31 @@ export const command = defineCommand({
     if (json) {
       printJson(
         sessions.map(
-          ({ id, agent: name, cwd = null, transcript, modifiedMs, branch = null, title = null, live }) => ({
+          ({
+            id,
+            agent: name,
+            cwd = null,
+            transcript,
+            modifiedMs,
+            title = null,
+            live,
+            match,
+            ...session
+          }) => ({
             id,
             agent: name,
             cwd,
             transcript,
             modified: new Date(modifiedMs).toISOString(),
-            branch,
+            branch: session.branch ?? null,
             title,
             live,
+            ...(match && { match: { role: match.role, text: match.text } }),
           }),
         ),
       );
-    } else if (sessions.length === 0) print(`No sessions in ${project?.path ?? root.path}.`);
-    else printSessions(sessions, root.env.HOME, project?.path);
+    } else if (sessions.length === 0)
+      print(`No ${listed.length > 0 ? 'matching ' : ''}sessions in ${project?.path ?? root.path}.`);
+    else printSessions({ rows: sessions, among: listed, home: root.env.HOME, project: project?.path });
   },
 });

@@ -1,0 +1,59 @@
+import type { Session } from '../agents/sessions.ts';
+import {
+  type CleaningClient,
+  cleaningClients,
+  describeCleanup,
+  describeOverride,
+  keepCommand,
+  keepsSessions,
+  shorterPeriods,
+} from '../sessions/cleanup.ts';
+import { allSessions, projectSessions } from '../sessions/find.ts';
+import { selectAgents } from '../agents/index.ts';
+import { plural } from '../system/text.ts';
+import type { Finding, StatusRequest, Upkeep } from './types.ts';
+
+const topic = 'clean-up';
+const DAY_MS = 86_400_000;
+const WARNING_DAYS = 7;
+
+function findingsFor(
+  { root, cwd, project }: StatusRequest,
+  client: CleaningClient,
+  sessions: Session[],
+): Finding[] {
+  const { cleanup, period } = client;
+  const folders = new Set([project.path, cwd, ...sessions.flatMap((session) => session.cwd ?? [])]);
+  const overrides = shorterPeriods(client, [...folders]);
+  const shortest = overrides.reduce((a, b) => (b.days < a.days ? b : a), period);
+  const dueBeforeMs = Date.now() - (shortest.days - WARNING_DAYS) * DAY_MS;
+  const due = sessions.filter((session) => cleanup.lastUsedMs(session) < dueBeforeMs).length;
+  const warning: Finding = {
+    topic,
+    level: 'note',
+    message: `${plural(due, 'session')} will be deleted within a week: ${describeCleanup(cleanup, shortest)}.`,
+    ...(keepsSessions(period) ? {} : { next: keepCommand(root) }),
+  };
+  return [
+    ...(due > 0 ? [warning] : []),
+    ...overrides.map((override): Finding => ({
+      topic,
+      level: 'note',
+      message: describeOverride(cleanup, override),
+    })),
+  ];
+}
+
+export const cleanupUpkeep: Upkeep = {
+  async status(request) {
+    const { root, project, all } = request;
+    return (await cleaningClients(root)).flatMap((client) => {
+      const agents = selectAgents([client.agent]);
+      return findingsFor(
+        request,
+        client,
+        all ? allSessions(root, agents) : projectSessions(root, project, agents),
+      );
+    });
+  },
+};
