@@ -2,7 +2,7 @@ import { derivedId } from '../agents/derived-id.ts';
 import { agents } from '../agents/index.ts';
 import type { Session } from '../agents/sessions.ts';
 import { findProject } from '../checkout/project.ts';
-import { allSessions, findSession, projectSessions } from '../sessions/find.ts';
+import { allSessions, findSession } from '../sessions/find.ts';
 import { registerSession } from '../sessions/register.ts';
 import type { Root } from '../store/root.ts';
 
@@ -25,9 +25,9 @@ export function findAndRegister(root: Root, cwd: string, name: SessionName): str
 const birthOf = (id: string): string | undefined => /^[\da-f]{8}-[\da-f]{4}-7/.exec(id)?.[0];
 
 /** The session that a link names. In a copied project that is the session's copy, which may have a new id. */
-export function findLinked(root: Root, cwd: string, name: SessionName): Session | undefined {
+export function findLinked(root: Root, ofProject: Session[], name: SessionName): Session | undefined {
   const { session: id } = name;
-  const own = projectSessions(root, findProject(cwd), agentsFor(name));
+  const own = ofProject.filter(({ agent }) => agent === (name.agent ?? agent));
   const birth = birthOf(id);
   return (
     own.find((session) => session.id === id) ??

@@ -65,7 +65,11 @@ export function foldersOf(project: Project, registry: Registry): string[] {
 }
 
 /** A project's sessions over all its checkouts, newest first. Those of a repository nested in it are not its own. */
-export function projectSessions(root: Root, project: Project, agents = allAgents): Session[] {
+export const projectSessions = (root: Root, project: Project, agents = allAgents): Session[] =>
+  projectSessionsAndSubagents(root, project, agents).filter(isConversation);
+
+/** The same with those that are no conversation to list, such as a subagent's. */
+export function projectSessionsAndSubagents(root: Root, project: Project, agents = allAgents): Session[] {
   const registry = readRegistry(root);
   const folders = foldersOf(project, registry);
   const verdicts = new Map<string, boolean>();
@@ -81,7 +85,7 @@ export function projectSessions(root: Root, project: Project, agents = allAgents
   const scanned = agents.flatMap((agent) => agent.sessions.list(root, folders));
   const own = scanned.filter((session) => {
     const { cwd } = session;
-    if (cwd === undefined || !isConversation(session)) return false;
+    if (cwd === undefined || session.unreadable !== undefined) return false;
     if (!verdicts.has(cwd)) verdicts.set(cwd, isOwn(cwd));
     return verdicts.get(cwd);
   });

@@ -17,13 +17,14 @@ test('a commit and a line lead to the prompt of their time, also after a rebase'
   ask('Something later');
   await box.sh(app, 'GIT_COMMITTER_DATE=2040-01-01T00:00:00 git rebase -qf HEAD~2');
   const [{ resume, ...found }] = await sessionsOf(join(app, 'src'), 'a:1');
-  assert.deepEqual(found, { id, agent: 'claude', prompts: ['Write a'], transcript });
+  assert.deepEqual(found, { id, agent: 'claude', prompts: ['Write a'], transcript, knownBy: ['link'] });
   assert.ok(resume.endsWith(`resume ${id} -C '${app}'`), resume);
   assert.equal(
     await box.ok(['why', 'HEAD'], { cwd: app }),
     `commit      ${box.git(app, 'rev-parse', '--short=12', 'HEAD')} more
 
 session     ${id} (claude)
+known by    a link alone, so this is the last prompt before the commit
 prompt      Extend it
             \\u001b[31min red
 transcript  ${transcript}
@@ -72,8 +73,12 @@ test("a forge's squash is explained by its trailer, and a lost transcript is sai
   );
   fs.rmSync(transcript);
   assert.deepEqual(await sessionsOf(app, 'HEAD'), [
-    { id, agent: null, prompts: [], transcript: null, resume: null },
+    { id, agent: null, prompts: [], transcript: null, resume: null, knownBy: ['link'] },
   ]);
+  assert.match(
+    await box.ok(['why', 'HEAD'], { cwd: app }),
+    /probably cleaned up[^]*after 30 days[^]*init --keep-sessions/,
+  );
   assert.match(await box.ok(['why', 'HEAD~'], { cwd: app }), /No session is linked/);
 });
 
@@ -83,7 +88,8 @@ test('a target that leads nowhere is refused with its cause', async () => {
   const causes = {
     '1234567': /1234567 names no commit/,
     'README.md': /For a file, add a line: README\.md:1/,
-    'README.md:2': /is not committed yet/,
+    'README.md:0': /counted from 1/,
+    '.:1': /is not a regular file/,
     'README.md:9': /has only 2 lines/,
     'gone:1': /gone does not exist/,
   };

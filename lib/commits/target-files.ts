@@ -1,0 +1,83 @@
+// The files that a target of `why` is about, and their versions in git.
+import { gitBytes, type GitPlace, gitText } from '../checkout/git.ts';
+import type { ChangedFile } from '../sessions/authorship/authors.ts';
+import { diffLines } from '../sessions/authorship/lines.ts';
+import { type FileVersion, fileVersion } from '../sessions/authorship/placement.ts';
+import { type FileAt, LARGEST_FILE, type Target } from './target.ts';
+
+export interface TargetFile {
+  /** Relative to the top of the checkout. A file that the change renamed has both its names. */
+  names: string[];
+  /** Most files of a large commit match no edit, and are never read. */
+  read(): ChangedFile;
+}
+
+/** Empty where the commit has no such file. */
+function versionAt(place: GitPlace, file: FileAt | undefined): FileVersion {
+  const options = { accept: [128], stopAfter: LARGEST_FILE };
+  return fileVersion(
+    file ? gitBytes(place, ['cat-file', 'blob', `${file.commit}:${file.name}`], options).toString() : '',
+  );
+}
+
+function historyUpTo(place: GitPlace, before: FileAt | undefined): ChangedFile['committedSince'] {
+  const versions = new Map<string, FileVersion>();
+  const firstSince = new Map<number, string | undefined>();
+  return (timeMs) => {
+    if (!before || Number.isNaN(timeMs)) return undefined;
+    const second = Math.floor(timeMs / 1000);
+    if (!firstSince.has(second)) {
+      const log = gitText(place, [
+        'rev-list',
+        `--max-age=${second}`,
+        before.commit,
+        '--',
+        `:(literal)${before.name}`,
+      ]);
+      firstSince.set(second, log.split('\n').at(-1));
+    }
+    const version = (commit: string): FileVersion => {
+      const found = versions.get(commit) ?? versionAt(place, { commit, name: before.name });
+      versions.set(commit, found);
+      return found;
+    };
+    const first = firstSince.get(second);
+    return first ? { first: version(first), last: version(before.commit) } : undefined;
+  };
+}
+
+/** A merge is compared with its first parent. */
+function filesOfCommit(place: GitPlace, commit: string, parent: string | undefined): TargetFile[] {
+  const sides = parent === undefined ? ['--root', commit] : [parent, commit];
+  const listing = gitText(place, [
+    'diff-tree',
+    '-r',
+    '-z',
+    '-M',
+    '--name-status',
+    '--no-commit-id',
+    ...sides,
+  ]);
+  return [...listing.matchAll(/(?:R\d+\0([^\0]+)|\w)\0([^\0]+)\0/g)].map(([, oldName, name = '']) => ({
+    names: oldName === undefined ? [name] : [name, oldName],
+    read() {
+      const before = parent === undefined ? undefined : { commit: parent, name: oldName ?? name };
+      const version = versionAt(place, { commit, name });
+      const { added, removed } = diffLines(versionAt(place, before).keys, version.keys);
+      const lines = added.flatMap((isAdded, index) => (isAdded ? [index] : []));
+      return { version, lines, removed, committedSince: historyUpTo(place, before) };
+    },
+  }));
+}
+
+export function filesOf(target: Target, parent: string | undefined): TargetFile[] {
+  if (target.kind === 'commit') return filesOfCommit(target.place, target.commit, parent);
+  const { place, name, index, before } = target;
+  const read = (): ChangedFile => ({
+    version: target.kind === 'committed line' ? versionAt(place, target) : fileVersion(target.text),
+    lines: [index],
+    removed: [],
+    committedSince: historyUpTo(place, before),
+  });
+  return [{ names: [...new Set([name, before?.name ?? name])], read }];
+}

@@ -1,0 +1,80 @@
+// Works out which lines each of a session's edits brought, as against those that it only kept.
+import type { FileChange, FileEvent } from '../../agents/conversation.ts';
+import { diffLines, splitLines } from './lines.ts';
+
+/** A piece of a file as an edit left it. */
+export interface Hunk {
+  lines: string[];
+  added: boolean[];
+  removed: string[];
+  /** Set if it may start and end within a line. `everywhere`: it was put in several places. */
+  fragment?: { everywhere: boolean };
+}
+
+export interface FileEdit {
+  path: string;
+  timeMs: number;
+  hunks: Hunk[];
+}
+
+const CONTEXT_LINES = 5;
+
+function patchHunk(patch: string[]): Hunk {
+  const kept = patch.filter((line) => !line.startsWith('-'));
+  const removed = patch.filter((line) => line.startsWith('-')).map((line) => line.slice(1));
+  // A diff shows a last line as changed when it only gains a line end.
+  const unchanged = new Set(removed);
+  return {
+    lines: kept.map((line) => line.slice(1)),
+    added: kept.map((line) => line.startsWith('+') && !unchanged.delete(line.slice(1))),
+    removed: removed.filter((line) => unchanged.has(line)),
+  };
+}
+
+function hunkBetween(before: string, after: string): Hunk {
+  const lines = splitLines(after);
+  const { added, removed } = diffLines(splitLines(before), lines);
+  const start = Math.max(0, added.indexOf(true) - CONTEXT_LINES);
+  const end = added.lastIndexOf(true) + 1 + CONTEXT_LINES;
+  return { lines: lines.slice(start, end), added: added.slice(start, end), removed };
+}
+
+/** `seen` is what the agent knows of the file, oldest first. It is brought up to date. */
+function hunksOf(change: FileChange, seen: string[]): Hunk[] {
+  switch (change.kind) {
+    case 'read': {
+      seen.push(change.text);
+      return [];
+    }
+    case 'patch': {
+      const hunks = change.hunks.map(patchHunk);
+      for (const { lines } of hunks) seen.push(lines.join('\n'));
+      return hunks;
+    }
+    case 'write': {
+      const known = seen.splice(0, seen.length, change.text);
+      const hunk = hunkBetween(known.join('\n'), change.text);
+      return [known.length === 1 ? hunk : { ...hunk, removed: [] }];
+    }
+    case 'replace': {
+      const { before, after, everywhere } = change;
+      const fragment = { ...hunkBetween(before, after), fragment: { everywhere } };
+      const index = seen.findLastIndex((text) => text.includes(before));
+      const around = seen[index];
+      const result = around?.[everywhere ? 'replaceAll' : 'replace'](before, () => after) ?? after;
+      seen[index === -1 ? seen.length : index] = result;
+      return around === undefined ? [fragment] : [hunkBetween(around, result), fragment];
+    }
+  }
+}
+
+export function editsIn(events: FileEvent[]): FileEdit[] {
+  const seen = new Map<string, string[]>();
+  return events.flatMap((event) => {
+    const { path, timeMs } = event;
+    const texts = seen.get(path) ?? [];
+    seen.set(path, texts);
+    const hunks = hunksOf(event, texts);
+    return hunks.length > 0 ? [{ path, timeMs, hunks }] : [];
+  });
+}

@@ -1,0 +1,113 @@
+// Finds where the lines that an edit brought are in a later version of the file. In doubt, it finds none.
+import type { Hunk } from './hunks.ts';
+import { commonRuns, keyOf, positionsOf, type Run, splitLines, weightOf } from './lines.ts';
+
+export interface FileVersion {
+  text: string;
+  keys: string[];
+  positions: Map<string, number[]>;
+}
+
+/** The weight from which a line is evidence with no neighbour, and that from which two lines together are. */
+const DISTINCTIVE_LINE = 16;
+const DISTINCTIVE_PAIR = 6;
+/** The same for text that may be only a part of a line, and occurs once in the file. */
+const DISTINCTIVE_FRAGMENT = 12;
+
+export function fileVersion(text: string): FileVersion {
+  const keys = splitLines(text).map(keyOf);
+  return { text: text.replaceAll('\r\n', '\n'), keys, positions: positionsOf(keys) };
+}
+
+/** For each line of a hunk, its index in the file, if it was found. */
+type Places = (number | undefined)[];
+
+const indexesOf = ({ a, length }: Run): number[] => Array.from({ length }, (_, step) => a + step);
+
+function evidenceOf(indexes: number[], weights: number[]): { lines: number; weight: number } {
+  const telling = indexes.map((index) => weights[index] ?? 0).filter((weight) => weight > 0);
+  return { lines: telling.length, weight: telling.reduce((sum, weight) => sum + weight, 0) };
+}
+
+/** Whether a run lies between the parts of the hunk that were found, and about where one of them has it. */
+function fitsBetween(places: Places, { a, b, length }: Run, weight: number): boolean {
+  const above = places.findLastIndex((place, index) => index < a && place !== undefined);
+  const below = places.findIndex((place, index) => index >= a + length && place !== undefined);
+  if ((places[above] ?? -1) >= b || (places[below] ?? Infinity) < b + length) return false;
+  const slack = weight >= DISTINCTIVE_LINE ? 40 : weight > 0 ? 3 : 0;
+  return [above, below].some((index) => Math.abs((places[index] ?? Infinity) - index - (b - a)) <= slack);
+}
+
+/** Each line of the hunk gets at most one place, the strongest runs first. A copy elsewhere is thus not its work. */
+function placeLines(keys: string[], weights: number[], file: FileVersion, isWhole: boolean): Places {
+  const runs = commonRuns(keys, file.keys, file.positions)
+    .map((run) => ({ ...run, ...evidenceOf(indexesOf(run), weights) }))
+    .sort((x, y) => y.lines - x.lines || y.weight - x.weight || y.length - x.length);
+  const rivals = positionsOf(runs.map(({ a, length }) => `${a} ${length}`));
+  const places: Places = keys.map(() => undefined);
+  const taken = new Set<number>();
+  const freeIn = (run: Run): number[] =>
+    indexesOf(run).filter((index) => places[index] === undefined && !taken.has(index + run.b - run.a));
+  const assign = ({ a, b }: Run, indexes: number[]): void => {
+    for (const index of indexes) taken.add((places[index] = index + b - a));
+  };
+  const accepted = runs.filter((run) => {
+    const free = freeIn(run);
+    if (free.length === 0) return false;
+    const { lines, weight } = evidenceOf(free, weights);
+    const convinces =
+      (lines >= 2 && weight >= DISTINCTIVE_PAIR) ||
+      (taken.size === 0 && weight >= (isWhole && run.length === keys.length ? 1 : DISTINCTIVE_LINE));
+    const isUnique = rivals.get(`${run.a} ${run.length}`)?.length === 1;
+    if (!(convinces && isUnique) && !fitsBetween(places, run, weight)) return false;
+    // A `}` that opens a run closes what is above it, so a run from there has the first claim.
+    const firstTelling = free.findIndex((index) => weights[index] !== 0);
+    assign(run, free.slice(Math.max(0, firstTelling)));
+    return true;
+  });
+  for (const run of accepted) assign(run, freeIn(run));
+  return places;
+}
+
+const joinsWord = (left = '', right = ''): boolean => weightOf(left) > 0 && weightOf(right) > 0;
+
+/** The lines at which a fragment starts, if it is there word for word and that is evidence. */
+function fragmentStarts({ lines, fragment }: Hunk, { text }: FileVersion): number[] {
+  const wanted = lines.join('\n');
+  if (!fragment || weightOf(wanted) < DISTINCTIVE_FRAGMENT) return [];
+  const starts: number[] = [];
+  let [line, counted] = [0, 0];
+  for (let at = text.indexOf(wanted); at !== -1; at = text.indexOf(wanted, at + wanted.length)) {
+    [line, counted] = [line + text.slice(counted, at).split('\n').length - 1, at];
+    if (!joinsWord(text[at - 1], wanted[0]) && !joinsWord(wanted.at(-1), text[at + wanted.length]))
+      starts.push(line);
+  }
+  return starts.length === 1 || fragment.everywhere ? starts : [];
+}
+
+/** A `}` or a blank line counts only together with a telling line that was added with it, if there is one. */
+function hasCompany(index: number, { added }: Hunk, weights: number[], places: Places): boolean {
+  const offset = (places[index] ?? Number.NaN) - index;
+  let isAlone = true;
+  for (const step of [-1, 1]) {
+    for (let other = index; added[other]; other += step) {
+      if (weights[other] === 0) continue;
+      if (places[other] === other + offset) return true;
+      isAlone = false;
+    }
+  }
+  return isAlone;
+}
+
+/** The indexes of the file's lines that a hunk brought. */
+export function linesFrom(hunk: Hunk, file: FileVersion): number[] {
+  const addedIndexes = hunk.added.flatMap((isAdded, index) => (isAdded ? [index] : []));
+  const starts = fragmentStarts(hunk, file);
+  if (starts.length > 0) return starts.flatMap((start) => addedIndexes.map((index) => start + index));
+  const weights = hunk.lines.map(weightOf);
+  const places = placeLines(hunk.lines.map(keyOf), weights, file, !hunk.fragment);
+  return addedIndexes.flatMap((index) => {
+    const place = places[index];
+    return place !== undefined && hasCompany(index, hunk, weights, places) ? [place] : [];
+  });
+}
