@@ -72,7 +72,9 @@ export const toolEventReader =
 
       /** Any call that names the file may have shown it, be it a reading tool or `cat`. */
       function takeReads(path: string): FileEvent[] {
-        const named = others.filter(({ input }) => JSON.stringify(input).includes(basename(path)));
+        const named = others.filter(({ input }) =>
+          JSON.stringify(input).includes(JSON.stringify(basename(path)).slice(1, -1)),
+        );
         others = others.filter((call) => !named.includes(call));
         return named
           .filter((call) => (fileInCall(call, cwd) ?? path) === path)

@@ -7,6 +7,9 @@ import { toolPackage } from './tools.ts';
 
 export const codexProgram = toolPackage('@openai/codex/bin/codex.js');
 
+/** The message for `spawn_agent` that is answered with `subagentCalls`. */
+export const SUBAGENT_TASK = 'A task for a subagent';
+
 const settings = (url: string, sandbox: string) =>
   Object.entries({
     model: '"model"',
@@ -23,19 +26,26 @@ const settings = (url: string, sandbox: string) =>
   }).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
 
 /** One turn of `codex exec` in which the model runs one shell command. */
-export async function runCodex(box: Sandbox, turn: OneCommand & { sandbox?: string }) {
+export async function runCodex(
+  box: Sandbox,
+  turn: OneCommand & { sandbox?: string; subagentCalls?: OneCommand['calls'] },
+) {
   const { prompt = 'go', command = 'pwd', args = [], sandbox = 'workspace-write' } = turn;
   const { through = [process.execPath, codexProgram, 'exec'] } = turn;
   const calls = [...(turn.calls ?? [{ name: 'exec_command', input: { cmd: command, login: false } }])];
-  const api = await startEventApi(() => {
+  const subagentCalls = [...(turn.subagentCalls ?? [])];
+  const api = await startEventApi((body) => {
     const id = randomUUID();
-    const { name, input } = calls.shift() ?? {};
+    const isSubagent = body.input.some(
+      ({ role, content }) => role === 'user' && content[0].text === SUBAGENT_TASK,
+    );
+    const { name, namespace, input } = (isSubagent ? subagentCalls : calls).shift() ?? {};
     const call =
       typeof input === 'string'
         ? { type: 'custom_tool_call', input }
         : { type: 'function_call', arguments: JSON.stringify(input) };
     const item = name
-      ? { ...call, name, call_id: `call_${id}` }
+      ? { ...call, name, namespace, call_id: `call_${id}` }
       : {
           type: 'message',
           role: 'assistant',

@@ -9,7 +9,7 @@ export interface OneCommand extends RunOptions {
   prompt?: string;
   command?: string;
   /** Tool calls to make one after the other, in place of the command. */
-  calls?: { name: string; input: object | string }[];
+  calls?: { name: string; namespace?: string; input: object | string }[];
   args?: string[];
   /** Starts the client through another program, such as `rootbound resume --`. */
   through?: string[];

@@ -1,7 +1,9 @@
 import { constants } from 'node:os';
 import { execa } from 'execa';
+import type { Session } from '../../agents/sessions.ts';
 import { runCarry } from '../../carry/engine.ts';
 import { project } from '../../carry/steps/project/index.ts';
+import { findProject } from '../../checkout/project.ts';
 import { chooseSession, launchFor } from '../../sessions/resume.ts';
 import type { Root } from '../../store/root.ts';
 import { isFolder } from '../../system/files.ts';
@@ -9,8 +11,10 @@ import { Refusal } from '../../system/refusal.ts';
 import { plural } from '../../system/text.ts';
 import { agentOption } from '../agent-option.ts';
 import { defineCommand } from '../command.ts';
-import { printNotice } from '../output.ts';
+import { printNotice, printWarning } from '../output.ts';
 import { withProgress } from '../progress.ts';
+import { parseWords } from '../search-options.ts';
+import { printSessions } from '../session-table.ts';
 
 async function carryIfNeeded(root: Root, cwd: string): Promise<void> {
   const request = { root, cwd, command: ['carry', '--apply', '-C', cwd], apply: true };
@@ -20,25 +24,49 @@ async function carryIfNeeded(root: Root, cwd: string): Promise<void> {
   if (changed > 0) printNotice([`${title}: ${plural(changed, 'change')} made.`, ...notes].join('\n'));
 }
 
+async function oneSession(
+  root: Root,
+  cwd: string,
+  words: string[],
+  agentNames: string[] | undefined,
+): Promise<Session> {
+  const choice = await chooseSession(root, { cwd, words, agentNames, warn: printWarning });
+  if (choice.kind === 'one') return choice.session;
+  printSessions({
+    rows: choice.found,
+    among: choice.among,
+    home: root.env.HOME,
+    project: findProject(cwd).path,
+  });
+  throw new Refusal(`${choice.found.length} sessions match. Give more words, or the id of one.`);
+}
+
 export const command = defineCommand({
-  usage: 'resume [id]',
+  usage: 'resume [words..]',
   summary: 'Continue a session in its own checkout',
   examples: [
     ['resume', "Continue this project's newest session"],
+    ['resume retry upload', 'Continue the one in which both words were said'],
     ['resume 3f2a91c0 -- --model opus', 'Pass arguments on to the client'],
   ],
   options: (yargs) =>
     yargs
-      .positional('id', { type: 'string', describe: 'A session id, or its start' })
+      .positional('words', {
+        type: 'string',
+        array: true,
+        describe: 'An id, its start, or words that were said',
+      })
+      .option('id', { type: 'string', array: true, hidden: true })
       .option('agent', agentOption),
-  async run({ id, agent }, { root, cwd, rest }) {
+  async run({ words: typed = [], id = [], agent }, { root, cwd, rest }) {
+    const words = parseWords([...id, ...typed]);
     await carryIfNeeded(root, cwd);
-    let session = chooseSession(root, cwd, id, agent);
+    let session = await oneSession(root, cwd, words, agent);
     const home = session.worktree?.enteredFrom;
     if (!isFolder(session.cwd ?? '') && home !== undefined && isFolder(home)) {
       // It is another project's, from a worktree that is gone.
       await carryIfNeeded(root, home);
-      session = chooseSession(root, home, session.id, agent);
+      session = await oneSession(root, home, [session.id], agent);
     }
     const {
       command: [program = '', ...args],
