@@ -31,7 +31,7 @@ export interface ChoiceRequest {
   cwd: string;
   words: string[];
   agentNames: string[] | undefined;
-  warn(text: string): void;
+  warn: (text: string) => void;
 }
 
 /** The session whose id starts so, in this project or else anywhere. */

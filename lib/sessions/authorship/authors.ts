@@ -18,9 +18,9 @@ export interface Circumstances {
   /** When the change was first committed, and when last. An amend or a squash lies between. */
   authoredMs: number;
   committedMs: number;
-  isLinked(session: Session): boolean;
+  isLinked: (session: Session) => boolean;
   /** Whether an edit was made in the checkout that has the change. Only known while that is not committed. */
-  isHere(edit: RecordedEdit): boolean;
+  isHere: (edit: RecordedEdit) => boolean;
 }
 
 interface Candidate {
