@@ -3,7 +3,7 @@ import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
 import { readSession } from '../../fields.ts';
 import type { Session } from '../../sessions.ts';
-import { projectsFolder, slugPrefix } from './slug.ts';
+import { projectsFolder, slugOf, slugPrefix } from './slug.ts';
 import { readParent, readTranscript } from './transcript.ts';
 
 export function claudeSessionAt(transcript: string): Session[] {
@@ -19,9 +19,10 @@ export const sessionsInSlug = (folder: string): Session[] =>
   namesIn(folder).flatMap((name) => (name.endsWith('.jsonl') ? claudeSessionAt(`${folder}/${name}`) : []));
 
 /** A slug only narrows the search. Whose a session is, its transcript says. */
-export function claudeSessions(root: Root, within?: string[]): Session[] {
+export function claudeSessions(root: Root, within?: string[], except: string[] = []): Session[] {
+  const unwanted = new Set(except.map(slugOf));
   const [folder, prefixes] = [projectsFolder(root), within?.map(slugPrefix)];
   return namesIn(folder)
-    .filter((slug) => prefixes?.some((prefix) => slug.startsWith(prefix)) ?? true)
+    .filter((slug) => !unwanted.has(slug) && (prefixes?.some((prefix) => slug.startsWith(prefix)) ?? true))
     .flatMap((slug) => sessionsInSlug(join(folder, slug)));
 }
