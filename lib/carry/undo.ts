@@ -4,9 +4,10 @@ import { suggest } from '../store/suggest.ts';
 import { removeAbandonedBeside } from '../system/durable.ts';
 import { isFolder, realPath } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
-import { finishingCommand, type Outcome, outcomeOf, stopped, underBarrier, writeContext } from './engine.ts';
+import { folderOf, type Outcome, outcomeOf, stopped, underBarrier, writeContext } from './engine.ts';
 import {
   concerns,
+  isUnfinished,
   type Journal,
   planOf,
   readJournal,
@@ -38,12 +39,16 @@ function lastCarry({ root, cwd, warn }: UndoRequest): Journal {
     ({ state, done }) => state !== 'undone' && !(state === 'abandoned' && done === 0),
   );
   const here = [cwd, findProject(cwd).path];
+  // The folder of an unfinished carry may be on its way, so such a carry is found from above it too.
+  const unfinished = journals.filter(
+    (journal) => isUnfinished(journal) && here.some((path) => concerns(journal, path)),
+  );
   const found =
-    // Its folder may be on the way back, so an interrupted undo is finished from above it too.
-    journals.find((journal) => journal.state === 'undoing' && here.some((path) => concerns(journal, path))) ??
+    unfinished.find(({ state }) => state === 'undoing') ??
     journals.findLast((candidate) =>
       foldersOf(candidate).some((folder) => here.some((path) => contains(folder, path))),
     ) ??
+    unfinished.at(-1) ??
     journals.findLast(({ subjects }) => subjects.includes(root.path));
   if (found?.state === 'abandoned') throw new Refusal(`"${found.title}" was abandoned, and has no undo.`);
   if (found) return found;
@@ -51,9 +56,7 @@ function lastCarry({ root, cwd, warn }: UndoRequest): Journal {
   if (!latest) throw new Refusal(`There is no carry to undo in ${root.path}.`);
   throw new Refusal(
     `${cwd} has no carry to undo. The last one elsewhere was: ${latest.title}.`,
-    latest.state === 'undoing'
-      ? finishingCommand(root, latest)
-      : suggest(root, 'undo', '-C', foldersOf(latest).find(isFolder) ?? cwd),
+    suggest(root, 'undo', '-C', foldersOf(latest).find(isFolder) ?? folderOf(latest)),
   );
 }
 

@@ -7,6 +7,9 @@ import type { Root } from '../store/root.ts';
 /** Bounds the cost in a long history. An older version of a file is taken for the copy's own. */
 const RECENT_COMMITS = 5000;
 
+/** No program that the repository names is started, and a partial clone fetches nothing. */
+const LOCAL_ONLY = ['core.fsmonitor=false', 'protocol.allow=never'];
+
 export class RepositoryReader {
   readonly #root: Root;
   readonly #gitDir: string;
@@ -23,10 +26,8 @@ export class RepositoryReader {
     { input = '', indexFile = undefined as string | undefined, accept = [] as number[] } = {},
   ): string[] {
     const { cwd, env } = placeAt(this.#root, this.#gitDir);
-    const place = { cwd, env: { ...env, GIT_DIR: cwd, GIT_INDEX_FILE: indexFile, GIT_NO_LAZY_FETCH: '1' } };
-    return gitText(place, args, { input, accept, settings: ['core.fsmonitor=false'] })
-      .split('\n')
-      .filter(Boolean);
+    const place = { cwd, env: { ...env, GIT_DIR: cwd, GIT_INDEX_FILE: indexFile } };
+    return gitText(place, args, { input, accept, settings: LOCAL_ONLY }).split('\n').filter(Boolean);
   }
 
   #stashes(): string[] {

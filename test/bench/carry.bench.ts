@@ -1,7 +1,15 @@
 import fs from 'node:fs';
 import { cli, createSandbox } from '../support/sandbox.ts';
-import { claudeMessage, claudeSession, jsonLines } from '../support/stores.ts';
-import { type Benchmark, elapsed, emptyNodeStart, interleaved, peakMemory, runSync } from './measure.ts';
+import { claudeMessage, claudeSession, jsonLines, writeClaudeState } from '../support/stores.ts';
+import {
+  type Benchmark,
+  elapsed,
+  emptyNodeStart,
+  interleaved,
+  median,
+  peakMemory,
+  runSync,
+} from './measure.ts';
 
 /** The plain way to move sessions: parse every line, change its cwd, and write the file again. */
 const REWRITE = `const fs = require('fs'); const [folder, cwd] = process.argv.slice(1);
@@ -109,4 +117,48 @@ async function listing(scale: number) {
   }
 }
 
-export const measure: Benchmark = async (scale) => [...(await moves(scale)), ...(await listing(scale))];
+/** User and system time of a whole process, which waiting for the disk does not count in. */
+function cpuOfMove(projects: number) {
+  const box = createSandbox();
+  try {
+    const folders = Array.from({ length: projects }, (_, index) => box.repo(`code0/project-${index}`));
+    for (const cwd of folders) claudeSession(box, cwd);
+    const allowedTools = Array.from({ length: 200 }, (_, index) => `Bash(npm run script-${index}:*)`);
+    writeClaudeState(
+      box,
+      Object.fromEntries(folders.map((cwd) => [cwd, { allowedTools, mcpServers: { db: { args: [cwd] } } }])),
+    );
+    const probe = box.write(
+      'cpu.cjs',
+      `process.on('exit', () => { const { user, system } = process.cpuUsage(); require('fs').writeFileSync('cpu', String((user + system) / 1000)); });`,
+    );
+    return median(
+      [0, 1, 2].map((at) => {
+        runSync(box, process.execPath, ['--require', probe, cli, 'mv', `code${at}`, `code${at + 1}`]);
+        return Number(box.read('cpu'));
+      }),
+    );
+  } finally {
+    box.remove();
+  }
+}
+
+function parentFolder() {
+  const [few, many] = [cpuOfMove(20), cpuOfMove(200)];
+  const detail = `${many.toFixed(0)} against ${few.toFixed(0)} ms`;
+  return [
+    {
+      what: '`mv` of a parent of 200 projects against 20, CPU',
+      value: many / few,
+      unit: 'x',
+      target: 10,
+      detail,
+    },
+  ];
+}
+
+export const measure: Benchmark = async (scale) => [
+  ...(await moves(scale)),
+  ...(scale === 1 ? parentFolder() : []),
+  ...(await listing(scale)),
+];

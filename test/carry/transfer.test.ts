@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { otherDisk, twoDisks } from '../support/disks.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
 import {
   busyProject,
@@ -148,12 +149,9 @@ test('a path with ~, a trailing slash or dots means the same as the plain one', 
   );
 });
 
-test('a move across file systems keeps modes, times and symlinks, and is undone', async (t) => {
+test('a move across file systems keeps modes, times and symlinks, and is undone', twoDisks, async (t) => {
   const box = createSandbox(t);
-  if (!fs.existsSync('/dev/shm') || fs.statSync('/dev/shm').dev === fs.statSync(box.dir).dev)
-    return t.skip('no second file system');
-  const other = fs.mkdtempSync('/dev/shm/rb-');
-  t.after(() => fs.rmSync(other, { recursive: true }));
+  const other = otherDisk(t);
   const { app } = busyProject(box);
   fs.utimesSync(box.write('app/run.sh', 'true', 0o750), 1000, 1000);
   fs.symlinkSync('run.sh', join(app, 'link'));

@@ -1,10 +1,11 @@
 // A full disk, a read-only root, a deleted cwd, no git, and a user who is not root.
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { cli, createSandbox, repository } from '../support/sandbox.ts';
+import { otherUser } from '../support/other-user.ts';
+import { cli, createSandbox } from '../support/sandbox.ts';
 import { busyProject, claudeSession, startSession, userFiles } from '../support/stores.ts';
 
 const HOOKS = [
@@ -150,22 +151,8 @@ test('without git on PATH, a project with worktrees is still moved, and hooks st
 test('a user who is not root installs, carries and undoes, and is refused where they may not write', (t) => {
   const box = createSandbox(t);
   const { sessions } = busyProject(box);
-  for (const name of ['bin', 'dist', 'package.json'])
-    fs.cpSync(join(repository, name), box.path('package', name), { recursive: true });
-  fs.copyFileSync(process.execPath, box.path('package/node'));
   fs.chmodSync(box.write('app/modules/cache/file', '').replace(/\/file$/, ''), 0o555);
-  const user = process.getuid() === 0 ? { uid: 65_534, gid: 65_534 } : {};
-  if (user.uid) execFileSync('chown', ['-R', '65534:65534', box.dir]);
-  const node = fs.existsSync(join(process.execPath, '../../lib/libuv.so'))
-    ? process.execPath
-    : box.path('package/node');
-  const run = (...words: string[]) =>
-    spawnSync(node, [box.path('package/bin/rootbound'), ...words], {
-      ...user,
-      cwd: box.dir,
-      env: box.env,
-      encoding: 'utf8',
-    });
+  const run = otherUser(box);
   for (const words of [
     ['init', '-C', 'app'],
     ['cp', 'app', 'copy'],
