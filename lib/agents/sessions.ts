@@ -57,8 +57,8 @@ export interface Launch {
 
 /** Where an agent's sessions are, whose they are, and how they move and resume. */
 export interface SessionsPart {
-  /** Every session in the agent's store. With `within`, it may leave out those outside these folders. */
-  list(root: Root, within?: string[]): Session[];
+  /** Every session in the agent's store. It may leave out those outside `within`, and those right in `except`. */
+  list(root: Root, within?: string[], except?: string[]): Session[];
   live?(root: Root, sessions: Session[]): LiveSession[];
   carry?: {
     /** Adds writes to the draft, and writes nothing itself. */

@@ -1,17 +1,31 @@
+import { agents } from '../agents/index.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
-import { repositoryOf } from '../checkout/project.ts';
+import { listCheckouts, type Repository, repositoryOf } from '../checkout/project.ts';
+import { foldersOf } from '../sessions/find.ts';
 import { isHeldByCarry } from '../store/barrier.ts';
 import { readConfig } from '../store/config.ts';
+import { readRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
-import { runCarry } from './engine.ts';
-import { project } from './steps/project/index.ts';
+import { exists } from '../system/files.ts';
+import { isAnyUnfinished } from './journal-files.ts';
 
 export interface RemovedWorktreesOptions {
   /** The ids of sessions that are starting or ending, and so may not show as live. */
   busy?: string[];
   dryRun?: boolean;
   warn: (text: string) => void;
+}
+
+/** Nearly always false, and much cheaper than a plan: it reads no session of a checkout that is there. */
+function hasSessionWithoutFolder(root: Root, repository: Repository): boolean {
+  const folders = foldersOf(repository, readRegistry(root));
+  const present = listCheckouts(repository).map(({ path }) => path);
+  return agents.some(
+    ({ sessions }) =>
+      sessions.carry &&
+      sessions.list(root, folders, present).some(({ cwd }) => cwd !== undefined && !exists(cwd)),
+  );
 }
 
 /** Carries the sessions of a project's removed worktrees to its main checkout, and returns their number. */
@@ -22,11 +36,14 @@ export async function bringSessionsHome(
 ): Promise<number> {
   const checkout = findOutermostCheckout(folder);
   if (!checkout || rootStanding(root).kind === 'copy') return 0;
-  const cwd = repositoryOf(checkout).path;
+  const repository = repositoryOf(checkout);
+  const cwd = repository.path;
   if (!readConfig(root, cwd).carry.removedWorktrees) return 0;
+  if (!isAnyUnfinished(root) && !hasSessionWithoutFolder(root, repository)) return 0;
+  const { runProjectCarry } = await import('./project-carry.ts');
   const command = ['carry', '--apply', '-C', cwd];
   try {
-    const { counts } = await runCarry(project, {
+    const { counts } = await runProjectCarry({
       root,
       cwd,
       command,

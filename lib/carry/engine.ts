@@ -4,12 +4,12 @@ import { suggest } from '../store/suggest.ts';
 import { nearestExisting } from '../system/mounts.ts';
 import { describeError, Refusal } from '../system/refusal.ts';
 import type { WriteContext } from '../writes/write.ts';
+import { journalsStamp } from './journal-files.ts';
 import {
   changesIn,
   concerns,
   isUnfinished,
   type Journal,
-  journalsStamp,
   planOf,
   readJournal,
   readJournals,

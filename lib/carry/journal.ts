@@ -1,14 +1,13 @@
 // A journal is two lines of JSON: its progress, and its plan. The first has a fixed width and is overwritten in
 // place, so that progress can be recorded on a full disk.
-import { fsyncSync, rmSync, statSync, writeSync } from 'node:fs';
+import { fsyncSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { parseJsonObject, refuseNewerVersion } from '../formats/json.ts';
 import { parseWith } from '../formats/schema.ts';
 import { contains } from '../paths/containment.ts';
-import { type Root, statePath } from '../store/root.ts';
+import type { Root } from '../store/root.ts';
 import { makePrivateFolder, withFile, writeDurable } from '../system/durable.ts';
-import { namesIn } from '../system/files.ts';
 import { LIMITS } from '../system/limits.ts';
 import { readText } from '../system/read.ts';
 import { describeError, Refusal } from '../system/refusal.ts';
@@ -16,6 +15,7 @@ import { copy } from '../writes/copy.ts';
 import { move } from '../writes/move.ts';
 import { Receipts } from '../writes/receipts.ts';
 import { absolutePath, shiftSchema, type Write } from '../writes/write.ts';
+import { journalNames, journalsFolder } from './journal-files.ts';
 import type { CarryRequest, CarryStep, Plan } from './step.ts';
 import { isTreeWrite } from './whereabouts.ts';
 
@@ -51,8 +51,6 @@ type Progress = Omit<v.InferOutput<typeof progressSchema>, 'version'>;
 
 export type Journal = { file: string } & Progress & v.InferOutput<typeof recordSchema>;
 
-const journalsFolder = (root: Root): string => statePath(root, 'carries');
-
 const header = ({ state, done }: Progress): string =>
   `${JSON.stringify({ version: 1, state, done }).padEnd(HEADER_WIDTH)}\n`;
 
@@ -75,20 +73,6 @@ export const concerns = ({ subjects, shifts = [] }: Journal, folder: string): bo
 export const summariesOf = (plan: Plan): string[] => plan.writes.flatMap(({ summaries }) => summaries);
 
 export const changesIn = (plan: Plan): number => plan.changed ?? summariesOf(plan).length;
-
-/** Oldest first: each name starts with a running number. */
-export const journalNames = (root: Root): string[] =>
-  namesIn(journalsFolder(root))
-    .filter((name) => /^\d+-[\w-]+\.jsonl$/.test(name))
-    .sort();
-
-/** Changes whenever any carry or undo makes progress. */
-export const journalsStamp = (root: Root): string =>
-  journalNames(root)
-    .map(
-      (name) => `${name} ${statSync(join(journalsFolder(root), name), { throwIfNoEntry: false })?.mtimeMs}`,
-    )
-    .join();
 
 export function startJournal(step: string, { root, command, kind }: CarryRequest, plan: Plan): Journal {
   const number = Number.parseInt(journalNames(root).at(-1) ?? '0', 10) + 1;

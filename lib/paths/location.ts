@@ -14,6 +14,8 @@ export interface Location extends StoredLocation {
   readonly boundTo: string;
 }
 
+const NOT_ROOTED = /^$|^\/|\0|(?:^|\/)\.\.(?:\/|$)/;
+
 /** Classifies an absolute path against a root, by real paths. */
 export function locate(path: string, root: string): Location {
   if (!isAbsolute(path)) throw new Refusal(`Cannot classify ${path}: it is not an absolute path.`);
@@ -50,7 +52,7 @@ export function resolveLocation(location: Location): string {
 }
 
 function refuseUnrooted(path: string): void {
-  if (path === '' || path.includes('\0') || isAbsolute(path) || path.split('/').includes('..')) {
+  if (NOT_ROOTED.test(path)) {
     throw new Refusal(
       `${JSON.stringify(path)} cannot be a rooted location: it must be relative, without "..".`,
     );

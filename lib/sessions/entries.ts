@@ -66,8 +66,10 @@ export function addSession(
   const { entry, checkout } = addCheckout(registry, cwd);
   const transcript = locate(path, root.path);
   for (const other of registry.projects.filter((project) => project !== entry)) {
-    other.sessions = other.sessions.filter((session) => !sameLocation(session.transcript, transcript));
+    other.sessions = other.sessions.filter(
+      (session) => session.id !== id || !sameLocation(session.transcript, transcript),
+    );
   }
-  const index = entry.sessions.findIndex((session) => session.agent === agent && session.id === id);
+  const index = entry.sessions.findIndex((session) => session.id === id && session.agent === agent);
   entry.sessions[index === -1 ? entry.sessions.length : index] = { id, agent, transcript, checkout };
 }

@@ -3,7 +3,7 @@ import { agents } from '../agents/index.ts';
 import { projectStanding, publishProject } from '../checkout/project-mark.ts';
 import { findProject } from '../checkout/project.ts';
 import { type Barrier, isHeldByCarry, takeBarrier } from '../store/barrier.ts';
-import { readRegistry, type Registry, registryText, updateRegistry } from '../store/registry.ts';
+import { readRegistry, type Registry, updateRegistry, watchRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
 import { isFolder } from '../system/files.ts';
@@ -32,10 +32,10 @@ export function changeRegistry(
   };
   // Most calls change nothing, and need no lock to find that out.
   const { damage, ...preview } = readRegistry(root);
-  const before = registryText(preview);
+  const hasChanged = watchRegistry(preview);
   catchUpAndChange(preview);
   const warning =
-    damage === undefined && registryText(preview) === before
+    damage === undefined && !hasChanged()
       ? undefined
       : updateRegistry(root, catchUpAndChange, { barrier, rebuild: (registry) => rebuild(root, registry) });
   for (const file of deferred) rmSync(file, { force: true });

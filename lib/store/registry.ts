@@ -48,17 +48,46 @@ export const storedProject = v.object({
 
 type StoredProject = v.InferOutput<typeof storedProject>;
 
-const storedRegistry = v.object({ version: v.literal(1), projects: v.array(storedProject) });
+type StoredSession = StoredProject['sessions'][number];
+
+/** A root can have tens of thousands of sessions, and a schema is too slow to check them at each session start. */
+function isStoredSession(value: unknown): boolean {
+  const { id, agent, transcript, checkout } = (value ?? {}) as Partial<StoredSession>;
+  return (
+    typeof id === 'string' &&
+    typeof agent === 'string' &&
+    typeof transcript?.path === 'string' &&
+    typeof checkout?.path === 'string'
+  );
+}
+
+const storedRegistry = v.object({
+  version: v.literal(1),
+  projects: v.array(
+    v.object({
+      ...storedProject.entries,
+      sessions: v.custom<StoredSession[]>((value) => Array.isArray(value) && value.every(isStoredSession)),
+    }),
+  ),
+});
+
+const storeSession = ({ id, agent, transcript, checkout }: RegisteredSession): StoredSession => ({
+  id,
+  agent,
+  transcript: storeLocation(transcript),
+  checkout: storeLocation(checkout),
+});
 
 export const registryFile = (root: Root): string => statePath(root, 'registry.json');
 
 export const bindProject = (project: StoredProject, root: Root): RegisteredProject => ({
   ...project,
   checkouts: project.checkouts.map((checkout) => bindLocation(checkout, project.path)),
-  sessions: project.sessions.map((session) => ({
-    ...session,
-    transcript: bindLocation(session.transcript, root.path),
-    checkout: bindLocation(session.checkout, project.path),
+  sessions: project.sessions.map(({ id, agent, transcript, checkout }) => ({
+    id,
+    agent,
+    transcript: bindLocation(transcript, root.path),
+    checkout: bindLocation(checkout, project.path),
   })),
 });
 
@@ -77,15 +106,39 @@ export const storeProject = ({
   inode,
   born,
   checkouts: checkouts.map(storeLocation),
-  sessions: sessions.map((session) => ({
-    ...session,
-    transcript: storeLocation(session.transcript),
-    checkout: storeLocation(session.checkout),
-  })),
+  sessions: sessions.map(storeSession),
 });
 
-export const registryText = ({ projects }: Registry): string =>
-  `${JSON.stringify({ version: 1, projects: projects.map(storeProject) }, undefined, 2)}\n`;
+/** Sessions and locations are replaced, never changed, so copies of a registry can share them. */
+const copyOf = (projects: RegisteredProject[]): RegisteredProject[] =>
+  projects.map((project) => ({
+    ...project,
+    checkouts: [...project.checkouts],
+    sessions: [...project.sessions],
+  }));
+
+function isSameProject(a: RegisteredProject, b: RegisteredProject | undefined): boolean {
+  const head = (project: RegisteredProject): string =>
+    JSON.stringify(storeProject({ ...project, sessions: [] }));
+  const isSameSession = (one: RegisteredSession, other = one): boolean =>
+    one === other || JSON.stringify(storeSession(one)) === JSON.stringify(storeSession(other));
+  return (
+    a.sessions.length === b?.sessions.length &&
+    head(a) === head(b) &&
+    a.sessions.every((session, index) => isSameSession(session, b.sessions[index]))
+  );
+}
+
+/** Remembers a registry as it is. The function that it returns tells whether it has changed since. */
+export function watchRegistry(registry: Registry): () => boolean {
+  const before = copyOf(registry.projects);
+  return () =>
+    registry.projects.length !== before.length ||
+    !registry.projects.every((project, index) => isSameProject(project, before[index]));
+}
+
+/** One hook reads the file several times, and parses it once. */
+let lastRead: { file: string; bytes: Buffer; projects: RegisteredProject[] } | undefined;
 
 /** `damage` says why the file could not be read. The registry then counts as empty. */
 export function readRegistry(root: Root): Registry & { damage?: string } {
@@ -94,14 +147,24 @@ export function readRegistry(root: Root): Registry & { damage?: string } {
   if (!bytes) return { projects: [] };
   let stored: Record<string, unknown> | undefined;
   try {
-    stored = parseJsonObject(bytes.toString(), file);
-    return {
-      projects: parseWith(storedRegistry, stored, file).projects.map((project) => bindProject(project, root)),
-    };
+    if (lastRead?.file !== file || !lastRead.bytes.equals(bytes)) {
+      stored = parseJsonObject(bytes.toString(), file);
+      const { projects } = parseWith(storedRegistry, stored, file);
+      lastRead = { file, bytes, projects: projects.map((project) => bindProject(project, root)) };
+    }
+    return { projects: copyOf(lastRead.projects) };
   } catch (error) {
     refuseNewerVersion(stored?.version, 1, file);
     return { projects: [], damage: describeError(error) };
   }
+}
+
+function writeRegistry(file: string, { projects }: Registry): void {
+  const bytes = Buffer.from(
+    `${JSON.stringify({ version: 1, projects: projects.map(storeProject) }, undefined, 2)}\n`,
+  );
+  writeDurable(file, bytes);
+  lastRead = { file, bytes, projects: copyOf(projects) };
 }
 
 export interface RegistryUpdate {
@@ -119,12 +182,12 @@ export function updateRegistry(
 ): string | undefined {
   const file = registryFile(root);
   let warning: string | undefined;
-  let written: string | undefined;
+  let hasChanged = (): boolean => true;
   const adapter: SyncAdapter<Registry> = {
     read() {
       const { damage, ...registry } = readRegistry(root);
       if (damage === undefined) {
-        written = registryText(registry);
+        hasChanged = watchRegistry(registry);
         return registry;
       }
       options.rebuild(registry);
@@ -134,8 +197,7 @@ export function updateRegistry(
       return registry;
     },
     write(registry) {
-      const text = registryText(registry);
-      if (text !== written) writeDurable(file, text);
+      if (hasChanged()) writeRegistry(file, registry);
     },
   };
   const barrier = options.barrier ?? takeBarrier(root, 'writer');

@@ -9,7 +9,7 @@ let steps = JSON.parse(MEANWHILE);
 const { renameSync } = fs;
 
 fs.renameSync = (from, to) => {
-  const due = steps.filter(([pattern]) => new RegExp(pattern).test(`${from} -> ${to}`));
+  const due = steps.filter(([pattern]) => new RegExp(pattern).test([from, to].join(' -> ')));
   steps = steps.filter((step) => !due.includes(step));
   for (const [, command] of due) execSync(command, { env: { ...env, ROOTBOUND_PID: String(process.pid) } });
   return renameSync(from, to);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import type { CarriedSession } from '../../../agents/sessions.ts';
 import { contains } from '../../../paths/containment.ts';
-import { type Location, locate, sameLocation } from '../../../paths/location.ts';
+import { type Location, locate } from '../../../paths/location.ts';
 import { type Shift, shifted, shiftedCwd } from '../../../paths/shift.ts';
 import { addCheckout, addSession, rememberCheckout } from '../../../sessions/entries.ts';
 import { changeRegistry } from '../../../sessions/register.ts';
@@ -60,11 +60,8 @@ function absorb(
   { checkouts, sessions }: Pick<RegisteredProject, 'checkouts' | 'sessions'>,
 ): void {
   for (const checkout of checkouts) rememberCheckout(entry, checkout);
-  entry.sessions.push(
-    ...sessions.filter(
-      ({ transcript }) => !entry.sessions.some((other) => sameLocation(other.transcript, transcript)),
-    ),
-  );
+  const known = new Set(entry.sessions.map(({ transcript }) => transcript.path));
+  entry.sessions = [...entry.sessions, ...sessions.filter(({ transcript }) => !known.has(transcript.path))];
 }
 
 function applyUpdate({ shifts, entries, sessions }: Update, root: Root, registry: Registry): void {
@@ -80,7 +77,12 @@ function applyUpdate({ shifts, entries, sessions }: Update, root: Root, registry
     const relocate = (checkout: Location): Location => locate(shifted(moved, absolute(checkout)), path);
     const content = {
       checkouts: old.checkouts.map(relocate),
-      sessions: old.sessions.map((session) => ({ ...session, checkout: relocate(session.checkout) })),
+      sessions: old.sessions.map(({ id, agent, transcript, checkout }) => ({
+        id,
+        agent,
+        transcript,
+        checkout: relocate(checkout),
+      })),
     };
     if (moves) registry.projects = registry.projects.filter((entry) => entry !== old);
     absorb(
