@@ -24,14 +24,14 @@ interface Layout {
   added: string[];
 }
 
-function holderOf({ commonDir, added }: Layout, path: string): Checkout[] {
+function holderOf({ commonDir, added }: Layout, path: string, anchor = path): Checkout[] {
   const holder = added.some((folder) => contains(folder, path))
     ? undefined
-    : checkoutHolding(commonDir, path);
+    : checkoutHolding(commonDir, anchor);
   return holder && holder.kind !== 'bare' ? [holder] : [];
 }
 
-function changedByFile(layout: Layout, { kind, path }: FileChange): Checkout[] {
+function changedByFile(layout: Layout, { kind, path, anchor }: FileChange): Checkout[] {
   const { commonDir, checkouts, added } = layout;
   const [known = ''] = path.split(UNKNOWN);
   // The unknown rest could lead into any checkout that lies further down, or name an ignored file.
@@ -44,7 +44,7 @@ function changedByFile(layout: Layout, { kind, path }: FileChange): Checkout[] {
       path === join(gitDir, 'index'),
   );
   // All checkouts share the rest of the repository's own folder.
-  return hitWhole.length > 0 || contains(commonDir, path) ? hitWhole : holderOf(layout, path);
+  return hitWhole.length > 0 || contains(commonDir, path) ? hitWhole : holderOf(layout, path, anchor);
 }
 
 function changedByGit(layout: Layout, { action, folder, gitDir, workTree }: GitChange): Checkout[] {

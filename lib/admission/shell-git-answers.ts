@@ -29,8 +29,10 @@ function listWorktrees(checkout: Checkout, isPorcelain: boolean): string | undef
 
 export function askGit(folder: string, [verb, ...args]: string[]): string | undefined {
   const isListing = verb === 'worktree' && /^list( --porcelain)?$/.test(args.join(' '));
-  const checkout = isListing || verb === 'rev-parse' ? findCheckout(folder) : undefined;
+  const asksBranch = verb === 'branch' && args.join(' ') === '--show-current';
+  const checkout = isListing || asksBranch || verb === 'rev-parse' ? findCheckout(folder) : undefined;
   if (!checkout || checkout.kind === 'bare') return undefined;
+  if (asksBranch) return `${branchOf(checkout) ?? ''}\n`;
   const answer = isListing ? listWorktrees(checkout, args.length > 1) : revParse(checkout, folder, args);
   return answer === undefined ? undefined : `${answer}\n`;
 }

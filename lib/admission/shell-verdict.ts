@@ -6,7 +6,7 @@ import { type EditRules, editRules, type EditVerdict, isIgnoredThere } from '../
 import type { FileChange, GitChange } from '../shell/effects.ts';
 import { SOME_FILE } from '../shell/text.ts';
 import type { Root } from '../store/root.ts';
-import { exists, isFolder } from '../system/files.ts';
+import { exists } from '../system/files.ts';
 import type { CheckoutChange } from './shell-changes.ts';
 import { describeStray, type StrayCommand } from './shell-reason.ts';
 
@@ -39,9 +39,7 @@ const didBefore = ({ passed }: Judge, type: string, { path }: Checkout): boolean
 
 /** A folder is judged by a file in it, since `dist/` and `docs/**` are written for those. */
 const isAllowed = ({ rules }: Judge, path: string, checkout: Checkout): boolean =>
-  [path, ...(isFolder(path) ? [join(path, SOME_FILE)] : [])].some((one) =>
-    rules.isAllowed({ path: one, checkout: checkout.path }),
-  );
+  [path, join(path, SOME_FILE)].some((one) => rules.isAllowed({ path: one, checkout: checkout.path }));
 
 async function passesFileChange(
   judge: Judge,

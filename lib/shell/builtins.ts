@@ -116,6 +116,7 @@ export const BUILTINS = byName<Program>({
   '[': ({ args, state, scope }) => flowOf(state, evaluateTest(args.slice(0, -1), state, scope)),
   unset: ({ args, state }) => flowOf(setAll(state, args, []), true),
   'read mapfile readarray getopts': ({ args, state }) => flowOf(setAll(state, args, [UNKNOWN])),
+  let: ({ args, state }) => flowOf(setAll(state, args.join(' ').split(/\W+/), [UNKNOWN])),
   eval: ({ args, state, scope }) => runText(args.join(' '), state, scope),
   trap: ({ args: [action = ''], state, scope }) => {
     // It runs later, in whichever folder the shell is by then.

@@ -133,6 +133,6 @@ export function runCommand(node: Command, before: State, outer: Scope): Flow {
   }
   if (words.length === 0) return flowOf(state, /\$\(|`|[<>]/.test(part) ? undefined : true);
   const site = { part, state, scope };
-  const names = assignments.map(({ name }) => name);
+  const names = [...new Set(assignments.map(({ name }) => name))];
   return restore(callFunction(words, site) ?? runWords(words, site), names, before);
 }

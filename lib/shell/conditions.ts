@@ -1,4 +1,5 @@
 // Works out `test`, `[` and `[[`, so that a branch which will not run is not held against a command.
+// Without the disk, a glob's values are not known, so no test is decided.
 import type { TestExpression } from 'unbash';
 import { patternMatcher } from './patterns.ts';
 import type { Scope } from './scope.ts';
@@ -12,7 +13,7 @@ type Answer = boolean | undefined;
 const not = (answer: Answer): Answer => (answer === undefined ? undefined : !answer);
 
 function unary(operator: string, operand: string, { cwd }: State, { tracer }: Scope): Answer {
-  if (!isKnown(operand)) return undefined;
+  if (!isKnown(operand) || !tracer.disk) return undefined;
   if (operator === '-n' || operator === '-z') return (operand === '') === (operator === '-z');
   const isLinkTest = operator === '-L' || operator === '-h';
   const kind = tracer.disturbed ? undefined : tracer.disk?.kindOf(cwd, operand, !isLinkTest);
@@ -39,7 +40,7 @@ export function evaluateTest(args: string[], state: State, scope: Scope): Answer
   let answer: Answer;
   if (words.length <= 1) answer = unary('-n', first, state, scope);
   if (words.length === 2) answer = unary(first, second, state, scope);
-  if (words.length === 3) answer = binary(first, second, third);
+  if (words.length === 3) answer = scope.tracer.disk && binary(first, second, third);
   return negated ? not(answer) : answer;
 }
 
@@ -49,7 +50,7 @@ export function evaluateExpression(node: TestExpression, state: State, scope: Sc
       return unary(node.operator, expandText(node.operand, state, scope), state, scope);
     case 'TestBinary': {
       const [left, right] = [expandText(node.left, state, scope), expandPattern(node.right, state, scope)];
-      return binary(left, node.operator, right, patternMatcher(right)(left));
+      return scope.tracer.disk && binary(left, node.operator, right, patternMatcher(right)(left));
     }
     case 'TestGroup':
       return evaluateExpression(node.expression, state, scope);

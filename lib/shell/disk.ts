@@ -45,6 +45,16 @@ export class Disk {
     return this.entryBefore(path);
   }
 
+  /** The longest start of a path that consists of real folders before the command starts. */
+  anchorOf(path: string): string {
+    let anchor = '/';
+    for (const name of path.split('/')) {
+      if (this.entryBefore(join(anchor, name)).kind !== 'folder') break;
+      anchor = join(anchor, name);
+    }
+    return anchor;
+  }
+
   /** Notes that the command replaces whatever is at a real path. */
   plan(path: string, entry: Entry): void {
     this.#planned.set(path, entry);

@@ -14,6 +14,8 @@ export interface FileChange {
   kind: 'write' | 'make-folder' | 'fill-folder' | 'delete';
   /** A real path, which may end in a part that is not known. */
   path: string;
+  /** The nearest folder at or above it that is there now. No symlink lies on the way, as one may to `path`. */
+  anchor: string;
   typed: string;
 }
 

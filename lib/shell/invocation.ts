@@ -52,7 +52,7 @@ function change(site: Site, kind: FileChange['kind'], typed: string, entry?: Ent
   const { disk } = site.scope.tracer;
   if (path === undefined || !disk) return;
   const wasThere = !isKnown(path) || disk.entryBefore(path).kind !== 'missing';
-  if (kind !== 'delete' || wasThere) record(site, { kind, path, typed });
+  if (kind !== 'delete' || wasThere) record(site, { kind, path, anchor: disk.anchorOf(path), typed });
   if (entry && isKnown(path)) disk.plan(path, entry);
 }
 

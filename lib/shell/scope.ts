@@ -27,6 +27,8 @@ export interface Scope {
   source: string;
   /** How many functions, wrappers and nested shells lie around it. */
   depth: number;
+  /** How many substitutions lie around it. The parser reads each one's text again. */
+  substitutions: number;
   input: Stream;
   print(output: Stream): void;
   /** The background jobs that `wait` waits for. */
@@ -76,7 +78,7 @@ export function captured(scope: Scope, run: (scope: Scope) => void): Stream {
 
 /** Runs text as a script in the given shell. Text with a syntax error in it proves nothing. */
 export function runText(text: string, state: State, scope: Scope): Flow {
-  if (scope.depth >= MAX_DEPTH) return flowOf(state);
+  if (scope.depth >= (isExhausted(scope) ? 1 : MAX_DEPTH)) return flowOf(state);
   const script = scope.tracer.parse(text);
   const muted = scope.muted || (script.errors?.length ?? 0) > 0;
   return scope.tracer.walk(script, state, { ...scope, source: text, depth: scope.depth + 1, muted });

@@ -22,6 +22,7 @@ export interface Flow {
 }
 
 const MAX_VARIABLES = 500;
+const MAX_ELEMENTS = 1000;
 
 export const newShell = (cwd: string, environment: Map<string, readonly string[]>): State => ({
   cwd,
@@ -45,7 +46,8 @@ export const valueOf = (state: State, name: string): string => valuesOf(state, n
 
 export function assign(state: State, name: string, values: readonly string[]): State {
   if (state.variables.size >= MAX_VARIABLES && !state.variables.has(name)) return state;
-  return { ...state, variables: new Map(state.variables).set(name, values) };
+  const kept = values.length > MAX_ELEMENTS ? [UNKNOWN] : values;
+  return { ...state, variables: new Map(state.variables).set(name, kept) };
 }
 
 export const exportName = (state: State, name: string): State =>

@@ -1,5 +1,5 @@
 // Works out what a command line will run, in which folder, and what it writes, without running any of it.
-import { parse } from 'unbash';
+import { parse as parseBash, type ParsedScript } from 'unbash';
 import { Disk } from './disk.ts';
 import type { Trace } from './effects.ts';
 import { type AskGit, noJumps, type Tracer } from './scope.ts';
@@ -13,6 +13,18 @@ export interface Surroundings {
   /** The only variable that is taken on trust: a hook's environment is not the shell's. */
   home: string | undefined;
   askGit?: AskGit;
+}
+
+const MAX_OPEN_EXPANSIONS = 64;
+
+/** The parser reads the text again for each open `$(` or `${`, which takes seconds when there are thousands. */
+function parse(text: string): ParsedScript {
+  let open = 0;
+  for (const { 0: mark, index } of text.matchAll(/\$[({]|[)}]/g)) {
+    open = mark.length === 2 ? open + 1 : Math.max(open - 1, 0);
+    if (open > MAX_OPEN_EXPANSIONS) return parseBash(text.slice(0, index));
+  }
+  return parseBash(text);
 }
 
 /** With no surroundings it reads only the text, and so finds runs but no effects. */
@@ -34,6 +46,7 @@ export function traceCommand(command: string, surroundings?: Surroundings): Trac
       tracer,
       source: command,
       depth: 0,
+      substitutions: 0,
       input: unknownStream,
       print: () => {},
       jobs: [],

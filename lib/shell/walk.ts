@@ -86,7 +86,7 @@ function walkCase({ word, items }: Case, state: State, scope: Scope): Flow {
   const flows: Flow[] = [];
   for (const { pattern, body, terminator } of items) {
     const patterns = pattern.map((one) => expandPattern(one, state, scope));
-    const isDecided = flows.length === 0 && [subject, ...patterns].every(isKnown);
+    const isDecided = scope.tracer.disk && flows.length === 0 && [subject, ...patterns].every(isKnown);
     if (isDecided && !patterns.some((one) => patternMatcher(one)(subject))) continue;
     if (isDecided && (terminator ?? ';;') === ';;') return walk(body, state, scope);
     flows.push(walk(body, state, uncertain(scope)));

@@ -2,7 +2,7 @@
 import { forEachChild } from 'unbash';
 import type { ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { escapePattern, hasWildcard, patternMatcher, unescapePattern } from './patterns.ts';
-import { captured, inSubshell, type Scope } from './scope.ts';
+import { captured, inSubshell, MAX_DEPTH, type Scope } from './scope.ts';
 import { type State, valueOf, valuesOf } from './state.ts';
 import { isKnown, type Stream, UNKNOWN } from './text.ts';
 
@@ -13,8 +13,8 @@ const MAX_TRIMMED = 1024;
 const BREAK = '\0';
 
 export function substitute(script: ParsedScript | undefined, state: State, scope: Scope): Stream {
-  if (!script) return () => UNKNOWN;
-  const inner = { ...scope, source: script.source ?? scope.source };
+  if (!script || scope.substitutions >= MAX_DEPTH) return () => UNKNOWN;
+  const inner = { ...scope, source: script.source ?? scope.source, substitutions: scope.substitutions + 1 };
   return captured(inner, (capturing) =>
     inSubshell(state, capturing, (subshell) => scope.tracer.walk(script, state, subshell)),
   );

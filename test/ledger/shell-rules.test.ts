@@ -25,6 +25,7 @@ test('a selected command is found wherever a shell would run it', () => {
     'cat <<EOF\n$(git push)\nEOF',
     'ship() { git push "$@"; }; ship origin',
     'G=git; $G push',
+    'for d in */; do [ "$d" = app/ ] && git push; done',
     'git remote | xargs -n 1 git push',
     'git remote | while read -r name; do git push "$name"; done',
     'find . -name .git -execdir git push \\;',

@@ -98,7 +98,8 @@ export const SUBCOMMANDS = byName<Subcommand>({
   clean: {
     valued: '-e --exclude',
     unless: DRY_RUN,
-    actions: ({ operands }) => change({ state: false, paths: operands }),
+    actions: (options) =>
+      options.has('-f --force') ? change({ state: false, paths: options.operands }) : [],
   },
   stash: {
     valued: '-m --message',

@@ -50,7 +50,9 @@ function answer(call: Invocation, words: string[]): string | undefined {
   const listsFiles = /^(ls-files|diff .*--name-only|grep (.* )?-l)\b/.test(words.join(' '));
   if (listsFiles) return `${SOME_FILE}\n`;
   const folder = resolvePath(call, '.');
-  return folder !== undefined && isKnown(folder) ? call.scope.tracer.askGit?.(folder, words) : undefined;
+  const { disk, askGit } = call.scope.tracer;
+  // A folder that is not there yet may become a checkout of its own.
+  return folder && disk?.entryBefore(folder).kind === 'folder' ? askGit?.(folder, words) : undefined;
 }
 
 function recordActions(call: Invocation, actions: GitAction[], words: string[], global?: Options): void {
@@ -103,6 +105,9 @@ export const git: Program = (outer) => {
   recordOutputs(call, verb, args);
   const actions = verb === 'worktree' ? worktree(call, args) : (subcommand?.actions(options) ?? []);
   recordActions(call, actions, global.operands, global);
+  const [action] = actions;
+  if (action?.type === 'switch' && answer(call, ['branch', '--show-current']) === `${action.name}\n`)
+    return flowOf(outer.state, true);
   return flowAfter(outer, actions, options);
 };
 
