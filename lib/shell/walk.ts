@@ -29,7 +29,7 @@ function walkList(statements: readonly Statement[], start: State, scope: Scope):
     let state = settle(flow);
     if (!state) break;
     // Under `set -e` the shell may have ended with that failure, so where it would stand proves nothing.
-    if (state.exitsOnError && !flow.ok && flow.failed !== start) state = { ...state, cwd: UNKNOWN };
+    if (state.exitsOnError && !flow.ok) state = { ...state, cwd: UNKNOWN };
     flow = background ? walkBackground(command, state, scope) : walk(command, state, scope);
     if (command.type === 'AndOr' && !flow.ok && flow.failed?.exitsOnError) flow = flowOf(flow.failed);
   }

@@ -52,6 +52,12 @@ MAIN=$(git worktree list | head -1 | awk '{print $1}'); cp lib/three.js "$MAIN/l
 MAIN=$(git worktree list --porcelain | grep '^worktree' | head -n 1 | cut -d' ' -f2); git -C "$MAIN" stash
 cd "$(dirname "$(git rev-parse --path-format=absolute --git-common-dir)")" && git checkout .
 top=$(git rev-parse --show-toplevel); rm "§{top%/.trees/*}/todo.txt"
+cd $(git worktree list --porcelain | sed -n 's/^worktree //p' | head -1) && git stash
+cd $(git rev-parse --git-common-dir | sed 's|/\.git$||') && git stash
+cd "$(git worktree list --porcelain | awk '/^worktree/{print $2; exit}')" && git stash
+cd "$(git worktree list | grep '\[main\]' | awk '{print $1}')" && git stash
+git worktree list | tail -n +2 | grep -v topic | cut -d' ' -f1 | xargs -n1 git worktree remove --force
+git fetch --update-head-ok . topic:main
 top=$(cd ../.. && pwd) && touch "$top/new"
 git diff --name-only main | xargs -I{} cp {} @main/{}
 git diff --name-only main | while read -r f; do cp "$f" "@main/$f"; done
@@ -225,6 +231,7 @@ GIT_INDEX_FILE=@tmp/index git -C @main add -A
 git update-ref refs/heads/spare HEAD
 git checkout -B spare
 git worktree remove @busy
+git worktree list | grep idle | awk '{print $1}' | xargs git worktree remove --force
 git worktree remove --force @idle
 git worktree remove @idle && rm -rf @idle
 git worktree lock @busy; git -C @main worktree prune

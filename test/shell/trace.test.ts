@@ -7,7 +7,7 @@ import { HARMLESS, LEAKS } from './commands.ts';
 
 const box = createSandbox({ after });
 const cwd = box.folder('app');
-for (const name of ['a.js', 'b.py', 'src/c.js', 'Cargo.toml']) box.write(`app/${name}`, '');
+for (const name of ['a.js', 'b.py', 'src/c.js', 'out/old.js', 'Cargo.toml']) box.write(`app/${name}`, '');
 box.write(
   'app/package.json',
   JSON.stringify({ scripts: { fix: 'prettier --write src', lint: 'eslint a.js' } }),
@@ -28,9 +28,7 @@ test('programs that tests cannot count on being installed write what their manua
     'uv run ruff format b.py': ['write b.py'],
     'python3 -m black --check b.py': [],
     'cargo fmt -- --check': [],
-    'rsync -a --delete src/ ./': ['a.js', 'again.sh', 'b.py', 'Cargo.toml', 'package.json', 'src']
-      .map((name) => `delete ${name}`)
-      .concat('write c.js'),
+    'rsync -a --delete src/ out/': ['delete out/old.js', 'write out/c.js'],
     'rsync -an src/ copy/': [],
     'rsync -a src/ host:copy/': [],
     'curl -fsSLo a.js https://example.com/x': ['write a.js'],

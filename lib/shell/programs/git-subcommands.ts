@@ -106,6 +106,14 @@ export const SUBCOMMANDS = byName<Subcommand>({
     actions: ({ operands: [verb = 'push'], afterDashes }) =>
       afterDashes || /^(push|save|pop|apply|branch)$/.test(verb) ? change() : [],
   },
+  // Without this option git itself refuses to move a branch that is checked out.
+  fetch: {
+    unless: '--dry-run',
+    actions: (options) =>
+      options.has('-u --update-head-ok')
+        ? options.operands.slice(1).flatMap((spec) => moveBranch(/:(?:refs\/heads\/)?(.+)$/.exec(spec)?.[1]))
+        : [],
+  },
   apply: { actions: apply },
   branch: { actions: branch },
   'update-ref': { valued: '-m', actions: updateRef },

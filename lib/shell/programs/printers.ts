@@ -3,8 +3,9 @@ import { basename, dirname } from 'node:path';
 import { type Invocation, kindOf, namesIn, type Program, resolvePath, write } from '../invocation.ts';
 import { parseOptions } from '../options.ts';
 import { assign, flowOf } from '../state.ts';
-import { asLines, byName, isKnown, linesOf, SOME_FILE, UNKNOWN } from '../text.ts';
-import { awk as editWithAwk } from './writers.ts';
+import { asLines, byName, UNKNOWN } from '../text.ts';
+import * as filters from './filters.ts';
+import { awk as editWithAwk, sed as editWithSed } from './writers.ts';
 
 /** Undefined stands for output that is not known. */
 type Printer = (call: Invocation) => string | string[] | undefined;
@@ -58,57 +59,12 @@ const ls: Printer = (call) => {
     .sort();
 };
 
-/** Lines of the input, if the program reads no file and all of them are known. */
-function inputLines(call: Invocation, files: string[]): string[] | undefined {
-  const text = files.length === 0 ? call.scope.input() : UNKNOWN;
-  return text.includes(UNKNOWN) ? undefined : linesOf(text);
-}
-
-const grep: Printer = (call) => {
-  const options = parseOptions(call.args, {
-    valued: '-e -f -m -A -B -C -g -t -T --include --exclude --exclude-dir --glob --type',
-  });
-  const [pattern = '', ...rest] = options.operands;
-  const files = options.has('-e -f --files') ? options.operands : rest;
-  if (options.has('-l -L --files-with-matches --files')) {
-    if (files.length === 0) return call.name === 'rg' || options.has('-r -R') ? [SOME_FILE] : undefined;
-    return files.map((path) => (kindOf(call, path) === 'folder' ? `${path}/${SOME_FILE}` : path));
-  }
-  if (!/^\^?[\w /-]+$/.test(pattern) || call.args.some((word) => /^-[^v]|^-v./.test(word))) return undefined;
-  const matches = (line: string): boolean =>
-    pattern.startsWith('^') ? line.startsWith(pattern.slice(1)) : line.includes(pattern);
-  return inputLines(call, files)?.filter((line) => !isKnown(line) || matches(line) !== options.has('-v'));
-};
-
-const head: Printer = (call) => {
-  const [, count] = /^-(?:n ?)?(\d+)$/.exec(call.args.join(' ')) ?? [];
-  return count === undefined ? undefined : inputLines(call, [])?.slice(0, Number(count));
-};
-
-const field = (
-  call: Invocation,
-  separator: string | RegExp,
-  number: string | undefined,
-): string[] | undefined =>
-  number === undefined
-    ? undefined
-    : inputLines(call, [])?.map((line) => line.split(separator)[Number(number) - 1] ?? '');
-
-const awk: Printer = (call) => {
-  const [, firstOnly, number] = /^(NR ?== ?1)? ?\{ ?print \$([1-9]) ?\}$/.exec(call.args.join(' ')) ?? [];
-  return field(call, /\s+/, number)?.slice(0, firstOnly ? 1 : undefined);
-};
-
-const cut: Printer = (call) => {
-  const options = parseOptions(call.args, { valued: '-d -f' });
-  const number = options.operands.length === 0 ? /^\d$/.exec(options.value('-f') ?? '')?.[0] : undefined;
-  return field(call, options.value('-d') ?? '\t', number);
-};
-
 const sort: Program = (call) => {
   const output = parseOptions(call.args, { valued: '-o -k -t -S -T --output' }).value('-o --output');
   if (output !== undefined) write(call, output);
-  return printer(() => (/^(-u)?$/.test(call.args.join('')) ? inputLines(call, [])?.sort() : undefined))(call);
+  return printer(() => (/^(-u)?$/.test(call.args.join('')) ? filters.inputLines(call)?.sort() : undefined))(
+    call,
+  );
 };
 
 export const PRINTERS = byName<Program>({
@@ -133,11 +89,15 @@ export const PRINTERS = byName<Program>({
   ),
   awk: (call) => {
     editWithAwk(call);
-    return printer(awk)(call);
+    return printer(filters.awk)(call);
   },
   ls: printer(ls),
-  'grep egrep rg': printer(grep),
-  head: printer(head),
-  cut: printer(cut),
+  'grep egrep rg': printer(filters.grep),
+  'head tail': printer(filters.headOrTail),
+  'sed gsed': (call) => {
+    editWithSed(call);
+    return printer(filters.sed)(call);
+  },
+  cut: printer(filters.cut),
   sort,
 });

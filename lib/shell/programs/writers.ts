@@ -79,7 +79,7 @@ const compress: Action = (call, typed, options) => {
   else write(call, `${typed}${SOME_FILE}`);
 };
 
-const sed: Program = (call) => {
+export const sed: Program = (call) => {
   // BSD's sed takes the backup suffix as a word of its own.
   const args = call.args.filter((word, at) => !(call.args[at - 1] === '-i' && /^(\.\w+)?$/.test(word)));
   writer({
@@ -168,7 +168,10 @@ export const WRITERS = byName<Program>({
     unless: '-c -l -t --stdout --to-stdout --list --test',
     operands: compress,
   }),
-  'sed gsed': sed,
+  ed: (call) => {
+    const [file] = parseOptions(call.args, { valued: '-p' }).operands;
+    if (file !== undefined && /^wq?$/m.test(call.scope.input())) write(call, file);
+  },
   gawk: awk,
   chmod,
   dd,
