@@ -44,7 +44,7 @@ test('programs that tests cannot count on being installed write what their manua
     const found = trace(command).effects.map(
       (effect) => `${effect.kind} ${effect.path.slice(cwd.length + 1)}`,
     );
-    assert.deepEqual(found.sort(), expected.sort(), command);
+    assert.deepEqual(found, expected, command);
   }
 });
 
@@ -69,7 +69,7 @@ test('a command that would never end, or grow without bound, is traced to its en
 test('no text makes it throw', () => {
   const commands = [...LEAKS, ...HARMLESS].map((command) => command.replace(/@(main|own)/g, cwd));
   const words = [...new Set(commands.flatMap((command) => command.split(' ')))];
-  const marks = [...'\n\0\\\'"`$(){}[]<>&|;#~*=', 'constructor', '__proto__', '\uE000', ''];
+  const marks = [...'\n\0\\\'"`$(){}[]<>&|;#~*='.split(''), 'constructor', '__proto__', '\uE000', ''];
   const piece = fc.oneof(fc.constantFrom(...words), fc.constantFrom(...marks), fc.constantFrom(...commands));
   const property = fc.property(
     fc.array(piece, { maxLength: 8 }),
