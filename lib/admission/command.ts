@@ -1,5 +1,5 @@
-import { mayBeSelected } from '../ledger/default-rules.ts';
-import type { SelectedCommand } from '../ledger/shell-rules.ts';
+import { mayBeSelected, selectBareCommand } from '../ledger/default-rules.ts';
+import type { SelectedCommand } from '../ledger/rule-match.ts';
 import { type Config, readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 
@@ -21,7 +21,8 @@ function configIn(root: Root, folder: string): { config?: Config; configError?: 
 /** What the settings say of a command that starts in `folder`, whichever entrance it came by. */
 export async function judgeCommand(root: Root, command: string, folder: string): Promise<CommandJudgement> {
   const { config, configError } = configIn(root, folder);
-  if (!mayBeSelected(command, config)) return { selected: undefined, configError };
+  const bare = selectBareCommand(command, config);
+  if (bare || !mayBeSelected(command, config)) return { selected: bare, configError };
   const { selectCommand } = await import('../ledger/shell-rules.ts');
   return { selected: selectCommand(command, config), configError };
 }

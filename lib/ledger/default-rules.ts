@@ -1,5 +1,6 @@
 // What can be said of a command without the parser, which is slow to load.
 import type { Config } from '../store/config.ts';
+import { matchesRule, type SelectedCommand } from './rule-match.ts';
 
 /** Each program here costs a process for every command that the client cannot see through, so there are few. */
 export const DEFAULT_RULES = [
@@ -32,4 +33,14 @@ export function mayBeSelected(command: string, config?: Pick<Config, 'once'>): b
   if (!LITERAL.test(command)) return true;
   const unquoted = command.replace(/["']/g, '');
   return (config?.once.commands ?? DEFAULT_RULES).some((rule) => unquoted.includes(lastWordOf(rule) ?? ''));
+}
+
+/** The answer for one command of bare words that a default rule selects. Undefined leaves it to the parser. */
+export function selectBareCommand(
+  command: string,
+  config?: Pick<Config, 'once'>,
+): SelectedCommand | undefined {
+  if (config?.once.commands || !/^\w[\w./-]*( [\w./:=@+-]+)+$/.test(command)) return undefined;
+  const rule = DEFAULT_RULES.find((candidate) => matchesRule(candidate.split(' '), command.split(' ')));
+  return rule === undefined ? undefined : { rule, detached: false };
 }

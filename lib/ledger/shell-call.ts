@@ -6,7 +6,7 @@ import { realPath } from '../system/files.ts';
 import { type CallSlot, commandDigest, slotFor, twinsOf } from './call.ts';
 import { duplicate, held, isUnderway, uncommitted } from './denial.ts';
 import { applyOutcome, reconcile } from './reconcile.ts';
-import type { SelectedCommand } from './shell-rules.ts';
+import type { SelectedCommand } from './rule-match.ts';
 import type { Slot } from './slot.ts';
 import { withExistingTable, withTable } from './table.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { mayBeSelected } from '../../lib/ledger/default-rules.ts';
+import { mayBeSelected, selectBareCommand } from '../../lib/ledger/default-rules.ts';
 import { selectCommand } from '../../lib/ledger/shell-rules.ts';
 import { seeded } from '../support/property.ts';
 
@@ -41,4 +41,19 @@ test('and over none that the parser would select', () => {
     seeded(1500),
   );
   assert.ok(selected > 30, `${selected} selected`);
+});
+
+test('a command of bare words gets the answer that the parser would give', () => {
+  for (const command of [
+    'git push',
+    'git -C . push origin HEAD:main',
+    'gh pr merge 7 --squash',
+    'npm publish --tag=next',
+  ]) {
+    assert.ok(selectCommand(command));
+    assert.deepEqual(selectBareCommand(command), selectCommand(command));
+  }
+  for (const command of ['git stash push', 'git push --dry-run', 'git push &', 'X=1 git push'])
+    assert.equal(selectBareCommand(command), undefined);
+  assert.equal(selectBareCommand('git push', { once: { tools: [], commands: [] } }), undefined);
 });
