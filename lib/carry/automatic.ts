@@ -1,6 +1,7 @@
 import { agents } from '../agents/index.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { listCheckouts, type Repository, repositoryOf } from '../checkout/project.ts';
+import { addDeferred } from '../sessions/deferred.ts';
 import { foldersOf } from '../sessions/find.ts';
 import { isHeldByCarry } from '../store/barrier.ts';
 import { readConfig } from '../store/config.ts';
@@ -19,7 +20,9 @@ export interface RemovedWorktreesOptions {
 
 /** Nearly always false, and much cheaper than a plan: it reads no session of a checkout that is there. */
 function hasSessionWithoutFolder(root: Root, repository: Repository): boolean {
-  const folders = foldersOf(repository, readRegistry(root));
+  const registry = readRegistry(root);
+  addDeferred(registry, root);
+  const folders = foldersOf(repository, registry);
   const present = listCheckouts(repository).map(({ path }) => path);
   return agents.some(
     ({ sessions }) =>
