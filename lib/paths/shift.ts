@@ -47,7 +47,7 @@ export function shiftedCwd(shifts: readonly Shift[], cwd: string): string {
 export function shiftedJson<T>(shifts: readonly Shift[], value: T): T {
   if (typeof value === 'string') {
     return value.replace(
-      /^(--?[\w-]+=)?(\/.*)$/s,
+      /^(--?[\w-]+=)?((?:\/|\\\\|[a-z]:[\\/]).*)$/is,
       (_, option = '', path: string) => option + shifted(shifts, path),
     ) as T;
   }

@@ -1,6 +1,7 @@
 import { abandonCarry } from '../../carry/abandon.ts';
 import { runCarry } from '../../carry/engine.ts';
 import { stepNamed, steps } from '../../carry/steps/index.ts';
+import { portablePath } from '../../paths/windows.ts';
 import { agentOption } from '../agent-option.ts';
 import { agentWords, concludeCarry, retiredOption } from '../carrying.ts';
 import { defineCommand, jsonOption } from '../command.ts';
@@ -34,7 +35,7 @@ export const command = defineCommand({
       }),
   async run({ step, apply = false, agent: agents, retired = false, abandon, json, ...typed }, context) {
     const { root, cwd } = context;
-    const from = typed.from === undefined ? undefined : context.path(typed.from);
+    const from = typed.from === undefined ? undefined : context.path(portablePath(typed.from));
     const words = [
       'carry',
       ...(step === 'project' ? [] : [step]),

@@ -9,7 +9,7 @@ import { LIMITS } from '../../../system/limits.ts';
 import { readBytes } from '../../../system/read.ts';
 import { appendLines } from '../../../writes/append.ts';
 import { replace } from '../../../writes/replace.ts';
-import { pathField } from '../../fields.ts';
+import { pathField, textField } from '../../fields.ts';
 import type { CarriedSession, CarryOrder } from '../../sessions.ts';
 import { slugFolder } from './slug.ts';
 import { readBinding } from './transcript.ts';
@@ -38,7 +38,7 @@ function newBinding(shifts: Shift[], { cwd }: Candidate, file: OpenFile): Line |
 function carrySubagents({ shifts, draft }: CarryOrder, from: string, to: string): void {
   for (const name of namesIn(join(from, 'subagents')).filter((entry) => entry.endsWith('.meta.json'))) {
     const meta = parseLine(readBytes(join(from, 'subagents', name), LIMITS.dataFile)?.toString() ?? '');
-    const worktree = pathField(meta?.worktreePath);
+    const worktree = textField(meta?.worktreePath);
     if (
       worktree === undefined ||
       shiftOf(shifts, worktree)?.removed !== undefined ||

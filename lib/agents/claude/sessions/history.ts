@@ -11,14 +11,15 @@ import { readBytes } from '../../../system/read.ts';
 import { rewriteSharedLines, splitLines } from '../../../system/shared-lines.ts';
 import { plural } from '../../../system/text.ts';
 import { absolutePath, defineWrite } from '../../../writes/write.ts';
-import { pathField } from '../../fields.ts';
+import { textField } from '../../fields.ts';
 import type { CarryOrder } from '../../sessions.ts';
 
 /** Lines are known by a digest, so that the journal holds no prompt and `undo` touches no other line. */
 const change = v.object({
   before: v.string(),
   after: v.string(),
-  from: absolutePath,
+  /** As it was written, which may be a Windows path. */
+  from: v.string(),
   to: absolutePath,
   copy: v.boolean(),
 });
@@ -61,7 +62,7 @@ export const promptHistory = defineWrite(
 );
 
 function changeOf(shifts: Shift[], line: string): Change[] {
-  const from = pathField(parseLine(decode(line))?.project);
+  const from = textField(parseLine(decode(line))?.project);
   const shift = from === undefined ? undefined : shiftOf(shifts, from);
   if (from === undefined || !shift || !line.endsWith('\n')) return [];
   const to = shiftedCwd(shifts, from);

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
 import { shiftedCwd, shiftOf } from '../../../paths/shift.ts';
+import { portablePath } from '../../../paths/windows.ts';
 import { isFolder, namesIn } from '../../../system/files.ts';
 import { sameContent } from '../../../system/tree.ts';
 import type { Draft } from '../../../writes/draft.ts';
@@ -34,7 +35,7 @@ export function carryMemory(order: CarryOrder, projectKeys: string[], carried: C
   const taken = new Set(carried.map(({ before }) => before.transcript));
   const done = new Set<string>();
   const staying = new Set(projectKeys.filter((key) => !shiftOf(shifts, key)).map(slugOf));
-  for (const path of new Set(known)) {
+  for (const path of new Set(known.map(portablePath))) {
     const shift = shiftOf(shifts, path);
     const [from, to] = [slugFolder(root, path), slugFolder(root, shiftedCwd(shifts, path))];
     if (!shift || from === to || done.has(from) || !isFolder(join(from, 'memory'))) continue;

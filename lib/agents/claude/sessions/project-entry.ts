@@ -18,7 +18,8 @@ type Entry = Record<string, unknown>;
 const entry = v.record(v.string(), v.unknown());
 
 const changeSchema = v.object({
-  from: absolutePath,
+  /** As it was written, which may be a Windows path. */
+  from: v.string(),
   to: absolutePath,
   /** The old entry as it was, and with its paths shifted. */
   source: entry,

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { nativePath } from '../../../paths/windows.ts';
 import { claudeFolder, type Root } from '../../../store/root.ts';
 
 const LONGEST = 200;
@@ -7,7 +8,8 @@ const LONGEST = 200;
 export const slugPrefix = (path: string): string => path.replace(/[^a-zA-Z0-9]/g, '-').slice(0, LONGEST);
 
 /** The name of the folder in which Claude Code keeps a real path's sessions. Different paths can share one. */
-export function slugOf(path: string): string {
+export function slugOf(folder: string): string {
+  const path = nativePath(folder);
   if (path.length <= LONGEST) return slugPrefix(path);
   let hash = 0;
   for (let index = 0; index < path.length; index++) hash = (Math.imul(31, hash) + path.charCodeAt(index)) | 0;

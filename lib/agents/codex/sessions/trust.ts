@@ -43,7 +43,7 @@ function appended(text: string, table: string, to: string): string | undefined {
 /** With a `table`, that text is appended. Without one, the key is renamed. */
 const schema = v.object({
   file: absolutePath,
-  from: absolutePath,
+  from: v.string(),
   to: absolutePath,
   table: v.optional(v.string()),
 });

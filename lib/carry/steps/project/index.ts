@@ -2,6 +2,7 @@
 import { agents as allAgents, selectAgents } from '../../../agents/index.ts';
 import type { CarriedSession, Session } from '../../../agents/sessions.ts';
 import { type Shift, shiftOf } from '../../../paths/shift.ts';
+import { isWindowsPath } from '../../../paths/windows.ts';
 import { addDeferred } from '../../../sessions/deferred.ts';
 import { allSessions } from '../../../sessions/find.ts';
 import { describeShift } from '../../../sessions/origin.ts';
@@ -119,7 +120,9 @@ function plan(request: CarryRequest): Plan {
 
   const tree = readTree(situation.shifts, situation.pending);
   const within = foldersToScan(request, situation, tree, registry);
-  const sessions = within.length > 0 ? agents.flatMap((agent) => agent.sessions.list(root, within)) : [];
+  // A store files a Windows path in whatever letter case it was typed, so its name narrows nothing.
+  const narrowed = within.some(isWindowsPath) ? undefined : within;
+  const sessions = within.length > 0 ? agents.flatMap((agent) => agent.sessions.list(root, narrowed)) : [];
   const shifts = [...situation.shifts, ...findRemoved(request, situation, registry, sessions, draft)];
   if (automatic && shifts.length === 0) return finishPlan(request, [], draft, []);
 
