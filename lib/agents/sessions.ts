@@ -6,6 +6,7 @@ import type { Draft } from '../writes/draft.ts';
 import type { WriteKind } from '../writes/write.ts';
 import type { Cleanup } from './cleanup.ts';
 import type { ConversationReader } from './conversation.ts';
+import type { Travel } from './travel.ts';
 
 export interface Session {
   agent: string;
@@ -81,6 +82,8 @@ export interface SessionsPart {
   idPrefix?: string;
   /** For `why` and search. Loaded on demand, like `cleanup`, because session hooks need neither. */
   conversation?(): Promise<ConversationReader>;
+  /** For `export` and `import`. Its own kinds of write go in `carry.kinds`. */
+  travel?(): Promise<Travel>;
   /** Only for a client that deletes old sessions. */
   cleanup?(): Promise<Cleanup>;
 }
