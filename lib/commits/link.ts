@@ -5,7 +5,7 @@ import type { Root } from '../store/root.ts';
 import { exists } from '../system/files.ts';
 import { LIMITS } from '../system/limits.ts';
 import { readBytes } from '../system/read.ts';
-import { type Link, linkLine } from './links.ts';
+import { type Committer, linkLine } from './links.ts';
 import { addToNotes } from './notes.ts';
 
 /** The commits that were picked or squashed, from what the dispatcher copied of git's own files. */
@@ -21,7 +21,7 @@ export function linkCommit(
   place: GitPlace,
   commit: string,
   originsFile: string,
-  sessions: Omit<Link, 'times'>[],
+  sessions: Committer[],
 ): void {
   const times = [new Date().toISOString()];
   const lines = sessions.map((session) => linkLine({ ...session, times }));
@@ -29,11 +29,7 @@ export function linkCommit(
 }
 
 /** Classifies the sessions' transcripts into the registry. Returns warnings. */
-export async function registerLinked(
-  root: Root,
-  cwd: string,
-  sessions: Omit<Link, 'times'>[],
-): Promise<string[]> {
+export async function registerLinked(root: Root, cwd: string, sessions: Committer[]): Promise<string[]> {
   const registered =
     sessions.length > 0 ? readRegistry(root).projects.flatMap((project) => project.sessions) : [];
   const unknown = sessions.filter(

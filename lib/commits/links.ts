@@ -9,6 +9,8 @@ export interface Link {
   times: string[];
 }
 
+export type Committer = Omit<Link, 'times'>;
+
 export const linkLine = (link: Link): string => JSON.stringify({ version: 1, ...link });
 
 /** Undefined for a line that a person or a later release wrote. Notes can be fetched, so nothing is taken on trust. */
@@ -37,7 +39,7 @@ export function mergeNotes(notes: string[]): string {
 }
 
 /** The sessions that the dispatcher found in the environment, from its arguments of the form `agent=ID`. */
-export const sessionsInArguments = (words: string[]): Omit<Link, 'times'>[] =>
+export const sessionsInArguments = (words: string[]): Committer[] =>
   words.flatMap((word) => {
     const [, agent, session] = /^([^=]+)=(.*)$/.exec(word) ?? [];
     return agent && isPlainName(session) ? [{ agent, session }] : [];

@@ -8,6 +8,7 @@ import { carrySessions } from './carry-sessions.ts';
 import { carryHistory, promptHistory } from './history.ts';
 import { liveClaudeSessions } from './live.ts';
 import { carryMemory, tidySlugFolders } from './memory.ts';
+import { presentClaudeSession } from './present.ts';
 import { carryProjectEntries, projectEntry, projectKeys } from './project-entry.ts';
 import { claudeSessions } from './scan.ts';
 import { readOpening } from './transcript.ts';
@@ -67,6 +68,7 @@ export const sessions: SessionsPart = {
     ],
   },
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
+  presentSession: presentClaudeSession,
   conversation: async () => (await import('./conversation.ts')).reader,
   cleanup: async () => (await import('./cleanup.ts')).cleanup,
 };
