@@ -1,6 +1,6 @@
 // The files that a commit, or a range of commits, adds or changes.
 import { type GitPlace, gitText } from '../checkout/git.ts';
-import { readObjects } from './objects.ts';
+import { asLines, readObjects } from './objects.ts';
 
 export interface Change {
   /** Relative to the top of the checkout. */
@@ -36,6 +36,17 @@ function parseRaw(output: string): Change[] {
 
 export const stagedChanges = (place: GitPlace, against: string[] = []): Change[] =>
   parseRaw(gitText(place, ['diff', '--cached', '--no-relative', ...RAW, ...against, '--']));
+
+/** The git command that passes on those of the ids on its input whose objects are here, and fetches none. */
+export const LIST_PRESENT =
+  'rev-list --objects --no-object-names --no-walk --missing=allow-any --ignore-missing --stdin'.split(' ');
+
+/** Leaves out the files that a partial clone has not fetched. They are in the remote's history already. */
+export function withoutUnfetched(place: GitPlace, changes: Change[]): Change[] {
+  const input = asLines(changes.map(({ blob }) => blob));
+  const present = new Set(changes.length > 0 ? gitText(place, LIST_PRESENT, { input }).split('\n') : []);
+  return changes.filter(({ blob }) => present.has(blob));
+}
 
 /** Leaves out what a merge in progress merely brings along. That is in the history already. */
 export function withoutMerged<T extends Change>(place: GitPlace, changes: T[]): T[] {

@@ -5,7 +5,7 @@ import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
 import { readBlobs } from './blobs.ts';
-import { type Change, changesInRange, stagedChanges, withoutMerged } from './changes.ts';
+import { type Change, changesInRange, stagedChanges, withoutMerged, withoutUnfetched } from './changes.ts';
 import { classifyContent, type Content } from './content.ts';
 
 /** How the pre-commit script tells a refusal from a crash of Node, which must not stop a commit. */
@@ -53,8 +53,10 @@ function applySettings(root: Root, checkout: string, files: CheckedFile[]): Chec
 }
 
 /** `place` is the top of a checkout. */
-export const checkStaged = (root: Root, place: GitPlace): CheckResult =>
-  applySettings(root, place.cwd, withoutMerged(place, classifyChanges(place, stagedChanges(place))));
+export function checkStaged(root: Root, place: GitPlace): CheckResult {
+  const files = classifyChanges(place, withoutUnfetched(place, stagedChanges(place)));
+  return applySettings(root, place.cwd, withoutMerged(place, files));
+}
 
 export const checkRange = (root: Root, place: GitPlace, range: string): CheckResult =>
   applySettings(root, place.cwd, classifyChanges(place, changesInRange(place, range)));

@@ -8,7 +8,7 @@ export type Content = { kind: 'transcript' | 'prompt history'; agent: string } |
 
 const FIRST_READ = 2 ** 14;
 /** Room for a first line with a pasted image, or for a registry. No more of any file is read. */
-const MOST_READ = 2 ** 24;
+const MAX_READ = 2 ** 24;
 const LINES_SAMPLED = 50;
 
 /** The first lines that are not blank. The last line of a part of a file is cut off, and left out. */
@@ -44,7 +44,7 @@ const decode = (bytes: Buffer): string =>
 
 export function classifyContent({ size, start }: Pick<Blob, 'size' | 'start'>): Content | undefined {
   if (!/^\s*\{/.test(decode(start(FIRST_READ).subarray(0, FIRST_READ)))) return undefined;
-  const bytes = start(MOST_READ);
+  const bytes = start(MAX_READ);
   const [text, isWhole] = [decode(bytes), bytes.length === size];
   return recogniseLines(sampleLines(text, isWhole)) ?? (isWhole ? readRegistryContent(text) : undefined);
 }

@@ -8,7 +8,7 @@ import { readObjects } from './objects.ts';
 export const NOTES_REF = 'refs/notes/rootbound';
 
 /** Attempts in a row in which nobody else moved the ref either. Then it is no race, but a fault. */
-const MOST_FRUITLESS = 8;
+const MAX_STALLED_RETRIES = 8;
 
 /** git files a note under up to three levels of folders, by how many notes there are. */
 const notePaths = (commit: string): string[] =>
@@ -47,7 +47,7 @@ function importStream(tip: string | undefined, notes: [commit: string, text: str
 /** Each commit may be named once. */
 export function addToNotes(place: GitPlace, additions: NoteAddition[]): void {
   const commits = [...new Set(additions.flatMap(({ commit, origins }) => [commit, ...origins]))];
-  let [fruitless, lastTip]: [number, string | undefined] = [0, undefined];
+  let [stalled, lastTip]: [number, string | undefined] = [0, undefined];
   for (;;) {
     const { tip, notes } = readNotes(place, commits);
     const changed = additions.flatMap(({ commit, lines, origins }): [string, string][] => {
@@ -59,8 +59,8 @@ export function addToNotes(place: GitPlace, additions: NoteAddition[]): void {
       gitBytes(place, ['fast-import', '--quiet', '--date-format=now'], { input: importStream(tip, changed) });
       return;
     } catch (error) {
-      [fruitless, lastTip] = [tip === lastTip ? fruitless + 1 : 0, tip];
-      if (fruitless === MOST_FRUITLESS) throw error;
+      [stalled, lastTip] = [tip === lastTip ? stalled + 1 : 0, tip];
+      if (stalled === MAX_STALLED_RETRIES) throw error;
       pause(Math.random() * 50);
     }
   }

@@ -5,7 +5,7 @@ import { programWords } from '../store/suggest.ts';
 import { plural, printable, shellCommand, shellWord } from '../system/text.ts';
 import type { CheckedFile, CheckResult } from './check.ts';
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 function describe({ path, commit, content, verdict }: CheckedFile): string {
   const name = printable(commit ? `${commit.slice(0, 12)}:${path}` : path);
@@ -17,8 +17,8 @@ function describe({ path, commit, content, verdict }: CheckedFile): string {
 }
 
 const listed = (files: CheckedFile[]): string[] => [
-  ...files.slice(0, MOST_LISTED).map(describe),
-  ...(files.length > MOST_LISTED ? [`  and ${files.length - MOST_LISTED} more`] : []),
+  ...files.slice(0, MAX_LISTED).map(describe),
+  ...(files.length > MAX_LISTED ? [`  and ${files.length - MAX_LISTED} more`] : []),
 ];
 
 /** A control character cannot be shown, so the shell has to make it. */
