@@ -46,7 +46,7 @@ test("under husky, Claude Code's commits are checked and linked in main and in i
   });
   const resultOf = (command: string) => run.calls.find(({ input }) => input['command'] === command).result;
   assert.match(resultOf(commitFile('a')), /team hook ran/);
-  assert.doesNotMatch(resultOf(commitFile('b')), /team hook ran/);
+  assert.match(resultOf(commitFile('b')), /team hook ran/);
   assert.match(resultOf(leak), /chat: a transcript of claude/);
   assert.deepEqual(
     ['main~', 'main', 'by-helper', 'worktree-w1'].map((commit) => box.linked(app, commit)),

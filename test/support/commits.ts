@@ -27,8 +27,7 @@ export const promptLine = (content: string, more = {}) => ({
 
 export const TRANSCRIPT = jsonLines(promptLine('a secret'), promptLine('another'));
 
-export function createGitBox(test?: Parameters<typeof createSandbox>[0]) {
-  const box = createSandbox(test);
+export function createGitBox(test?: Parameters<typeof createSandbox>[0], box = createSandbox(test)) {
   installProgram(box.root);
   box.env.GIT_EDITOR = 'true';
   let count = 0;

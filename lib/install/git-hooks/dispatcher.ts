@@ -1,27 +1,23 @@
 // Every git hook calls this one script. It decides in sh whether there is work, so that Node seldom starts.
-import { join } from 'node:path';
 import { agents } from '../../agents/index.ts';
-import { repositoryState } from '../../checkout/project.ts';
 import { LARGE_BLOB } from '../../commits/blobs.ts';
+import { LIST_PRESENT } from '../../commits/changes.ts';
 import { REFUSED_STATUS } from '../../commits/check.ts';
 import { NOTES_REF } from '../../commits/notes.ts';
 import { REGISTRY_KEYS } from '../../commits/registries.ts';
 import { PROJECT_CONFIG } from '../../store/config.ts';
 import { shellWord } from '../../system/text.ts';
 
-export const dispatcherFile = (commonDir: string): string => join(repositoryState(commonDir), 'git-hook');
-
 const sessionVariables = agents.flatMap(({ name, sessions: { sessionVariable } }) =>
   sessionVariable ? [{ name, value: `\${${sessionVariable}-}` }] : [],
 );
 
-/** Arguments such as `agent=ID`, which spare a commit the loading of every agent's adapter. */
+/** Arguments such as `agent=ID`. */
 const SESSIONS = sessionVariables.map(({ name, value }) => `"${name}=${value}"`).join(' ');
 
 /** grep has no "and", so this asks for as many of a set's words as the set has. */
 const TELLTALES = agents
-  .flatMap<string | string[]>(({ sessions }) => sessions.recognise?.telltales ?? [])
-  .map((set) => [set].flat())
+  .flatMap(({ sessions }) => sessions.recognise?.telltales ?? [])
   .map((words) => `("(${words.join('|')})".*){${words.length}}`)
   .join('|');
 
@@ -37,19 +33,24 @@ const SUSPECT_LINES = [
   `^[0-9a-f]{40,64} blob [0-9]{${String(LARGE_BLOB).length}}`,
 ];
 
+export const rootLine = (root: string): string => `installed=${shellWord(root)}`;
+
 export const dispatcherScript = (root: string): string => `#!/bin/sh
 # Written by \`rootbound init\`, which replaces any change. Only a refusal by the check stops git.
 hook=$1
 shift
 [ "$hook" != post-checkout ] || case $1 in *[!0]*) exit 0 ;; esac
 
-for root in "\${ROOTBOUND_ROOT:-\${CLAUDE_CONFIG_DIR-}}" ${shellWord(root)} "\${HOME-}/.claude"; do
+# Some desktop clients give a hook a PATH with only git on it.
+PATH=$PATH:/usr/bin:/bin
+
+${rootLine(root)}
+for root in "\${ROOTBOUND_ROOT:-\${CLAUDE_CONFIG_DIR-}}" "$installed" "\${HOME-}/.claude"; do
   launcher=$root/rootbound/bin/hook
   [ -x "$launcher" ] && break
 done
 [ -x "$launcher" ] || exit 0
 
-common=\${0%/rootbound/git-hook}
 own=\${GIT_DIR:-.git}
 [ -d "$own" ] || own=$(git rev-parse --git-dir)
 origins=$own/ROOTBOUND_ORIGINS
@@ -58,6 +59,8 @@ agent=${sessionVariables.map(({ value }) => value).join('')}
 run() { ROOTBOUND_ROOT=$root "$launcher" "$@"; }
 link() { run post-commit "$(git rev-parse --verify HEAD)" "$origins" "$@"; }
 has_links() { git show-ref --verify --quiet ${NOTES_REF}; }
+# With reftable, these are refs and no files.
+has_head() { [ -f "$own/$1" ] || { [ -d "$own/reftable" ] && git rev-parse -q --verify "$1" >/dev/null; }; }
 rebasing() { [ -d "$own/rebase-merge" ] || [ -d "$own/rebase-apply" ]; }
 
 # A rebase or a cherry-pick only repeats a commit. One made while a rebase waits at \`edit\` is new work.
@@ -73,6 +76,7 @@ case $hook in
     ;;
   pre-commit)
     git diff --cached --raw --no-abbrev --no-renames --no-relative --no-color --diff-filter=d | cut -d ' ' -f 4 |
+      git ${LIST_PRESENT.join(' ')} |
       git -c core.bigFileThreshold=${LARGE_BLOB} cat-file --batch 2>/dev/null |
       LC_ALL=C grep -aqE ${SUSPECT_LINES.map((pattern) => `-e '${pattern}'`).join(' ')}
     [ $? = 1 ] && exit 0
@@ -83,17 +87,17 @@ case $hook in
     # git may delete these files before post-commit, which needs to know what a commit was made from.
     [ ! -f "$origins" ] || rm -f "$origins"
     if ! rebasing; then
-      for name in CHERRY_PICK_HEAD SQUASH_MSG; do
-        [ ! -f "$own/$name" ] || { echo $name && cat "$own/$name"; } >"$origins"
-      done
+      ! has_head CHERRY_PICK_HEAD || { echo CHERRY_PICK_HEAD && git rev-parse CHERRY_PICK_HEAD; } >"$origins"
+      [ ! -f "$own/SQUASH_MSG" ] || { echo SQUASH_MSG && cat "$own/SQUASH_MSG"; } >"$origins"
     fi
-    made_by_agent &&
+    common=$own
+    made_by_agent && { [ ! -f "$own/commondir" ] || common=$(git rev-parse --git-common-dir); } &&
       grep -qs trailer "$root/rootbound/config.json" ${PROJECT_CONFIG} "$common/../${PROJECT_CONFIG}" &&
       run prepare-commit-msg "$1" "\${2-}" ${SESSIONS}
     ;;
   post-commit)
     # A commit that follows a reset and has the tree of before is a squash.
-    [ -f "$own/ORIG_HEAD" ] && case $(git log -g -1 --no-show-signature --format=%gs 'HEAD@{1}' 2>/dev/null) in
+    has_head ORIG_HEAD && case $(git log -g -1 --no-show-signature --format=%gs 'HEAD@{1}' 2>/dev/null) in
       'reset: '*) git diff-tree --quiet HEAD 'HEAD@{2}' -- && git rev-list 'HEAD..HEAD@{2}' -- >>"$origins" ;;
     esac
     if made_by_agent; then
@@ -109,7 +113,11 @@ case $hook in
     esac
     ;;
   post-rewrite)
-    has_links && run post-rewrite "$1" "$own"
+    has_links || exit 0
+    rewritten=$(cat)
+    echo "$rewritten" | cut -d ' ' -f 1 |
+      git log --no-walk --stdin --no-show-signature --no-notes --notes=${NOTES_REF} --format=%N | grep -q . &&
+      echo "$rewritten" | run post-rewrite "$1" "$own"
     ;;
 esac
 exit 0

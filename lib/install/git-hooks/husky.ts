@@ -2,11 +2,11 @@
 // lacks it and every `npm install` writes it anew.
 import { rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Root } from '../../store/root.ts';
 import { exists, namesIn, realPath } from '../../system/files.ts';
 import {
   GIT_HOOKS,
   hasBlock,
+  ownLines,
   readScript,
   removeBlock,
   withBlock,
@@ -14,8 +14,7 @@ import {
   writeHook,
   writeIfChanged,
 } from './block.ts';
-import { callDispatcher, joinedCall } from './calls.ts';
-import { isTracked } from './layout.ts';
+import { blockInScript, callDispatcher, DISPATCHER_BY_GIT } from './calls.ts';
 
 const ENABLED = '[ "${HUSKY-}" != 0 ]';
 
@@ -26,37 +25,35 @@ const AWAIT_DEPENDENCIES = `# The team's hooks wait until this checkout has its 
 /** husky does not write this hook, so it outlives the others and brings them back at the next `git add`. */
 const WATCHDOG = 'post-index-change';
 
-function generatedBlock(hook: string): string {
+function generatedBlock(hook: string, dispatcher: string): string {
   if (hook === WATCHDOG) {
-    return `if ! grep -qs rootbound "\${0%/*}/pre-commit"; then\n${callDispatcher(hook, ENABLED)}\nfi`;
+    const isOverwritten = '! PATH=$PATH:/usr/bin:/bin grep -qs rootbound "${0%/*}/pre-commit"';
+    return callDispatcher(hook, dispatcher, `${ENABLED} && ${isOverwritten}`);
   }
-  const claim = `export ROOTBOUND_HOOK=${hook}`;
-  if (hook !== 'pre-commit') return joinedCall(hook, claim, ENABLED);
-  // husky's part ends in `exit`, so this script runs itself in a subshell to get past it.
-  const huskyFirst = `${claim}\n(rootbound_inner=1; . "$0")\nrootbound_status=$?\n[ $rootbound_status = 0 ] || exit $rootbound_status`;
-  return `if [ -z "\${rootbound_inner-}" ]; then\n${joinedCall(hook, huskyFirst, ENABLED)}\nexit 0\nfi`;
+  // This tells the shared block, in the tracked script, that the call is made here.
+  return `export ROOTBOUND_HOOK=${hook}\n${blockInScript(hook, dispatcher, ENABLED)}`;
 }
 
-/** `h` comes last, because its presence says that the copy is whole. */
+/** `h` comes last, because its presence says that the copy is whole. A hook that is there, such as LFS's, stays. */
 function copyGenerated(source: string, target: string): void {
   for (const name of namesIn(source).filter((name) => name !== 'h' && !name.startsWith('.'))) {
     const stats = statSync(join(source, name));
-    if (!stats.isFile()) continue;
+    if (!stats.isFile() || ownLines(join(target, name)) !== undefined) continue;
     writeIfChanged(join(target, name), withoutBlock(readScript(join(source, name)) ?? ''), stats.mode);
   }
   writeIfChanged(join(target, 'h'), withBlock(readScript(join(source, 'h')) ?? '', AWAIT_DEPENDENCIES));
 }
 
 /** Makes hooks run in one checkout. `all` are the checkouts from which husky's folder may be copied. */
-export function joinHusky(root: Root, checkout: string, folder: string, all: string[]): boolean {
+export function joinHusky(checkout: string, folder: string, all: string[], dispatcher: string): boolean {
   const target = join(checkout, folder);
-  // The branch in this checkout may track that folder, or make it a symlink to anywhere.
-  if (realPath(target) !== target || (exists(target) && isTracked(root, checkout, folder))) return false;
   const ignored = !exists(join(target, '.gitignore')) && writeIfChanged(join(target, '.gitignore'), '*');
   const source = [checkout, ...all].map((top) => join(top, folder)).find((path) => exists(join(path, 'h')));
   const isCopied = source !== undefined && source !== target;
   if (isCopied) copyGenerated(source, target);
-  const written = [...GIT_HOOKS, WATCHDOG].map((hook) => writeHook(join(target, hook), generatedBlock(hook)));
+  const written = [...GIT_HOOKS, WATCHDOG].map((hook) =>
+    writeHook(join(target, hook), generatedBlock(hook, dispatcher)),
+  );
   return ignored || isCopied || written.includes(true);
 }
 
@@ -77,7 +74,7 @@ export const sharedFiles = (checkout: string, folder: string): [hook: string, fi
 export function shareWithTeam(checkout: string, folder: string): boolean {
   return sharedFiles(checkout, folder)
     .map(([hook, file]) => {
-      const call = callDispatcher(hook, `[ "\${ROOTBOUND_HOOK-}" != ${hook} ]`);
+      const call = callDispatcher(hook, DISPATCHER_BY_GIT, `[ "\${ROOTBOUND_HOOK-}" != ${hook} ]`);
       return writeIfChanged(
         file,
         withBlock(readScript(file) ?? '', `# Does nothing without rootbound.\n${call}`),

@@ -1,8 +1,6 @@
-import { rmSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type Checkout, findCheckout, impersonatedBy } from '../../checkout/checkout.ts';
-import { placeAt } from '../../checkout/git.ts';
-import { findProject, listCheckouts, type Repository, repositoryOf } from '../../checkout/project.ts';
+import { findProject, type Repository, repositoryOf } from '../../checkout/project.ts';
 import { registerCheckout } from '../../sessions/register.ts';
 import { readRegistry } from '../../store/registry.ts';
 import { rootStanding } from '../../store/root-mark.ts';
@@ -11,15 +9,13 @@ import { suggest } from '../../store/suggest.ts';
 import { isFolder } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { attempt, type InstallReport, type InstallStep } from '../steps.ts';
-import { removeBlock } from './block.ts';
-import { dispatcherFile } from './dispatcher.ts';
-import { leaveHusky, sharedFiles, shareWithTeam } from './husky.ts';
-import { joinHooks, withHooksLocked } from './join.ts';
-import { findLayout, HUSKY_FOLDER } from './layout.ts';
-import { areLinesAdded, linesToAdd } from './manual.ts';
-import { leavePlain } from './plain.ts';
-import { readRecord, recordFile } from './record.ts';
-import { leaveRedirect } from './redirect.ts';
+import { dispatcherFile } from './folders.ts';
+import { shareWithTeam } from './husky.ts';
+import { joinHooks, oldCallers } from './join.ts';
+import { findLayout } from './layout.ts';
+import { leaveHooks } from './leave.ts';
+import { hooksWithoutLine, linesToAdd } from './manual.ts';
+import { readRecord } from './record.ts';
 
 function install(root: Root, checkout: Checkout, shared: boolean, notes: string[]): InstallStep[] {
   const original = impersonatedBy(checkout);
@@ -30,8 +26,8 @@ function install(root: Root, checkout: Checkout, shared: boolean, notes: string[
     );
   }
   const repository = repositoryOf(checkout);
-  const layout = findLayout(root, repository);
-  if (shared && (layout.kind !== 'husky' || checkout.kind === 'bare')) {
+  const found = findLayout(root, repository);
+  if (shared && (found.kind !== 'husky' || checkout.kind === 'bare')) {
     throw new Refusal(
       `--shared writes husky's tracked files, but git does not run husky 9 in ${checkout.path}.`,
       suggest(root, 'init', '-C', checkout.path),
@@ -41,15 +37,19 @@ function install(root: Root, checkout: Checkout, shared: boolean, notes: string[
   // `uninstall` finds repositories through the registry, which follows them when they are carried.
   const warning = registerCheckout(root, checkout.path);
   if (warning) notes.push(warning);
-  const changed = joinHooks(root, repository, layout, record);
-  if (layout.kind === 'manual') {
-    if (!areLinesAdded(layout, checkout.path)) notes.push(linesToAdd(layout));
-    return [{ what: 'git hook script', path: dispatcherFile(repository.commonDir), changed }];
+  const steps: InstallStep[] = [];
+  if (shared && found.kind === 'husky') {
+    const path = join(checkout.path, dirname(found.generated));
+    steps.push({ what: 'shared git hooks', path, changed: shareWithTeam(checkout.path, found.generated) });
   }
-  const steps = [{ what: 'git hooks', path: resolve(checkout.path, layout.folder), changed }];
-  if (!shared) return steps;
-  const path = join(checkout.path, dirname(layout.folder));
-  return [...steps, { what: 'shared git hooks', path, changed: shareWithTeam(checkout.path, layout.folder) }];
+  const { layout, changed, ...joined } = joinHooks(root, repository, record);
+  notes.push(...joined.notes);
+  if (layout.kind !== 'manual') return [{ what: 'git hooks', path: layout.folder, changed }, ...steps];
+  const outdated = oldCallers(layout, checkout.path);
+  if (outdated.length > 0) notes.push(`The new lines below replace rootbound's in ${outdated.join(', ')}.`);
+  if (outdated.length > 0 || hooksWithoutLine(layout, checkout.path).length > 0)
+    notes.push(linesToAdd(layout));
+  return [{ what: 'git hook script', path: dispatcherFile(root, repository.commonDir), changed }];
 }
 
 /** Installs the git hooks in the repository at `cwd`, if there is one, and adds to the report. */
@@ -68,27 +68,10 @@ export async function installGitHooks(
 }
 
 function uninstall(root: Root, repository: Repository, notes: string[]): InstallStep[] {
-  const { commonDir } = repository;
-  const record = readRecord(commonDir);
+  const record = readRecord(repository.commonDir);
   // Hooks that another root has installed stay, unless that root has since moved here or is gone.
   if (!record || (record.root !== root.path && isFolder(record.root))) return [];
-  const layout = findLayout(root, repository);
-  withHooksLocked(commonDir, () => {
-    notes.push(...leavePlain(commonDir));
-    leaveRedirect(placeAt(root, commonDir));
-    const huskyFolder = layout.kind === 'husky' ? layout.folder : HUSKY_FOLDER;
-    for (const { path } of listCheckouts(repository)) {
-      leaveHusky(path, huskyFolder);
-      const files = record.shared ? sharedFiles(path, huskyFolder) : [];
-      if (files.map(([, file]) => removeBlock(file)).includes(true)) {
-        notes.push(
-          `Tracked files in ${join(path, dirname(huskyFolder))} have changed. Commit or restore them.`,
-        );
-      }
-    }
-    rmSync(dispatcherFile(commonDir), { force: true });
-    rmSync(recordFile(commonDir));
-  });
+  notes.push(...leaveHooks(root, repository, record));
   return [{ what: 'git hooks', path: repository.path, changed: true }];
 }
 

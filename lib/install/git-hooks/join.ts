@@ -1,60 +1,148 @@
 import { mkdirSync } from 'node:fs';
-import { gitText } from '../../checkout/git.ts';
-import { placeAt } from '../../checkout/git.ts';
+import { join, resolve } from 'node:path';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { gitText, placeAt } from '../../checkout/git.ts';
 import { listCheckouts, type Repository, repositoryState } from '../../checkout/project.ts';
 import type { Root } from '../../store/root.ts';
 import { withFolderLock } from '../../system/folder-lock.ts';
-import { writeIfChanged } from './block.ts';
-import { dispatcherFile, dispatcherScript } from './dispatcher.ts';
-import { joinHusky } from './husky.ts';
-import type { Layout } from './layout.ts';
-import { joinPlain } from './plain.ts';
+import { shellWord } from '../../system/text.ts';
+import { GIT_HOOKS, hasBlock, writeIfChanged } from './block.ts';
+import { DISPATCHER_BY_GIT } from './calls.ts';
+import { dispatcherScript } from './dispatcher.ts';
+import { dispatcherFile, ownsHooksFolder, redirectFolder } from './folders.ts';
+import { copyHuskyHelper } from './husky-8.ts';
+import { joinHusky, sharedFiles } from './husky.ts';
+import { findLayout, type Layout, ownHooksFolder, worktreeConfig } from './layout.ts';
+import { coverWithLefthook } from './lefthook.ts';
+import { pastedFiles } from './manual.ts';
+import { joinPlain, leavePlain } from './plain.ts';
 import { type HooksRecord, recordFile, writeRecord } from './record.ts';
-import { joinByRedirect, leaveRedirect } from './redirect.ts';
+import { addInclude, removeInclude, removeRedirectFolder, writeRedirectFolder } from './redirect.ts';
+import {
+  callsOldDispatcher,
+  forwardOldCalls,
+  lostHuskyHooks,
+  removeOldRedirect,
+  restoreMovedHooks,
+} from './released.ts';
 
-/** Sessions that start at once must not both move the user's hook. */
+/** Sessions that start at once must not both rewrite the user's hook. */
 export function withHooksLocked<T>(commonDir: string, work: () => T): T {
   mkdirSync(repositoryState(commonDir), { recursive: true });
   return withFolderLock(recordFile(commonDir), work);
 }
 
-function joinLayout(root: Root, repository: Repository, layout: Layout, only: string[] | undefined): boolean {
-  const place = placeAt(root, repository.commonDir);
-  if (layout.kind !== 'redirect') leaveRedirect(place);
+interface Joining {
+  root: Root;
+  commonDir: string;
+  checkouts: Checkout[];
+  /** The paths of all the checkouts, and of those to prepare. */
+  all: string[];
+  chosen: string[];
+  notes: string[];
+}
+
+function joinHuskyLayout(joining: Joining, layout: Extract<Layout, { kind: 'husky' }>): boolean {
+  const { root, commonDir, all, chosen } = joining;
+  const { generated, folder } = layout;
+  // An absolute setting is what runs the main checkout's hooks in Claude Code's worktrees, so it stays absolute.
+  const mustPin = layout.stale || all.some((checkout) => lostHuskyHooks(checkout, generated));
+  // 255 means that the config is locked just now.
+  if (mustPin)
+    gitText(placeAt(root, commonDir), ['config', '--local', 'core.hooksPath', folder], { accept: [255] });
+  const dispatcher = ownsHooksFolder(commonDir)
+    ? DISPATCHER_BY_GIT
+    : shellWord(dispatcherFile(root, commonDir));
+  const isDue = (checkout: string): boolean =>
+    chosen.includes(checkout) ||
+    join(checkout, generated) === folder ||
+    callsOldDispatcher(join(checkout, generated, 'pre-commit'));
+  const joined = all.filter(isDue).map((checkout) => joinHusky(checkout, generated, all, dispatcher));
+  return mustPin || joined.includes(true);
+}
+
+function joinLayout(joining: Joining, layout: Layout): boolean {
+  const { commonDir, all, chosen } = joining;
   switch (layout.kind) {
     case 'plain':
-      return joinPlain(repository.commonDir);
+      return joinPlain(commonDir);
     case 'redirect':
-      return joinByRedirect(place, layout.folder);
-    case 'husky': {
-      const all = listCheckouts(repository).map(({ path }) => path);
-      const chosen = all.filter((checkout) => layout.pinned || (only?.includes(checkout) ?? true));
-      const joined = chosen.map((checkout) => joinHusky(root, checkout, layout.folder, all));
-      // Claude Code makes the setting absolute when it adds a worktree. The team's hooks would then fail there for
-      // want of dependencies, and no hook would run after a move. 255 means that the config is locked just now.
-      if (layout.pinned)
-        gitText(place, ['config', '--local', 'core.hooksPath', layout.folder], { accept: [255] });
-      return layout.pinned || joined.includes(true);
-    }
+      return [
+        leavePlain(commonDir),
+        ...chosen.map((each) => copyHuskyHelper(each, layout.setting, all)),
+      ].includes(true);
+    case 'husky':
+      return joinHuskyLayout(joining, layout);
     case 'manual':
-      return false;
+      return chosen.map((checkout) => coverWithLefthook(layout, checkout, all)).includes(true);
   }
 }
 
-/** Installs or repairs, in every checkout or `only` in some. Returns whether that changed anything. */
+/** Redirects the repository if its layout asks for that, and each checkout that has a hooks folder of its own. */
+function updateRedirects({ root, commonDir, checkouts, all, notes }: Joining, layout: Layout): boolean {
+  const place = placeAt(root, commonDir);
+  const folder = redirectFolder(root, commonDir);
+  const isJoined = (own: string): boolean => GIT_HOOKS.every((hook) => hasBlock(join(own, hook)));
+  const usersFolders = new Map<string, string[]>([
+    [
+      join(commonDir, 'config'),
+      layout.kind === 'redirect' ? [layout.folder, ...all.map((top) => resolve(top, layout.setting))] : [],
+    ],
+    ...checkouts.map((checkout): [string, string[]] => {
+      const own = ownHooksFolder(root, checkout);
+      return [worktreeConfig(checkout), own === undefined || isJoined(own) ? [] : [own]];
+    }),
+  ]);
+  const redirected = [...new Set([...usersFolders.values()].flat())];
+  removeOldRedirect(commonDir, folder);
+  const changes = [redirected.length > 0 && writeRedirectFolder(folder, redirected)];
+  for (const [config, folders] of usersFolders) {
+    changes.push(folders.length > 0 ? addInclude(place, config, folder) : removeInclude(place, config));
+  }
+  if (redirected.length === 0) notes.push(...removeRedirectFolder(folder, layout.folder));
+  return changes.includes(true);
+}
+
+/** The user's own files that still call the dispatcher by its old path. */
+export function oldCallers(layout: Layout, checkout: string): string[] {
+  if (layout.kind === 'manual') return pastedFiles(layout, checkout).filter(callsOldDispatcher);
+  const shared = layout.kind === 'husky' ? sharedFiles(checkout, layout.generated) : [];
+  return shared.map(([, file]) => file).filter(callsOldDispatcher);
+}
+
+/** Installs, upgrades or repairs, in every checkout or `only` in some. */
 export function joinHooks(
   root: Root,
   repository: Repository,
-  layout: Layout,
   record: HooksRecord,
   only?: string[],
-): boolean {
+): { layout: Layout; changed: boolean; notes: string[] } {
   const { commonDir } = repository;
-  return withHooksLocked(commonDir, () =>
-    [
+  return withHooksLocked(commonDir, () => {
+    const changes = [
+      writeIfChanged(dispatcherFile(root, commonDir), dispatcherScript(record.root)),
       writeRecord(commonDir, record),
-      writeIfChanged(dispatcherFile(commonDir), dispatcherScript(record.root)),
-      joinLayout(root, repository, layout, only),
-    ].includes(true),
-  );
+    ];
+    const notes = restoreMovedHooks(commonDir);
+    const layout = findLayout(root, repository);
+    const checkouts = listCheckouts(repository);
+    const all = checkouts.map(({ path }) => path);
+    const joining = {
+      root,
+      commonDir,
+      checkouts,
+      all,
+      chosen: all.filter((path) => only?.includes(path) ?? true),
+      notes,
+    };
+    changes.push(
+      joinLayout(joining, layout),
+      updateRedirects(joining, layout),
+      forwardOldCalls(
+        commonDir,
+        all.some((checkout) => oldCallers(layout, checkout).length > 0),
+      ),
+    );
+    return { layout, changed: changes.includes(true), notes };
+  });
 }

@@ -105,19 +105,26 @@ test('husky that arrives after init, or whose folder was cleaned away, is joined
   assert.equal(await box.refuses(app), true);
 });
 
-test("a setting that was made absolute becomes husky's own again, also in a copy", async () => {
+test("a setting that was made absolute runs the team's hooks in every worktree, and follows a copy", async () => {
   const app = await huskyRepo();
   await box.install(app);
   box.git(app, 'config', 'core.hooksPath', join(app, '.husky/_'));
   const copy = box.path('pinned-copy');
   fs.cpSync(app, copy, { recursive: true });
-  const side = box.path('pinned-side');
-  await box.sh(app, `HUSKY=0 git worktree add -q ${side}`);
+  const side = box.worktree(app, 'pinned-side');
   for (const cwd of [app, copy]) {
     prepareCheckout(box.root, cwd);
-    assert.equal(box.git(cwd, 'config', 'core.hooksPath'), '.husky/_');
+    assert.equal(box.git(cwd, 'config', 'core.hooksPath'), join(cwd, '.husky/_'));
   }
+  assert.equal(await printedBy(side, commitFile('a')), 'team\nmessage');
   assert.equal(await box.refuses(side), true);
+});
+
+test('with .git/hooks as a symlink, husky is joined and nothing is written through the link', async () => {
+  const app = await huskyRepo({ 'hooks/README': 'tracked' });
+  await box.sh(app, 'rm -r .git/hooks; ln -s ../hooks .git/hooks');
+  await box.install(app);
+  assert.deepEqual([box.git(app, 'status', '--porcelain'), await box.refuses(app)], ['', true]);
 });
 
 test('a committed `_` folder is not changed', async () => {

@@ -76,6 +76,30 @@ test('a binary, a disabled hook, a link into the tree and a link to another hook
   assert.deepEqual(hooksOf(app), before);
 });
 
+const WHERE = {
+  sh: '#!/bin/sh -eu\necho "${0##*/} $(cd "$(dirname "$0")/../.." && pwd)"; exit 0',
+  'bash with a main guard':
+    '#!/usr/bin/env bash\n(return 0 2>/dev/null) && exit 0\necho "${0##*/} $(cd "${BASH_SOURCE%/*}/../.." && pwd)"\n',
+  'sh that starts itself again':
+    '#!/bin/sh\n[ -n "$BASH_VERSION" ] || exec bash "$0"\necho "${0##*/} $(cd "${0%/*}/../.." && pwd)"\n',
+  'sh in Latin-1': Buffer.from('#!/bin/sh\n# \xe9\necho "${0##*/} $(cd "${0%/*}/../.." && pwd)"\n', 'latin1'),
+  Node: `#!${process.execPath}\nconsole.log(require('path').basename(__filename), require('fs').realpathSync(__dirname + '/../..'))`,
+};
+
+for (const [language, text] of Object.entries(WHERE)) {
+  test(`a hook in ${language} finds the project from its own path, and runs once`, async () => {
+    const app = box.newRepo();
+    for (const hook of ['pre-commit', 'post-commit']) hookIn(app, hook, text);
+    const before = hooksOf(app);
+    await box.install(app);
+    assert.equal((await box.install(app)).steps[0].changed, false);
+    assert.equal((await box.trySh(app, commitFile('a'))).stderr, `pre-commit ${app}\npost-commit ${app}\n`);
+    assert.equal(await box.refuses(app), true);
+    await box.uninstall(app);
+    assert.deepEqual(hooksOf(app), before);
+  });
+}
+
 test('the check sees what an existing hook stages', async () => {
   const app = box.newRepo();
   hookIn(app, 'pre-commit', '#!/bin/sh\ngit add -A\n');
@@ -84,7 +108,7 @@ test('the check sees what an existing hook stages', async () => {
   assert.match((await box.trySh(app, commitFile('a'))).stderr, /chat: a transcript/);
 });
 
-test('hooks that are extended or replaced after init lose nothing', async () => {
+test('hooks that are extended or replaced after init go on running', async () => {
   const app = box.newRepo();
   hookIn(app, 'pre-commit', '#!/bin/sh\necho first\n');
   await box.install(app);
@@ -96,7 +120,6 @@ test('hooks that are extended or replaced after init lose nothing', async () => 
   assert.equal((await box.trySh(app, commitFile('a'))).stderr, 'second\nappended\n');
   await box.uninstall(app);
   assert.equal((await box.trySh(app, commitFile('b'))).stderr, 'second\nappended\n');
-  assert.equal(await box.sh(app, 'sh .git/hooks/pre-commit.replaced-*'), 'first');
 });
 
 test('a new worktree is registered, a fault does not fail the add, and a branch switch starts no Node', async () => {
