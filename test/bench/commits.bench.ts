@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { addToNotes } from '../../lib/commits/notes.ts';
+import { GIT_HOOKS } from '../../lib/install/git-hooks/block.ts';
 import { createGitBox, jsonLines } from '../support/commits.ts';
 import {
   type Benchmark,
@@ -37,7 +39,7 @@ async function ordinaryCommits(box: Box, scale: number): Promise<Figure[]> {
     ["A person's commit", false, 'let a = 1;'],
     ["An agent's commit", true, 'let a = 1;'],
     ["An agent's commit of JSON Lines", true, '{ "a": 1 }'],
-    ["An agent's commit of JSON Lines with a `sessionId`", true, '{ "sessionId": 1 }'],
+    ["An agent's commit of JSON Lines with a `sessionId`", true, '{ "sessionId": "a", "type": "click" }'],
   ] as const;
   const jobs = { node: emptyNodeStart(box) };
   for (const [name, byAgent, line] of cases) {
@@ -56,6 +58,58 @@ async function ordinaryCommits(box: Box, scale: number): Promise<Figure[]> {
     unit: 'Node starts',
     target: 3,
     detail: `${ms(times[name])} against ${ms(times['no hooks'])}`,
+  }));
+}
+
+/** Each round replays the same commits. In the repositories with rootbound's hooks, an older commit has a link. */
+async function rebases(box: Box, scale: number): Promise<Figure[]> {
+  const count = 100 * scale;
+  const commit = (index: number) =>
+    `commit refs/heads/side\ncommitter a <> 1 +0000\ndata 1\na\n${index === 0 ? 'from main\n' : ''}M 644 inline file-${index}\ndata 1\na\n`;
+  const link = (cwd: string, range: string) => {
+    const lines = [JSON.stringify({ version: 1, agent: 'claude', session: 'a', times: [] })];
+    const commits = box.git(cwd, 'rev-list', range).split('\n');
+    addToNotes(
+      { cwd, env: box.env },
+      commits.map((id) => ({ commit: id, lines, origins: [] })),
+    );
+  };
+  const hooked = (range: string) => async (app: string) => {
+    await box.install(app);
+    link(app, range);
+  };
+  const cases: [name: string, prepare: (app: string) => unknown, target?: number][] = [
+    ['no hooks', () => {}],
+    ["A person's rebase of 100 commits", hooked('main'), 2.5],
+    ["The same, of an agent's linked commits", hooked('side'), 2.5],
+    [
+      'The same, with a `core.hooksPath` to pass on',
+      (app) => {
+        box.git(app, 'config', 'core.hooksPath', '.githooks');
+        return hooked('main')(app);
+      },
+    ],
+    [
+      'The same, with empty `sh` hooks in their place',
+      (app) => GIT_HOOKS.map((hook) => box.write(join(app, '.git/hooks', hook), '#!/bin/sh\n', 0o755)),
+    ],
+  ];
+  const jobs = {};
+  for (const [name, prepare] of cases) {
+    const cwd = box.newRepo();
+    const input = Array.from({ length: count }, (_, index) => commit(index)).join('');
+    runSync(box, 'git', ['fast-import', '--quiet'], { cwd, input });
+    box.git(cwd, 'switch', 'side');
+    await prepare(cwd);
+    jobs[name] = () => runSync(box, 'git', ['-c', 'gc.auto=0', 'rebase', '-qf', 'main'], { cwd });
+  }
+  const times: Record<string, number> = await interleaved(7, jobs);
+  return cases.slice(1).map(([what, , target]) => ({
+    what,
+    value: times[what] / times['no hooks'],
+    unit: 'x no hooks',
+    target,
+    detail: `${ms(times[what])} against ${ms(times['no hooks'])}`,
   }));
 }
 
@@ -100,6 +154,7 @@ export const measure: Benchmark = async (scale) => {
   try {
     return [
       ...(await ordinaryCommits(box, scale)),
+      ...(await rebases(box, scale)),
       await manyFiles(box, scale),
       ...(await hugeFile(box, scale)),
     ];
