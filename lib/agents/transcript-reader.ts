@@ -1,7 +1,7 @@
 // The parts of a ConversationReader that all transcripts in JSON Lines share.
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { basename } from 'node:path';
-import { searchLines, storedText } from '../formats/json-lines-search.ts';
+import { type BytePattern, searchLines, storedExactly, storedText } from '../formats/json-lines-search.ts';
 import { type Line, type OpenFile, withOpenFile } from '../formats/json-lines.ts';
 import type { ConversationReader, FileChange, FileEvent, Message } from './conversation.ts';
 import { textField } from './fields.ts';
@@ -10,10 +10,14 @@ import { changesInCall, fileInCall, type RecordedCall } from './tool-edits.ts';
 /** With more names than this, one pattern for them all is slower than parsing every call. */
 const MAX_NAMES = 40;
 
+const ANY_LINE = /"/;
+
 export const timeOf = (line: Line): number => Date.parse(textField(line.timestamp) ?? '');
 
-export const namesPattern = (names: string[]): RegExp =>
-  names.length > MAX_NAMES ? /"/ : storedText(...names);
+export function namesPattern(names: string[]): BytePattern {
+  if (names.length > MAX_NAMES) return ANY_LINE;
+  return names.length === 1 ? storedExactly(names.join('')) : storedText(...names);
+}
 
 export interface MessageFormat {
   messageIn: (line: Line, isSubagent: boolean) => Omit<Message, 'timeMs'> | undefined;
@@ -26,7 +30,7 @@ export const messageReader = ({ messageIn, notMessage }: MessageFormat): Convers
     const descriptor = openSync(transcript, 'r');
     try {
       const { size, mtimeMs } = fstatSync(descriptor);
-      const search = { pattern: holding ? storedText(holding) : /"/, unless: notMessage };
+      const search = { pattern: holding ? storedText(holding) : ANY_LINE, unless: notMessage };
       for (const { line } of searchLines({ descriptor, size, modifiedMs: mtimeMs }, search)) {
         const message = messageIn(line, parent !== undefined);
         if (message) yield { ...message, timeMs: timeOf(line) };
@@ -54,7 +58,7 @@ export interface ToolFormat {
 type FoundCall = RecordedCall & { end: number; timeMs: number };
 
 function resultOf(file: OpenFile, format: ToolFormat, call: FoundCall): RecordedResult | undefined {
-  for (const { line } of searchLines(file, { pattern: storedText(call.id), from: call.end })) {
+  for (const { line } of searchLines(file, { pattern: storedExactly(call.id), from: call.end })) {
     const result = format.resultIn(line, call);
     if (result) return result.failed ? undefined : result;
   }

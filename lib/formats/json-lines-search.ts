@@ -4,10 +4,12 @@ import { LIMITS } from '../system/limits.ts';
 import { type Line, type OpenFile, readRange } from './json-lines.ts';
 import { parseLine } from './json.ts';
 
+/** Exact bytes, or an expression for bytes that were read as Latin-1. */
+export type BytePattern = Buffer | RegExp;
+
 export interface LineSearch {
-  /** Tried on the line's bytes, read as Latin-1. `storedText` makes one. */
-  pattern: RegExp;
-  /** Passes over a line whose first bytes match this. */
+  pattern: BytePattern;
+  /** A line whose first bytes match this is not searched. Most of a transcript can be passed over that way. */
   unless?: RegExp | undefined;
   /** The offset of the first line to look at. */
   from?: number;
@@ -22,15 +24,9 @@ export interface FoundLine {
 const NEWLINE = 10;
 const HEAD = 640;
 const FIRST_READ = 16_384;
-/** V8 gives a string of over 128 KiB pages of its own, which costs more than searching it. */
-const LARGEST_READ = 122_880;
+const LARGEST_READ = 262_144;
 /** Longer than any match, so that none is lost between two reads. */
 const OVERLAP = 4096;
-
-const scratch = Buffer.allocUnsafe(LARGEST_READ);
-
-const readScratch = ({ descriptor, size }: OpenFile, at: number, length: number): Buffer =>
-  scratch.subarray(0, readSync(descriptor, scratch, 0, Math.min(length, size - at), at));
 
 const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
@@ -69,49 +65,62 @@ export const storedText = (...texts: string[]): RegExp =>
     'i',
   );
 
-/** Walks a line that is longer than one read, and holds it only if it is wanted. */
+/** For one exact text. No client escapes these characters. */
+export const storedExactly = (text: string): BytePattern =>
+  /^[\w .|:-]+$/.test(text) ? Buffer.from(text) : storedText(text);
+
+const holds = (bytes: Buffer, start: number, end: number, pattern: BytePattern): boolean =>
+  pattern instanceof RegExp
+    ? pattern.test(bytes.toString('latin1', start, end))
+    : bytes.subarray(start, end).includes(pattern);
+
+const isPassedOver = (bytes: Buffer, start: number, end: number, { unless }: LineSearch): boolean =>
+  unless?.test(bytes.toString('latin1', start, Math.min(end, start + HEAD))) ?? false;
+
+const readInto = (buffer: Buffer, { descriptor, size }: OpenFile, at: number): Buffer =>
+  buffer.subarray(0, readSync(descriptor, buffer, 0, Math.min(buffer.length, size - at), at));
+
+/** Walks a line that is longer than the buffer, which has its start. It is held whole only if it is wanted. */
 function searchLongLine(
   file: OpenFile,
   start: number,
-  { pattern, unless }: LineSearch,
+  buffer: Buffer,
+  search: LineSearch,
 ): Partial<FoundLine> & { end: number } {
-  const skipped = unless?.test(readScratch(file, start, HEAD).toString('latin1')) ?? false;
+  const skipped = isPassedOver(buffer, 0, HEAD, search);
   let matched = false;
-  for (let at = start; ; at += LARGEST_READ - OVERLAP) {
-    const bytes = readScratch(file, at, LARGEST_READ);
+  for (let at = start; ; at += buffer.length - OVERLAP) {
+    const bytes = at === start ? buffer : readInto(buffer, file, at);
     const length = bytes.indexOf(NEWLINE) + 1 || bytes.length;
-    matched ||= !skipped && pattern.test(bytes.toString('latin1', 0, length));
-    if (length === LARGEST_READ && bytes.at(-1) !== NEWLINE) continue;
+    matched ||= !skipped && holds(bytes, 0, length, search.pattern);
+    if (length === buffer.length && bytes.at(-1) !== NEWLINE) continue;
     const end = at + length;
     const wanted = matched && end - start <= LIMITS.transcriptLine;
     return { line: wanted ? parseLine(readRange(file, start, end).toString()) : undefined, end };
   }
 }
 
-function* searchBlock(block: string, offset: number, pattern: RegExp, unless?: RegExp): Generator<FoundLine> {
-  for (let end = 0; end < block.length;) {
-    pattern.lastIndex = end;
-    if (!pattern.test(block)) return;
-    const start = block.lastIndexOf('\n', pattern.lastIndex - 1) + 1;
-    end = block.indexOf('\n', pattern.lastIndex) + 1 || block.length;
-    if (unless?.test(block.slice(start, Math.min(end, start + HEAD)))) continue;
-    const line = parseLine(Buffer.from(block.slice(start, end), 'latin1').toString());
+function* searchBlock(block: Buffer, offset: number, search: LineSearch): Generator<FoundLine> {
+  for (let start = 0, end = 0; start < block.length; start = end) {
+    end = block.indexOf(NEWLINE, start) + 1 || block.length;
+    if (isPassedOver(block, start, end, search) || !holds(block, start, end, search.pattern)) continue;
+    const line = parseLine(block.toString('utf8', start, end));
     if (line) yield { line, end: offset + end };
   }
 }
 
 /** The lines that match, parsed, first to last. Torn lines are passed over. */
 export function* searchLines(file: OpenFile, search: LineSearch): Generator<FoundLine> {
-  const pattern = new RegExp(search.pattern, `${search.pattern.flags}g`);
-  for (let at = search.from ?? 0, length = FIRST_READ; at < file.size; length = LARGEST_READ) {
-    const bytes = readScratch(file, at, length);
+  let buffer = Buffer.allocUnsafe(FIRST_READ);
+  for (let at = search.from ?? 0; at < file.size;) {
+    const bytes = readInto(buffer, file, at);
     if (bytes.length === 0) return;
-    const whole = bytes.length < length ? bytes.length : bytes.lastIndexOf(NEWLINE) + 1;
-    if (whole > 0) {
-      yield* searchBlock(bytes.toString('latin1', 0, whole), at, pattern, search.unless);
-      at += whole;
-    } else if (length === LARGEST_READ) {
-      const { line, end } = searchLongLine(file, at, search);
+    const whole = bytes.length < buffer.length ? bytes.length : bytes.lastIndexOf(NEWLINE) + 1;
+    yield* searchBlock(bytes.subarray(0, whole), at, search);
+    at += whole;
+    if (buffer.length < LARGEST_READ) buffer = Buffer.allocUnsafe(LARGEST_READ);
+    else if (whole === 0) {
+      const { line, end } = searchLongLine(file, at, buffer, search);
       if (line) yield { line, end };
       at = end;
     }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { after, test } from 'node:test';
 import fc from 'fast-check';
-import { searchLines, storedText } from '../../lib/formats/json-lines-search.ts';
+import { searchLines, storedExactly, storedText } from '../../lib/formats/json-lines-search.ts';
 import { withOpenFile } from '../../lib/formats/json-lines.ts';
 import { allSessions } from '../../lib/sessions/find.ts';
 import { searchSessions } from '../../lib/sessions/search.ts';
@@ -72,11 +72,11 @@ test('the byte search finds what parsing every line finds, wherever a read ends'
   const padding = fc.oneof(
     fc.nat(40),
     fc.integer({ min: 16_340, max: 16_400 }),
-    fc.integer({ min: 118_750, max: 118_800 }),
-    fc.integer({ min: 122_840, max: 122_900 }),
-    fc.nat(300_000),
+    fc.integer({ min: 258_000, max: 258_050 }),
+    fc.integer({ min: 262_100, max: 262_160 }),
+    fc.nat(600_000),
   );
-  const lines = fc.array(fc.tuple(padding, fc.constantFrom('Nëedle', 'needle', ''), fc.nat(130_000)), {
+  const lines = fc.array(fc.tuple(padding, fc.constantFrom('Nëedle', 'needle', ''), fc.nat(270_000)), {
     maxLength: 6,
   });
   fc.assert(
@@ -86,13 +86,18 @@ test('the byte search finds what parsing every line finds, wherever a read ends'
         text: 'x'.repeat(before) + word + 'y'.repeat(rest % 2 ? rest : 0),
       }));
       const file = box.write('lines.jsonl', ended ? jsonLines(all) : jsonLines(all).trimEnd());
-      const found = withOpenFile(file, (open) => [...searchLines(open, { pattern: storedText('nËedle') })]);
-      assert.deepEqual(
-        found.map(({ line }) => line.index),
-        all.filter(({ text }) => text.includes('Nëedle')).map(({ index }) => index),
-      );
+      for (const [pattern, word] of [
+        [storedText('nËedle'), 'Nëedle'],
+        [storedExactly('needle'), 'needle'],
+      ] as const) {
+        const found = withOpenFile(file, (open) => [...searchLines(open, { pattern })]);
+        assert.deepEqual(
+          found.map(({ line }) => line.index),
+          all.filter(({ text }) => text.includes(word)).map(({ index }) => index),
+        );
+      }
     }),
-    seeded(100),
+    seeded(60),
   );
 });
 
