@@ -20,29 +20,40 @@ function versionAt(place: GitPlace, file: FileAt | undefined): FileVersion {
   );
 }
 
+/** The commits that changed a file from some second on, newest first. */
+function changesSince(
+  place: GitPlace,
+  { commit, name }: FileAt,
+  second: number,
+): { second: number; commit: string }[] {
+  const log = gitText(place, [
+    'rev-list',
+    '--timestamp',
+    `--max-age=${second}`,
+    commit,
+    '--',
+    `:(literal)${name}`,
+  ]);
+  return [...log.matchAll(/^(\d+) (\w+)$/gm)].map(([, time, id = '']) => ({
+    second: Number(time),
+    commit: id,
+  }));
+}
+
 function historyUpTo(place: GitPlace, before: FileAt | undefined): ChangedFile['committedSince'] {
   const versions = new Map<string, FileVersion>();
-  const firstSince = new Map<number, string | undefined>();
+  let log = { since: Infinity, changes: [] as ReturnType<typeof changesSince> };
   return (timeMs) => {
     if (!before || Number.isNaN(timeMs)) return undefined;
-    const second = Math.floor(timeMs / 1000);
-    if (!firstSince.has(second)) {
-      const log = gitText(place, [
-        'rev-list',
-        `--max-age=${second}`,
-        before.commit,
-        '--',
-        `:(literal)${before.name}`,
-      ]);
-      firstSince.set(second, log.split('\n').at(-1));
-    }
+    const since = Math.floor(timeMs / 1000);
+    if (since < log.since) log = { since, changes: changesSince(place, before, since) };
     const version = (commit: string): FileVersion => {
       const found = versions.get(commit) ?? versionAt(place, { commit, name: before.name });
       versions.set(commit, found);
       return found;
     };
-    const first = firstSince.get(second);
-    return first ? { first: version(first), last: version(before.commit) } : undefined;
+    const first = log.changes.findLast(({ second }) => second >= since);
+    return first && { first: version(first.commit), last: version(before.commit) };
   };
 }
 

@@ -42,6 +42,16 @@ test('a plan and a listing fit 80 columns on a terminal, and a pipe gets whole p
   assert.ok((await box.ok(['mv', 'home/app', 'home/shop', '--dry-run'])).includes(transcript));
 });
 
+test('a match far into a long line is shown on a terminal, under its row', async (t) => {
+  const box = project(t);
+  claudeSession(box, box.path('home/app'), {
+    prompt: `${'界 and '.repeat(40)}a Needle, ${'more '.repeat(40)}`,
+  });
+  const lines = (await onTerminal(box, ['sessions', 'needle', '-C', 'app'], { NO_COLOR: '1' })).split('\n');
+  assert.match(lines[2], /^ {2}user: ….{10,20}Needle, more .*…$/);
+  assert.deepEqual([lines.length, lines.filter((line) => line.length > 80)], [4, []]);
+});
+
 test('a terminal gets colour, unless NO_COLOR is set', async (t) => {
   const box = project(t);
   assert.ok((await onTerminal(box, ['status', '-C', 'app'])).includes(ESCAPE));

@@ -176,3 +176,13 @@ test('a line is explained before the first commit, and outside git', async () =>
   const { commit: id, subject, sessions } = await box.json(['why', 'src/a.js:1'], { cwd: app });
   assert.deepEqual([id, subject, sessions[0].prompts, sessions[0].knownBy], [null, null, ['A'], ['content']]);
 });
+
+test('a short line keeps its prompt when its neighbour was changed before the commit', async () => {
+  const app = project({ 'README.md': '' });
+  const { write, edit } = agent(app);
+  write('A', 'a.js', 'const a = 1;\nconst b = 2;\n');
+  edit('B', 'a.js', '2', '3');
+  write('A', 'b.js', 'let x = 1;\nlet y = 2;\nlet z = 3;\n');
+  box.write(join(app, 'b.js'), '// By hand\nlet x = 1;\nlet y = 5;\nlet z = 3;\n');
+  assert.deepEqual([await blame(app), await blame(app, 'b.js')], ['AB', '-A-A']);
+});

@@ -20,7 +20,7 @@ export const command = defineCommand({
       .option('json', jsonOption),
   async run({ purge = false, json }, { root, cwd }) {
     const report = await uninstall(root, { cwd, purge });
-    if (report.steps.length > 0) await mentionKeptSetting(root, report);
+    if (report.failures.length === 0) await mentionKeptSetting(root, report);
     if (!json && report.steps.length + report.failures.length === 0) print('There was nothing to remove.');
     return printSteps(report, 'removed', json);
   },

@@ -7,6 +7,8 @@ export interface Hunk {
   lines: string[];
   added: boolean[];
   removed: string[];
+  /** Its first line was the file's. */
+  startsFile?: boolean;
   /** Set if it may start and end within a line. `everywhere`: it was put in several places. */
   fragment?: { everywhere: boolean };
 }
@@ -26,6 +28,7 @@ function patchHunk(patch: string[]): Hunk {
   const unchanged = new Set(removed);
   return {
     lines: kept.map((line) => line.slice(1)),
+    startsFile: patch.every((line) => line.startsWith('+')),
     added: kept.map((line) => line.startsWith('+') && !unchanged.delete(line.slice(1))),
     removed: removed.filter((line) => unchanged.has(line)),
   };
@@ -36,7 +39,7 @@ function hunkBetween(before: string, after: string): Hunk {
   const { added, removed } = diffLines(splitLines(before), lines);
   const start = Math.max(0, added.indexOf(true) - CONTEXT_LINES);
   const end = added.lastIndexOf(true) + 1 + CONTEXT_LINES;
-  return { lines: lines.slice(start, end), added: added.slice(start, end), removed };
+  return { lines: lines.slice(start, end), added: added.slice(start, end), removed, startsFile: start === 0 };
 }
 
 /** `seen` is what the agent knows of the file, oldest first. It is brought up to date. */
@@ -58,7 +61,7 @@ function hunksOf(change: FileChange, seen: string[]): Hunk[] {
     }
     case 'replace': {
       const { before, after, everywhere } = change;
-      const fragment = { ...hunkBetween(before, after), fragment: { everywhere } };
+      const fragment = { ...hunkBetween(before, after), startsFile: false, fragment: { everywhere } };
       const index = seen.findLastIndex((text) => text.includes(before));
       const around = seen[index];
       const result = around?.[everywhere ? 'replaceAll' : 'replace'](before, () => after) ?? after;

@@ -13,6 +13,9 @@ const DISTINCTIVE_LINE = 16;
 const DISTINCTIVE_PAIR = 6;
 /** The same for text that may be only a part of a line, and occurs once in the file. */
 const DISTINCTIVE_FRAGMENT = 12;
+/** How many lines may since have come between a short line and its neighbours, and how many for a distinctive one. */
+const NEARBY = 3;
+const FAR = 40;
 
 export function fileVersion(text: string): FileVersion {
   const keys = splitLines(text).map(keyOf);
@@ -34,32 +37,50 @@ function fitsBetween(places: Places, { a, b, length }: Run, weight: number): boo
   const above = places.findLastIndex((place, index) => index < a && place !== undefined);
   const below = places.findIndex((place, index) => index >= a + length && place !== undefined);
   if ((places[above] ?? -1) >= b || (places[below] ?? Infinity) < b + length) return false;
-  const slack = weight >= DISTINCTIVE_LINE ? 40 : weight > 0 ? 3 : 0;
+  const slack = weight >= DISTINCTIVE_LINE ? FAR : weight > 0 ? NEARBY : 0;
   return [above, below].some((index) => Math.abs((places[index] ?? Infinity) - index - (b - a)) <= slack);
 }
 
+const follows = (first: Run, second: Run): boolean =>
+  [second.a - first.a, second.b - first.b].every(
+    (distance) => distance >= first.length && distance <= first.length + NEARBY,
+  );
+
+/** The least weight at which a run of one telling line is evidence. */
+function loneLineWeight(run: Run, { lines, fragment, startsFile }: Hunk): number {
+  if (!fragment && run.length === lines.length) return 1;
+  return startsFile && run.a === run.b ? DISTINCTIVE_PAIR : DISTINCTIVE_LINE;
+}
+
 /** Each line of the hunk gets at most one place, the strongest runs first. A copy elsewhere is thus not its work. */
-function placeLines(keys: string[], weights: number[], file: FileVersion, isWhole: boolean): Places {
-  const runs = commonRuns(keys, file.keys, file.positions)
+function placeLines(hunk: Hunk, weights: number[], file: FileVersion): Places {
+  const runs = commonRuns(hunk.lines.map(keyOf), file.keys, file.positions)
     .map((run) => ({ ...run, ...evidenceOf(indexesOf(run), weights) }))
     .sort((x, y) => y.lines - x.lines || y.weight - x.weight || y.length - x.length);
   const rivals = positionsOf(runs.map(({ a, length }) => `${a} ${length}`));
-  const places: Places = keys.map(() => undefined);
+  const unique = runs.filter(
+    ({ a, length, weight }) => weight > 0 && rivals.get(`${a} ${length}`)?.length === 1,
+  );
+  const places: Places = weights.map(() => undefined);
   const taken = new Set<number>();
   const freeIn = (run: Run): number[] =>
     indexesOf(run).filter((index) => places[index] === undefined && !taken.has(index + run.b - run.a));
   const assign = ({ a, b }: Run, indexes: number[]): void => {
     for (const index of indexes) taken.add((places[index] = index + b - a));
   };
+  /** Once a part of the hunk is found, a single line has to fit in with it. */
+  const anchors = (run: Run, weight: number): boolean =>
+    taken.size === 0 &&
+    (weight >= loneLineWeight(run, hunk) ||
+      unique.some(
+        (other) => (follows(run, other) || follows(other, run)) && weight + other.weight >= DISTINCTIVE_PAIR,
+      ));
   const accepted = runs.filter((run) => {
     const free = freeIn(run);
     if (free.length === 0) return false;
     const { lines, weight } = evidenceOf(free, weights);
-    const convinces =
-      (lines >= 2 && weight >= DISTINCTIVE_PAIR) ||
-      (taken.size === 0 && weight >= (isWhole && run.length === keys.length ? 1 : DISTINCTIVE_LINE));
-    const isUnique = rivals.get(`${run.a} ${run.length}`)?.length === 1;
-    if (!(convinces && isUnique) && !fitsBetween(places, run, weight)) return false;
+    const convinces = (lines >= 2 && weight >= DISTINCTIVE_PAIR) || anchors(run, weight);
+    if (!(convinces && unique.includes(run)) && !fitsBetween(places, run, weight)) return false;
     // A `}` that opens a run closes what is above it, so a run from there has the first claim.
     const firstTelling = free.findIndex((index) => weights[index] !== 0);
     assign(run, free.slice(Math.max(0, firstTelling)));
@@ -105,7 +126,7 @@ export function linesFrom(hunk: Hunk, file: FileVersion): number[] {
   const starts = fragmentStarts(hunk, file);
   if (starts.length > 0) return starts.flatMap((start) => addedIndexes.map((index) => start + index));
   const weights = hunk.lines.map(weightOf);
-  const places = placeLines(hunk.lines.map(keyOf), weights, file, !hunk.fragment);
+  const places = placeLines(hunk, weights, file);
   return addedIndexes.flatMap((index) => {
     const place = places[index];
     return place !== undefined && hasCompany(index, hunk, weights, places) ? [place] : [];

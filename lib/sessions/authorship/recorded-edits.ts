@@ -41,7 +41,7 @@ export class SessionHistory {
   constructor(root: Root, sessions: Session[], warn: (text: string) => void) {
     this.#root = root;
     this.#sessions = [
-      ...new Map(sessions.map((session) => [`${session.agent} ${session.id}`, session])).values(),
+      ...new Map(sessions.map((session) => [`${session.transcript} ${session.id}`, session])).values(),
     ];
     this.#warn = warn;
   }
@@ -66,7 +66,7 @@ export class SessionHistory {
     return lineage;
   }
 
-  /** The edits of files with the same base name as one of these. */
+  /** The edits of files with the same base name as one of these, oldest first. */
   async editsOf(files: string[]): Promise<RecordedEdit[]> {
     const names = [...new Set(files.map((file) => basename(file)))];
     const edits: RecordedEdit[][] = [];
@@ -78,7 +78,7 @@ export class SessionHistory {
         edits.push(editsIn(events).map((edit) => ({ ...edit, maker, session })));
       }
     }
-    return edits.flat();
+    return edits.flat().sort((a, b) => a.timeMs - b.timeMs);
   }
 
   async #promptsOf(session: Session): Promise<Message[]> {
