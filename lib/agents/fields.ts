@@ -1,14 +1,17 @@
 // Readers for fields of transcript lines, which can hold anything.
 import type { Line } from '../formats/json-lines.ts';
 import { isRecord } from '../formats/json.ts';
+import { portablePath } from '../paths/windows.ts';
 import { describeError, unlessMissing } from '../system/refusal.ts';
 import type { Session } from './sessions.ts';
 
 export const textField = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;
 
-export const pathField = (value: unknown): string | undefined =>
-  typeof value === 'string' && value.startsWith('/') && !value.includes('\0') ? value : undefined;
+export function pathField(value: unknown): string | undefined {
+  const path = typeof value === 'string' ? portablePath(value) : '';
+  return path.startsWith('/') && !path.includes('\0') ? path : undefined;
+}
 
 export const recordField = (value: unknown): Line => (isRecord(value) ? value : {});
 

@@ -1,6 +1,7 @@
 // What a call of an editing tool asked for. Clients and MCP servers give the same few arguments different names.
 import { resolve } from 'node:path';
 import type { Line } from '../formats/json-lines.ts';
+import { portablePath } from '../paths/windows.ts';
 import type { FileChange } from './conversation.ts';
 import { recordField, textField } from './fields.ts';
 
@@ -17,7 +18,7 @@ const firstString = (...values: unknown[]): string | undefined =>
 
 export function fileInCall({ input, cwd }: RecordedCall, sessionCwd: string): string | undefined {
   const path = textField(input.file_path ?? input.filePath ?? input.path);
-  return path && resolve(cwd ?? sessionCwd, path);
+  return path && resolve(cwd ?? sessionCwd, portablePath(path));
 }
 
 function changeIn(input: Line): FileChange[] {

@@ -16,6 +16,8 @@ const DISTINCTIVE_FRAGMENT = 12;
 /** How many lines may since have come between a short line and its neighbours, and how many for a distinctive one. */
 const NEARBY = 3;
 const FAR = 40;
+/** This many telling lines in a row are evidence wherever they have been moved. */
+const PASSAGE = 5;
 
 export function fileVersion(text: string): FileVersion {
   const keys = splitLines(text).map(keyOf);
@@ -32,12 +34,16 @@ function evidenceOf(indexes: number[], weights: number[]): { lines: number; weig
   return { lines: telling.length, weight: telling.reduce((sum, weight) => sum + weight, 0) };
 }
 
+function slackFor(telling: number, weight: number): number {
+  if (weight >= (telling >= 2 ? DISTINCTIVE_PAIR : DISTINCTIVE_LINE)) return FAR;
+  return weight > 0 ? NEARBY : 0;
+}
+
 /** Whether a run lies between the parts of the hunk that were found, and about where one of them has it. */
-function fitsBetween(places: Places, { a, b, length }: Run, weight: number): boolean {
+function fitsBetween(places: Places, { a, b, length }: Run, slack: number): boolean {
   const above = places.findLastIndex((place, index) => index < a && place !== undefined);
   const below = places.findIndex((place, index) => index >= a + length && place !== undefined);
   if ((places[above] ?? -1) >= b || (places[below] ?? Infinity) < b + length) return false;
-  const slack = weight >= DISTINCTIVE_LINE ? FAR : weight > 0 ? NEARBY : 0;
   return [above, below].some((index) => Math.abs((places[index] ?? Infinity) - index - (b - a)) <= slack);
 }
 
@@ -46,10 +52,10 @@ const follows = (first: Run, second: Run): boolean =>
     (distance) => distance >= first.length && distance <= first.length + NEARBY,
   );
 
-/** The least weight at which a run of one telling line is evidence. */
-function loneLineWeight(run: Run, { lines, fragment, startsFile }: Hunk): number {
+/** The least weight at which a run with this many telling lines is evidence by itself. */
+function leastWeight(run: Run, telling: number, { lines, fragment, startsFile }: Hunk): number {
   if (!fragment && run.length === lines.length) return 1;
-  return startsFile && run.a === run.b ? DISTINCTIVE_PAIR : DISTINCTIVE_LINE;
+  return telling >= 2 || (startsFile && run.a === run.b) ? DISTINCTIVE_PAIR : DISTINCTIVE_LINE;
 }
 
 /** Each line of the hunk gets at most one place, the strongest runs first. A copy elsewhere is thus not its work. */
@@ -68,10 +74,10 @@ function placeLines(hunk: Hunk, weights: number[], file: FileVersion): Places {
   const assign = ({ a, b }: Run, indexes: number[]): void => {
     for (const index of indexes) taken.add((places[index] = index + b - a));
   };
-  /** Once a part of the hunk is found, a single line has to fit in with it. */
-  const anchors = (run: Run, weight: number): boolean =>
+  /** Once a part of the hunk is found, anything short of a passage has to fit in with it. */
+  const anchors = (run: Run, lines: number, weight: number): boolean =>
     taken.size === 0 &&
-    (weight >= loneLineWeight(run, hunk) ||
+    (weight >= leastWeight(run, lines, hunk) ||
       unique.some(
         (other) => (follows(run, other) || follows(other, run)) && weight + other.weight >= DISTINCTIVE_PAIR,
       ));
@@ -79,8 +85,9 @@ function placeLines(hunk: Hunk, weights: number[], file: FileVersion): Places {
     const free = freeIn(run);
     if (free.length === 0) return false;
     const { lines, weight } = evidenceOf(free, weights);
-    const convinces = (lines >= 2 && weight >= DISTINCTIVE_PAIR) || anchors(run, weight);
-    if (!(convinces && unique.includes(run)) && !fitsBetween(places, run, weight)) return false;
+    const convinces = lines >= PASSAGE || anchors(run, lines, weight);
+    if (!(convinces && unique.includes(run)) && !fitsBetween(places, run, slackFor(lines, weight)))
+      return false;
     // A `}` that opens a run closes what is above it, so a run from there has the first claim.
     const firstTelling = free.findIndex((index) => weights[index] !== 0);
     assign(run, free.slice(Math.max(0, firstTelling)));

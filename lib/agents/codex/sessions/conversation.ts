@@ -31,7 +31,7 @@ function eventsIn(line: Line, cwd: string): FileEvent[] {
   if (item.type !== 'FileChange' && item.type !== 'patch_apply_end') return [];
   return Object.entries(recordField(item.changes)).map(([path, change]) => ({
     ...changeOf(recordField(change)),
-    path: pathField(recordField(change).move_path) ?? path,
+    path: pathField(recordField(change).move_path) ?? pathField(path) ?? path,
     timeMs,
   }));
 }
