@@ -1,4 +1,4 @@
-import { isRecord } from '../formats/json.ts';
+import { mapStrings } from '../formats/json-strings.ts';
 import { contains, repath } from './containment.ts';
 
 interface Endpoints {
@@ -44,16 +44,10 @@ export function shiftedCwd(shifts: readonly Shift[], cwd: string): string {
 }
 
 /** A copy of some JSON in which every string that is a path, or an option such as `--dir=/path`, is shifted. */
-export function shiftedJson<T>(shifts: readonly Shift[], value: T): T {
-  if (typeof value === 'string') {
-    return value.replace(
+export const shiftedJson = <T>(shifts: readonly Shift[], value: T): T =>
+  mapStrings(value, (text) =>
+    text.replace(
       /^(--?[\w-]+=)?((?:\/|\\\\|[a-z]:[\\/]).*)$/is,
       (_, option = '', path: string) => option + shifted(shifts, path),
-    ) as T;
-  }
-  if (Array.isArray(value)) return value.map((item: unknown) => shiftedJson(shifts, item)) as T;
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, shiftedJson(shifts, item)]),
-  ) as T;
-}
+    ),
+  );

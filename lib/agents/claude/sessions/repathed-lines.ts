@@ -1,0 +1,116 @@
+// Rewind data and saved tool results are named by absolute paths. A line that is appended again takes the place
+// of its earlier self, so they are mended without rewriting any line.
+import { basename, join } from 'node:path';
+import { searchLines } from '../../../formats/json-lines-search.ts';
+import { type Line, linesBackwardIn, type OpenFile, readTail } from '../../../formats/json-lines.ts';
+import { mapStrings } from '../../../formats/json-strings.ts';
+import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
+import { claudeFolder, type Root } from '../../../store/root.ts';
+import { exists, namesIn } from '../../../system/files.ts';
+import { recordField, textField } from '../../fields.ts';
+
+export interface Repathing {
+  /** Where the files that rewind restores are now. Empty if the session has no rewind data. */
+  shifts: Shift[];
+  /** The session's `tool-results` folder as it will be, and the names in it. */
+  results: { folder: string; names: string[] };
+}
+
+const REWIND = 'ParentDir"';
+const RESULTS = 'tool-results';
+
+/** An absolute path of either system that leads into a `tool-results` folder, alone or in a sentence. */
+const SAVED_RESULT =
+  /(?<=^|[\s"'`(])(?:\/|[a-z]:\\|\\\\)(?:(?! \/).){0,1024}?[\\/]tool-results[\\/]([\w-]+(?:\.\w+)*)/gi;
+
+/** What the client looks for only near the end of a transcript. */
+const CLOSING_TYPES = [
+  'custom-title',
+  'ai-title',
+  'tag',
+  'agent-name',
+  'agent-color',
+  'pr-link',
+  'last-prompt',
+  'worktree-state',
+];
+
+/** A session that has only made new files has no backups, so its last lines are asked too. */
+export const mayHaveRewindData = (root: Root, id: string, file: OpenFile): boolean =>
+  exists(join(claudeFolder(root), 'file-history', id)) ||
+  /ParentDir"|"tools-used","tools":\[[^\]]*"(Write|Edit)"/.test(readTail(file).toString('latin1'));
+
+export const savedResults = (sideFolder: string, newSideFolder: string): Repathing['results'] => ({
+  folder: join(newSideFolder, RESULTS),
+  names: namesIn(join(sideFolder, RESULTS)),
+});
+
+/** Rewind must not put a removed worktree's files over those of the checkout that took its sessions. */
+const movedPath = (shifts: Shift[], path: string): string =>
+  shiftOf(shifts, path)?.removed ? path : shifted(shifts, path);
+
+function repathRewind(shifts: Shift[], line: Line): Line {
+  const backupOf = (backup: unknown): unknown => {
+    const folder = textField(recordField(backup).realParentDir);
+    return folder ? { ...recordField(backup), realParentDir: movedPath(shifts, folder) } : backup;
+  };
+  // A file outside the session's own folder is tracked by its absolute path.
+  if (typeof line.trackingPath === 'string')
+    return { ...line, trackingPath: movedPath(shifts, line.trackingPath), backup: backupOf(line.backup) };
+  const snapshot = recordField(line.snapshot);
+  const backups = Object.entries(recordField(snapshot.trackedFileBackups)).map(
+    ([path, backup]) => [movedPath(shifts, path), backupOf(backup)] as const,
+  );
+  return { ...line, snapshot: { ...snapshot, trackedFileBackups: Object.fromEntries(backups) } };
+}
+
+const repathResults = <T>({ folder, names }: Repathing['results'], value: T): T =>
+  mapStrings(value, (text) =>
+    text.includes(RESULTS)
+      ? text.replace(SAVED_RESULT, (path, name: string) => (names.includes(name) ? join(folder, name) : path))
+      : text,
+  );
+
+const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
+
+/** The last version of each line that holds such a path, in the order of their first versions. */
+function lastVersions(file: OpenFile, { shifts, results }: Repathing): Line[] {
+  const needles = [...(shifts.length > 0 ? [REWIND] : []), ...(results.names.length > 0 ? [RESULTS] : [])];
+  const last = new Map<string, Line>();
+  if (needles.length === 0) return [];
+  for (const { line } of searchLines(file, { pattern: new RegExp(needles.join('|')) })) {
+    const { type, uuid, messageId, trackingPath } = line;
+    const name = basename(textField(trackingPath)?.replaceAll('\\', '/') ?? '');
+    if (isRewindLine(line)) last.set(JSON.stringify([type, messageId, name]), line);
+    else if (type === 'user' && typeof uuid === 'string' && 'message' in line) last.set(uuid, line);
+  }
+  return [...last.values()];
+}
+
+export const isRewindLine = ({ type }: Line): boolean =>
+  textField(type)?.startsWith('file-history-') === true;
+
+function closingLines(file: OpenFile): Line[] {
+  const lines = [...linesBackwardIn(readTail(file), '"type"')];
+  return CLOSING_TYPES.flatMap((type) => lines.filter((line) => line.type === type).slice(0, 1));
+}
+
+/**
+ * The lines to append so that rewind and saved results work, and after them the title and the like, which those
+ * would push out of sight. None if all is in order. Append `worktree-state` and `relocated` after these.
+ */
+export function repathedLines(file: OpenFile, repathing: Repathing): Line[] {
+  const { shifts, results } = repathing;
+  const lines = lastVersions(file, repathing);
+  const rewind = lines.filter(isRewindLine);
+  const moved = rewind.map((line) => repathRewind(shifts, line));
+  const messages = lines.filter(
+    (line) => !isRewindLine(line) && differs(line.message, repathResults(results, line.message)),
+  );
+  const mended = [
+    ...messages.map((line) => repathResults(results, line)),
+    // A snapshot and its deltas build on each other, so they are repeated together.
+    ...(differs(rewind, moved) ? moved : []),
+  ];
+  return mended.length > 0 ? [...mended, ...closingLines(file)] : [];
+}

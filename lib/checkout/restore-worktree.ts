@@ -1,0 +1,119 @@
+// Makes a worktree again for a session that needs it. It fetches nothing and runs no hook.
+import { mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { writeDurable } from '../system/durable.ts';
+import type { Environment } from '../system/environment.ts';
+import { exists, namesIn } from '../system/files.ts';
+import { type Checkout, checkoutAt } from './checkout.ts';
+import { gitText, placeAt } from './git.ts';
+import { listWorktrees, readGitFile } from './pointers.ts';
+
+type Caller = { env: Environment };
+
+/** `startPoint` is the remote-tracking branch to make `branch` from, if there is no local one. */
+export interface WorktreeRecipe {
+  repository: string;
+  path: string;
+  branch: string;
+  startPoint?: string | undefined;
+}
+
+export type BranchState =
+  | { kind: 'free'; startPoint?: string }
+  | { kind: 'gone' }
+  /** That worktree's folder may be missing, while git still lists it. */
+  | { kind: 'in-use'; path: string };
+
+/** A branch may bring hooks of its own. The pointers are absolute, so that one can be put in another folder. */
+const SETTINGS = ['core.hooksPath=/dev/null', 'worktree.useRelativePaths=false'];
+
+const git = (caller: Caller, cwd: string, args: string[], accept?: number[]): string =>
+  gitText(placeAt(caller, cwd), args, { settings: SETTINGS, accept });
+
+/** Whether a new worktree could have this branch. The name may be any text. */
+export function findBranch(caller: Caller, repository: string, branch: string): BranchState {
+  const format = '--format=%(refname)%00%(worktreepath)';
+  const refs = git(caller, repository, ['for-each-ref', format, 'refs/heads', 'refs/remotes'])
+    .split('\n')
+    .map((line) => line.split('\0'));
+  const [local, path] = refs.find(([name]) => name === `refs/heads/${branch}`) ?? [];
+  if (branch === 'HEAD' || branch.startsWith('-')) return { kind: 'gone' };
+  if (local !== undefined) return path ? { kind: 'in-use', path } : { kind: 'free' };
+  const remote = refs.flatMap(([name = '']) =>
+    /^refs\/remotes\/[^/]+\/(.+)$/.exec(name)?.[1] === branch ? [name] : [],
+  );
+  const startPoint = remote.find((name) => name.startsWith('refs/remotes/origin/')) ?? remote[0];
+  return startPoint === undefined ? { kind: 'gone' } : { kind: 'free', startPoint };
+}
+
+/** Why no worktree can be made on a branch, in a phrase. */
+export const describeBranch = (branch: string, state: Exclude<BranchState, { kind: 'free' }>): string =>
+  state.kind === 'gone' ? `the branch ${branch} is gone` : `the branch ${branch} is in use in ${state.path}`;
+
+/** The repository's worktree at a recipe's path, if it is there. */
+export function worktreeOf({ repository, path }: WorktreeRecipe): Checkout | undefined {
+  const checkout = checkoutAt(path);
+  const commonDir = checkoutAt(repository)?.commonDir ?? repository;
+  return checkout?.kind === 'linked' && checkout.commonDir === commonDir ? checkout : undefined;
+}
+
+function add(caller: Caller, { repository, branch, startPoint }: WorktreeRecipe, ...words: string[]): void {
+  // An earlier run may have made the branch.
+  const hasLocal = git(caller, repository, ['for-each-ref', `refs/heads/${branch}`]) !== '';
+  const source = startPoint && !hasLocal ? ['-b', branch, ...words, startPoint] : [...words, branch];
+  git(caller, repository, ['worktree', 'add', '--quiet', ...source]);
+}
+
+/** git refuses a folder that holds anything, such as a cache that some tool has made since. */
+function addAround(caller: Caller, recipe: WorktreeRecipe): void {
+  const staging = mkdtempSync(join(dirname(recipe.path), '.rootbound-worktree-'));
+  const path = join(staging, basename(recipe.path));
+  try {
+    add(caller, recipe, '--no-checkout', path);
+    const { gitDir } = worktreeOf({ ...recipe, path }) as Checkout;
+    writeDurable(join(gitDir, 'gitdir'), `${join(recipe.path, '.git')}\n`);
+    renameSync(join(path, '.git'), join(recipe.path, '.git'));
+  } finally {
+    rmSync(staging, { recursive: true });
+  }
+}
+
+/** Overwrites no file. Run again, it finishes a worktree whose files were not all checked out. */
+export function restoreWorktree(caller: Caller, recipe: WorktreeRecipe): void {
+  const { path } = recipe;
+  if (!exists(join(path, '.git'))) {
+    if (namesIn(path).length > 0) addAround(caller, recipe);
+    else add(caller, recipe, path);
+  }
+  const gitDir = worktreeOf(recipe)?.gitDir;
+  if (gitDir === undefined || exists(join(gitDir, 'index'))) return;
+  // Only a `git worktree add` that was killed leaves these.
+  if (readGitFile(join(gitDir, 'locked')) !== undefined)
+    for (const name of ['index.lock', 'locked']) rmSync(join(gitDir, name), { force: true });
+  git(caller, path, ['read-tree', 'HEAD']);
+  git(caller, path, ['checkout-index', '--all', '--quiet', '--index'], [1, 128]);
+}
+
+/** Removes the worktree and a branch that was made for it, unless they hold anything. Returns whether it is gone. */
+export function removeUnusedWorktree(caller: Caller, recipe: WorktreeRecipe): boolean {
+  const { repository, path, branch, startPoint } = recipe;
+  const checkout = worktreeOf(recipe);
+  if (checkout) {
+    const isOnBranch = git(caller, path, ['branch', '--show-current']) === branch;
+    // git would delete ignored files without a word, and `.env` is one.
+    const changes = git(caller, path, ['status', '--porcelain', '--ignored', '--untracked-files=normal']);
+    const isLocked = listWorktrees(checkout.commonDir).some((each) => each.path === path && each.locked);
+    if (!isOnBranch || changes !== '' || isLocked) return false;
+    git(caller, repository, ['worktree', 'remove', path], [128]);
+    if (worktreeOf(recipe)) return false;
+  }
+  if (startPoint === undefined) return true;
+  const spare = git(
+    caller,
+    repository,
+    ['for-each-ref', `--merged=${startPoint}`, `refs/heads/${branch}`],
+    [128, 129],
+  );
+  if (spare !== '') git(caller, repository, ['branch', '--quiet', '-D', branch], [1]);
+  return true;
+}
