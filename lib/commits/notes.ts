@@ -1,30 +1,36 @@
 // `git notes` overwrites a ref that another process has just moved. fast-import moves it only forward, so a
 // writer that loses the race fails, reads again and loses nothing. No lock is left behind by a kill.
-import { gitBytes, type GitPlace } from '../checkout/git.ts';
+import { gitBytes, type GitPlace, gitText } from '../checkout/git.ts';
 import { pause } from '../system/process.ts';
 import { mergeNotes } from './links.ts';
-import { readObjects } from './objects.ts';
+import { asLines } from './objects.ts';
 
 export const NOTES_REF = 'refs/notes/rootbound';
 
 /** Attempts in a row in which nobody else moved the ref either. Then it is no race, but a fault. */
 const MAX_STALLED_RETRIES = 8;
 
-/** git files a note under up to three levels of folders, by how many notes there are. */
-const notePaths = (commit: string): string[] =>
-  [0, 2, 4, 6].map(
-    (split) => `${NOTES_REF}:${commit.slice(0, split).replace(/../g, '$&/')}${commit.slice(split)}`,
+/** The git command that shows each commit on its input with only rootbound's note. */
+export const SHOW_NOTES =
+  `log --no-walk --ignore-missing --stdin --no-show-signature --encoding=UTF-8 --no-notes --notes=${NOTES_REF}`.split(
+    ' ',
   );
 
-/** The notes of some commits, and the ref as it was no later than they were read. */
+/** The notes of some commits, and the ref as it was no later than they were read: git resolves its input first. */
 export function readNotes(
   place: GitPlace,
   commits: string[],
 ): { tip?: string | undefined; notes: Map<string, string> } {
-  const [tip, ...objects] = readObjects(place, [NOTES_REF, ...commits.flatMap(notePaths)]);
-  const textAt = (index: number): string =>
-    mergeNotes(objects.slice(4 * index, 4 * index + 4).map((object) => object?.content.toString() ?? ''));
-  return { tip: tip?.id, notes: new Map(commits.map((commit, index) => [commit, textAt(index)])) };
+  const notes = new Map(commits.map((commit) => [commit, '']));
+  const output = gitText(place, [...SHOW_NOTES, '-z', '--format=%H %N'], {
+    input: asLines([NOTES_REF, ...commits]),
+  });
+  let tip: string | undefined;
+  for (const [, id = '', note = ''] of output.matchAll(/([\da-f]+) ([^\0]*)\0/g)) {
+    if (notes.has(id)) notes.set(id, mergeNotes([note]));
+    else tip = id;
+  }
+  return { tip, notes };
 }
 
 export interface NoteAddition {

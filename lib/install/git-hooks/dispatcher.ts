@@ -3,7 +3,7 @@ import { agents } from '../../agents/index.ts';
 import { LARGE_BLOB } from '../../commits/blobs.ts';
 import { LIST_PRESENT } from '../../commits/changes.ts';
 import { REFUSED_STATUS } from '../../commits/check.ts';
-import { NOTES_REF } from '../../commits/notes.ts';
+import { NOTES_REF, SHOW_NOTES } from '../../commits/notes.ts';
 import { REGISTRY_KEYS } from '../../commits/registries.ts';
 import { PROJECT_CONFIG } from '../../store/config.ts';
 import { shellWord } from '../../system/text.ts';
@@ -116,7 +116,7 @@ case $hook in
     has_links || exit 0
     rewritten=$(cat)
     echo "$rewritten" | cut -d ' ' -f 1 |
-      git log --no-walk --stdin --no-show-signature --no-notes --notes=${NOTES_REF} --format=%N | grep -q . &&
+      git ${SHOW_NOTES.join(' ')} --format=%N | grep -q . &&
       echo "$rewritten" | run post-rewrite "$1" "$own"
     ;;
 esac
