@@ -7,7 +7,10 @@ import type { Session } from './sessions.ts';
 /** A file for a bundle. Its `name` is relative, and means something only to the agent that packed it. */
 export type PackedFile =
   /** With `isLog`, it may be growing, and is packed up to its last whole line. */
-  { name: string; path: string; isLog?: boolean } | { name: string; content: Buffer };
+  | { name: string; path: string; isLog?: boolean }
+  | { name: string; content: Buffer }
+  /** Too large to hold. It is read twice, and must be the same both times. */
+  | { name: string; chunks: () => Iterable<Buffer> };
 
 /** A file out of a bundle, in the private staging folder. It has been checked against its digest, and nothing else. */
 export interface UnpackedFile {
@@ -40,6 +43,8 @@ export interface ImportOrder {
   draft: Draft;
   /** This clone. */
   project: string;
+  /** Whether a folder is in one of this clone's checkouts. */
+  isOwn: (folder: string) => boolean;
   /** A new path for a file that a write needs. It is kept as long as the journal. */
   keptFile(): string;
   /** The id under which another session of the bundle is, or will be, here. */
@@ -49,7 +54,7 @@ export interface ImportOrder {
 export interface ProjectScope {
   project: string;
   /** Whether a folder is in one of the project's checkouts. */
-  isOwn(folder: string): boolean;
+  isOwn: (folder: string) => boolean;
   /** The sessions that are exported. */
   ids: Set<string>;
   /** Whether the user asked for only some of the project's. */
@@ -60,8 +65,6 @@ export interface ProjectScope {
 export interface Travel {
   /** Never credentials, trust or settings. */
   pack(root: Root, session: Session): PackedFile[];
-  /** The ids of sessions without which this one cannot continue. */
-  needs?(session: Session): string[];
   /** What belongs to the project and to no session, such as memory and prompt history. */
   packProject?(root: Root, scope: ProjectScope): PackedFile[];
   /** A key for each turn, oldest first, that is the same on every machine and in a fork. A carry's lines are no turns. */

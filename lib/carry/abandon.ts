@@ -13,7 +13,7 @@ import {
   recordProgress,
 } from './journal.ts';
 import type { CarryContext } from './step.ts';
-import { stepNamed } from './steps/index.ts';
+import { journalledStep } from './steps/index.ts';
 import { describeStaged } from './whereabouts.ts';
 
 function unfinishedHere({ root, cwd, warn }: CarryContext): Journal {
@@ -32,7 +32,7 @@ function unfinishedHere({ root, cwd, warn }: CarryContext): Journal {
 }
 
 function describeRest({ root }: CarryContext, journal: Journal): string[] {
-  const { writes } = planOf(journal, stepNamed(journal.step));
+  const { writes } = planOf(journal, journalledStep(journal.step));
   const listed = (label: string, from: number, to?: number): string[] => {
     const lines = writes.slice(from, to).flatMap(({ summaries }) => summaries);
     return lines.length > 0 ? [[label, ...lines].join('\n  ')] : [];

@@ -129,13 +129,14 @@ function unfinishedFor(step: string, request: CarryRequest): Journal | undefined
   const journal = readJournals(root, request.warn).find(
     (candidate) =>
       isUnfinished(candidate) &&
-      candidate.step === step &&
-      (candidate.subjects.includes(root.path) || asked.some((folder) => concerns(candidate, folder))),
+      (candidate.subjects.includes(root.path)
+        ? candidate.step === step
+        : asked.some((folder) => concerns(candidate, folder))),
   );
   if (!journal) return undefined;
   const isSame = journal.command.join('\0') === command.join('\0');
   const mayFinish = request.kind === 'automatic' ? journal.automatic : isSame || !isTransfer(request);
-  if (journal.state === 'applying' && mayFinish) return journal;
+  if (journal.state === 'applying' && journal.step === step && mayFinish) return journal;
   throw new Refusal(
     `Another carry is unfinished here: ${journal.title}. Finish that first, or give it up:\n  ${abandoningCommand(root, journal)}`,
     finishingCommand(root, journal),

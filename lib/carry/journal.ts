@@ -41,6 +41,7 @@ const recordSchema = v.object({
   counts: v.record(v.string(), v.number()),
   notes: v.array(v.string()),
   subjects: v.array(absolutePath),
+  staging: v.optional(v.string()),
   final: v.optional(v.boolean()),
   shifts: v.optional(v.array(shiftSchema)),
   sessions: v.optional(v.array(v.object({ agent: v.string(), id: v.string() }))),

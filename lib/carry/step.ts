@@ -2,6 +2,8 @@ import type { Shift } from '../paths/shift.ts';
 import type { Root } from '../store/root.ts';
 import type { Receipts } from '../writes/receipts.ts';
 import type { Write, WriteKind } from '../writes/write.ts';
+import type { Bundle } from './bundle/unpack.ts';
+import type { Staging } from './staging-folder.ts';
 
 /** What every carry and every undo is given. */
 export interface CarryContext {
@@ -47,7 +49,23 @@ export interface AutomaticRequest extends CommonRequest {
   busy: string[];
 }
 
-export type CarryRequest = TransferRequest | RepairRequest | ImplicitRequest | AutomaticRequest;
+export interface ImportRequest extends CommonRequest {
+  kind: 'import';
+  /** Undefined if it only finishes an interrupted import. */
+  arrival: Arrival | undefined;
+}
+
+export interface Arrival {
+  bundle: Bundle;
+  staging: Staging;
+  /** The user insists on a bundle of another repository. */
+  force: boolean;
+  /** The words after `rootbound` that the user typed. */
+  words: string[];
+}
+
+export type CarryRequest =
+  ImportRequest | TransferRequest | RepairRequest | ImplicitRequest | AutomaticRequest;
 
 export const isTransfer = (request: CarryRequest): request is TransferRequest =>
   request.kind === 'move' || request.kind === 'copy';
@@ -67,6 +85,8 @@ export interface Plan {
   notes: string[];
   /** The folders whose last carry this is, for `undo`. A step that works on the whole root names the root. */
   subjects: string[];
+  /** The name of a folder under `imports/` that its writes need. */
+  staging?: string;
   /** Set if there is no undo. The plan's notes say why. */
   final?: boolean;
   /** For a step that carries sessions: what moved, and which of them must not be live. */

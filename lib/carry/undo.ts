@@ -17,7 +17,7 @@ import {
 } from './journal.ts';
 import { preflight } from './preflight.ts';
 import type { CarryContext, Plan } from './step.ts';
-import { stepNamed } from './steps/index.ts';
+import { journalledStep } from './steps/index.ts';
 
 export interface UndoRequest extends CarryContext {
   retired?: boolean | undefined;
@@ -83,7 +83,7 @@ export async function undoCarry(request: UndoRequest): Promise<Outcome> {
   const { root, progress, retired = false } = request;
   const journal = lastCarry(request);
   if (journal.final) throw new Refusal(`"${journal.title}" has no undo.`);
-  const step = stepNamed(journal.step);
+  const step = journalledStep(journal.step);
   const whole = planOf(journal, step);
   // The write after the last recorded one may be half done.
   const plan = { ...whole, writes: whole.writes.slice(0, journal.done + 1), notes: [] };

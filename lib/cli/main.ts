@@ -18,6 +18,8 @@ const COMMANDS = [
   'cp',
   'carry',
   'undo',
+  'export',
+  'import',
   'snapshot',
   'publish',
   'classify',

@@ -8,6 +8,7 @@ import {
   readJournals,
   treeWritesOf,
 } from '../carry/journal.ts';
+import { pruneStaging } from '../carry/staging-folder.ts';
 import { leftoversBeside } from '../carry/whereabouts.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { repositoryOf } from '../checkout/project.ts';
@@ -72,7 +73,10 @@ export const carriesUpkeep: Upkeep = {
         journal.startedMs < Date.now() - olderThanMs &&
         leftoversOf(journal).length === 0,
     );
-    if (!dryRun) old.forEach(deleteJournal);
+    if (!dryRun) {
+      old.forEach(deleteJournal);
+      pruneStaging(root);
+    }
     return [{ what: 'journal', count: old.length }];
   },
 };

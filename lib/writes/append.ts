@@ -24,7 +24,7 @@ function progressOf({ file, size, text }: Append): number | 'changed' | undefine
   );
 }
 
-function change(file: string, modifiedMs: number, edit: (descriptor: number) => void): void {
+export function changeLog(file: string, modifiedMs: number, edit: (descriptor: number) => void): void {
   withFile(file, 'a', (descriptor) => {
     edit(descriptor);
     // Clients take the newest session by this time.
@@ -34,7 +34,7 @@ function change(file: string, modifiedMs: number, edit: (descriptor: number) => 
 }
 
 /** A torn last line stays as it is, on a line of its own. */
-const lineBreakFor = (open: OpenFile): string =>
+export const lineBreakFor = (open: OpenFile): string =>
   open.size > 0 && readRange(open, open.size - 1, open.size)[0] !== 10 ? '\n' : '';
 
 export const append = defineWrite('append', schema, {
@@ -47,11 +47,11 @@ export const append = defineWrite('append', schema, {
       done === 'changed'
         ? withOpenFile(data.file, (open) => ({ ...open, rest: lineBreakFor(open) + data.text.trimStart() }))
         : { ...data, rest: Buffer.from(data.text).subarray(done) };
-    change(data.file, modifiedMs, (descriptor) => writeFileSync(descriptor, rest));
+    changeLog(data.file, modifiedMs, (descriptor) => writeFileSync(descriptor, rest));
   },
   undo(data) {
     if (typeof progressOf(data) !== 'number') return;
-    change(data.file, data.modifiedMs, (descriptor) => ftruncateSync(descriptor, data.size));
+    changeLog(data.file, data.modifiedMs, (descriptor) => ftruncateSync(descriptor, data.size));
   },
   laterWork: (data) => (progressOf(data) === 'changed' ? data.file : undefined),
 });

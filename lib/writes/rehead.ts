@@ -13,6 +13,8 @@ const schema = v.object({
   to: absolutePath,
   before: v.string(),
   after: v.string(),
+  /** The size of `from` in the plan. With it, an undo notices turns that were added since. */
+  size: v.optional(v.number()),
 });
 
 type Rehead = v.InferOutput<typeof schema>;
@@ -47,6 +49,11 @@ function rewrite(from: string, to: string, before: string, after: string): void 
 const isSpare = ({ from, to, before, after }: Rehead): boolean =>
   firstLineOf(to) === after && startsWithFile(from, to, Buffer.byteLength(after), Buffer.byteLength(before));
 
+const hasGrown = ({ to, before, after, size }: Rehead): boolean =>
+  size !== undefined &&
+  statSync(to).size >
+    size + Buffer.byteLength(firstLineOf(to) === after ? after : before) - Buffer.byteLength(before);
+
 /** Changes the header of a transcript, in place or in a copy, for formats where no appended line will do. */
 export const rehead = defineWrite('rehead', schema, {
   summary: ({ from, to }) =>
@@ -67,7 +74,8 @@ export const rehead = defineWrite('rehead', schema, {
   },
   laterWork(data, check) {
     const { from, to } = data;
-    if (from === to || !exists(to)) return undefined;
+    if (!exists(to)) return undefined;
+    if (from === to) return hasGrown(data) && !check.isWrittenLater(to) ? to : undefined;
     return exists(from) && (check.isWrittenLater(to) || isSpare(data)) ? undefined : to;
   },
 });

@@ -1,9 +1,11 @@
 import { Refusal } from '../../system/refusal.ts';
 import type { CarryStep, RepairRequest } from '../step.ts';
+import { importStep } from './import/index.ts';
 import { project } from './project/index.ts';
 import { sessionLocations } from './session-locations.ts';
 import { toolSlots } from './tool-slots.ts';
 
+/** The steps of `rootbound carry`. */
 export const steps: readonly CarryStep<RepairRequest>[] = [project, sessionLocations, toolSlots];
 
 export function stepNamed(name: string): CarryStep<RepairRequest> {
@@ -14,3 +16,7 @@ export function stepNamed(name: string): CarryStep<RepairRequest> {
     );
   return step;
 }
+
+/** The step that wrote a journal, as far as an undo needs it. */
+export const journalledStep = (name: string): Omit<CarryStep, 'plan'> =>
+  name === importStep.name ? importStep : stepNamed(name);
