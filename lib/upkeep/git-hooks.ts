@@ -1,7 +1,7 @@
 import { findProject, type Repository } from '../checkout/project.ts';
 import { dispatcherFile } from '../install/git-hooks/folders.ts';
 import { findHookProblems } from '../install/git-hooks/problems.ts';
-import { type HooksRecord, readRecord, recordFile } from '../install/git-hooks/record.ts';
+import { type HooksRecord, isNewerRecord, readRecord, recordFile } from '../install/git-hooks/record.ts';
 import { isOldLayout } from '../install/git-hooks/released.ts';
 import { hookLauncherPath, isExecutable } from '../install/launchers.ts';
 import { projectSessions } from '../sessions/find.ts';
@@ -24,6 +24,7 @@ function examine(root: Root, repository: Repository): Finding[] {
   try {
     record = readRecord(commonDir);
   } catch (error) {
+    if (isNewerRecord(commonDir)) throw error;
     // The record holds nothing that init cannot write again.
     return [
       problem(describeError(error), `${shellCommand(['rm', '-r', '--', recordFile(commonDir)])} && ${next}`),

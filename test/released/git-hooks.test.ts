@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { prepareCheckout } from '../../lib/install/git-hooks/prepare.ts';
 import { commitFile, createGitBox } from '../support/commits.ts';
-import { pasteLines } from '../support/hook-tools.ts';
+import { pasteLines, useTools } from '../support/hook-tools.ts';
 import { fingerprint, repository } from '../support/sandbox.ts';
 import { unpack } from './unpack.ts';
 
@@ -78,6 +78,19 @@ test("uninstall takes out a released install, and the user's hooks run as before
 test("a worktree that is added before the upgrade still runs the user's post-checkout", async (t) => {
   const box = open(t);
   assert.equal((await box.trySh(box.path('moved'), 'git worktree add -q ../side')).stderr, 'checked out\n');
+});
+
+test('hooks that pre-commit has since taken over still run and check after the upgrade', async (t) => {
+  const box = open(t);
+  useTools(box, 'pre-commit');
+  const app = box.path('moved');
+  await box.sh(
+    app,
+    'echo "repos: []" >.pre-commit-config.yaml; git add -A; git commit -qm team; pre-commit install',
+  );
+  prepareCheckout(box.root, app);
+  assert.deepEqual([exposed(app), await box.refuses(app)], [[], true]);
+  assert.equal(await printedBy(box, app, 'a'), `pre-commit.legacy neighbour ${app}\n`);
 });
 
 test('a shared block and a pasted line go on working, and status leads to the safer ones', async (t) => {

@@ -61,6 +61,7 @@ link() { run post-commit "$(git rev-parse --verify HEAD)" "$origins" "$@"; }
 has_links() { git show-ref --verify --quiet ${NOTES_REF}; }
 # With reftable, these are refs and no files.
 has_head() { [ -f "$own/$1" ] || { [ -d "$own/reftable" ] && git rev-parse -q --verify "$1" >/dev/null; }; }
+is_partial_clone() { git config --get-regexp '^(remote[.].*[.]promisor|extensions[.]partialclone)$' >/dev/null; }
 rebasing() { [ -d "$own/rebase-merge" ] || [ -d "$own/rebase-apply" ]; }
 
 # A rebase or a cherry-pick only repeats a commit. One made while a rebase waits at \`edit\` is new work.
@@ -76,7 +77,7 @@ case $hook in
     ;;
   pre-commit)
     git diff --cached --raw --no-abbrev --no-renames --no-relative --no-color --diff-filter=d | cut -d ' ' -f 4 |
-      git ${LIST_PRESENT.join(' ')} |
+      if is_partial_clone; then git ${LIST_PRESENT.join(' ')}; else cat; fi |
       git -c core.bigFileThreshold=${LARGE_BLOB} cat-file --batch 2>/dev/null |
       LC_ALL=C grep -aqE ${SUSPECT_LINES.map((pattern) => `-e '${pattern}'`).join(' ')}
     [ $? = 1 ] && exit 0

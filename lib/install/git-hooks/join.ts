@@ -6,7 +6,7 @@ import { listCheckouts, type Repository, repositoryState } from '../../checkout/
 import type { Root } from '../../store/root.ts';
 import { withFolderLock } from '../../system/folder-lock.ts';
 import { shellWord } from '../../system/text.ts';
-import { GIT_HOOKS, hasBlock, writeIfChanged } from './block.ts';
+import { canHoldBlock, GIT_HOOKS, hasBlock, writeIfChanged } from './block.ts';
 import { DISPATCHER_BY_GIT } from './calls.ts';
 import { dispatcherScript } from './dispatcher.ts';
 import { dispatcherFile, ownsHooksFolder, redirectFolder } from './folders.ts';
@@ -14,14 +14,15 @@ import { copyHuskyHelper } from './husky-8.ts';
 import { joinHusky, sharedFiles } from './husky.ts';
 import { findLayout, type Layout, ownHooksFolder, worktreeConfig } from './layout.ts';
 import { coverWithLefthook } from './lefthook.ts';
-import { pastedFiles } from './manual.ts';
-import { joinPlain, leavePlain } from './plain.ts';
+import { hooksWithoutLine, pastedFiles } from './manual.ts';
+import { joinPlain, joinPlainFile, leavePlain } from './plain.ts';
 import { type HooksRecord, recordFile, writeRecord } from './record.ts';
 import { addInclude, removeInclude, removeRedirectFolder, writeRedirectFolder } from './redirect.ts';
 import {
   callsOldDispatcher,
   forwardOldCalls,
   lostHuskyHooks,
+  oldHookFiles,
   removeOldRedirect,
   restoreMovedHooks,
 } from './released.ts';
@@ -73,8 +74,12 @@ function joinLayout(joining: Joining, layout: Layout): boolean {
       ].includes(true);
     case 'husky':
       return joinHuskyLayout(joining, layout);
-    case 'manual':
-      return chosen.map((checkout) => coverWithLefthook(layout, checkout, all)).includes(true);
+    case 'manual': {
+      const covered = chosen.map((checkout) => coverWithLefthook(layout, checkout, all));
+      // pre-commit goes on running the hooks that were there before it, so with the lines each would run twice.
+      const hasLines = all.every((checkout) => hooksWithoutLine(layout, checkout).length === 0);
+      return (hasLines && leavePlain(commonDir)) || covered.includes(true);
+    }
   }
 }
 
@@ -123,8 +128,11 @@ export function joinHooks(
       writeIfChanged(dispatcherFile(root, commonDir), dispatcherScript(record.root)),
       writeRecord(commonDir, record),
     ];
+    const upgraded = oldHookFiles(commonDir);
     const notes = restoreMovedHooks(commonDir);
     const layout = findLayout(root, repository);
+    // A hook manager that came after them may be running these, until it is given lines of its own.
+    if (layout.kind === 'manual') upgraded.filter(canHoldBlock).forEach(joinPlainFile);
     const checkouts = listCheckouts(repository);
     const all = checkouts.map(({ path }) => path);
     const joining = {

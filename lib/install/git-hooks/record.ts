@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
+import { readGitFile } from '../../checkout/pointers.ts';
 import { repositoryState } from '../../checkout/project.ts';
-import { readJsonObject, refuseNewerVersion } from '../../formats/json.ts';
+import { parseLine, readJsonObject, refuseNewerVersion } from '../../formats/json.ts';
 import { parseWith } from '../../formats/schema.ts';
 import { LIMITS } from '../../system/limits.ts';
 import { writeIfChanged } from './block.ts';
@@ -19,6 +20,9 @@ export function readRecord(commonDir: string): HooksRecord | undefined {
   refuseNewerVersion(stored?.version, 1, file);
   return stored && parseWith(storedRecord, stored, file);
 }
+
+export const isNewerRecord = (commonDir: string): boolean =>
+  Number(parseLine(readGitFile(recordFile(commonDir)) ?? '')?.version) > 1;
 
 export const writeRecord = (commonDir: string, record: HooksRecord): boolean =>
   writeIfChanged(recordFile(commonDir), `${JSON.stringify({ version: 1, ...record }, undefined, 2)}\n`);

@@ -8,7 +8,7 @@ import type { Root } from '../../store/root.ts';
 import { exists, namesIn } from '../../system/files.ts';
 import { blockIn, GIT_HOOKS, hasBlock, ownLines, removeBlock, writeIfChanged } from './block.ts';
 import { defaultHooksFolder, dispatcherFile } from './folders.ts';
-import { plainHookFiles } from './plain.ts';
+import { hookOf, plainHookFiles } from './plain.ts';
 import { ALL_HOOKS, foreignFiles, includesRedirect } from './redirect.ts';
 
 const KEPT = 'hooks.before-rootbound';
@@ -20,7 +20,7 @@ const oldRedirectFolder = (commonDir: string): string => join(repositoryState(co
 export const callsOldDispatcher = (file: string): boolean =>
   readGitFile(file)?.includes('--git-common-dir)/rootbound/git-hook') === true;
 
-const oldHookFiles = (commonDir: string): string[] =>
+export const oldHookFiles = (commonDir: string): string[] =>
   plainHookFiles(commonDir).filter((file) => hasBlock(file) && callsOldDispatcher(file));
 
 export const runsMovedHook = (file: string): boolean => blockIn(file)?.includes(KEPT) === true;
@@ -83,7 +83,7 @@ export function restoreMovedHooks(commonDir: string): string[] {
   const kept = join(commonDir, KEPT);
   // If a hook manager has renamed rootbound's hook, the moved one takes that name.
   const callerOf = (name: string): string | undefined =>
-    files.find((file) => basename(file).split('.')[0] === name && runsMovedHook(file));
+    files.find((file) => hookOf(file) === name && runsMovedHook(file));
   // The hooks come last, so that a run that is cut short leaves the sign that there is more to do.
   const names = namesIn(kept).sort((a, b) => Number(GIT_HOOKS.includes(a)) - Number(GIT_HOOKS.includes(b)));
   const notes = names.flatMap((name) => {

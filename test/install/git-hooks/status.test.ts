@@ -164,3 +164,14 @@ test('pre-commit can be installed behind a redirect as the manual says', async (
   await installAndPaste(box, app);
   assert.deepEqual([(await box.status(app))[0].level, await box.refuses(app)], ['ok', true]);
 });
+
+test("under pre-commit that came later, rootbound's hooks run once, and the user's older one goes on", async () => {
+  const app = box.newRepo();
+  await box.sh(app, hook('.git/hooks/post-commit', 'echo older'));
+  await box.install(app);
+  await box.trySh(app, PRE_COMMIT);
+  await installAndPaste(box, app);
+  prepareCheckout(box.root, app);
+  assert.match((await box.trySh(app, commitFile('a'), box.session(app).env)).stderr, /older/);
+  assert.equal(JSON.parse(box.git(app, 'notes', '--ref=rootbound', 'show')).times.length, 1);
+});
