@@ -17,7 +17,7 @@ export interface CheckedFile extends Change {
 }
 
 export interface CheckResult {
-  /** Only the files that are a transcript, a prompt history or a registry. */
+  /** Only the files that are a transcript, a prompt history, a bundle or a registry. */
   files: CheckedFile[];
   /** Why the settings could not be read. Nothing is allowed then. */
   settingsFault?: string;

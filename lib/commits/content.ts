@@ -1,15 +1,18 @@
 // What a file is, judged by its content alone.
 import { agents } from '../agents/index.ts';
+import { isBundle } from '../formats/bundle-mark.ts';
 import { parseLine } from '../formats/json.ts';
 import type { Blob } from './blobs.ts';
 import { type RegistryContent, readRegistryContent } from './registries.ts';
 
-export type Content = { kind: 'transcript' | 'prompt history'; agent: string } | RegistryContent;
+export type Content =
+  { kind: 'transcript' | 'prompt history'; agent: string } | { kind: 'bundle' } | RegistryContent;
 
 const FIRST_READ = 2 ** 14;
 /** Room for a first line with a pasted image, or for a registry. No more of any file is read. */
 const MAX_READ = 2 ** 24;
 const LINES_SAMPLED = 50;
+const GZIP_FIRST_BYTE = 0x1f;
 
 /** The first lines that are not blank. The last line of a part of a file is cut off, and left out. */
 function sampleLines(text: string, isWhole: boolean): string[] {
@@ -43,7 +46,10 @@ const decode = (bytes: Buffer): string =>
   bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
 
 export function classifyContent({ size, start }: Pick<Blob, 'size' | 'start'>): Content | undefined {
-  if (!/^\s*\{/.test(decode(start(FIRST_READ).subarray(0, FIRST_READ)))) return undefined;
+  const opening = start(FIRST_READ).subarray(0, FIRST_READ);
+  // Trying to unpack every file would be slow.
+  if (opening[0] === GZIP_FIRST_BYTE && isBundle(opening)) return { kind: 'bundle' };
+  if (!/^\s*\{/.test(decode(opening))) return undefined;
   const bytes = start(MAX_READ);
   const [text, isWhole] = [decode(bytes), bytes.length === size];
   return recogniseLines(sampleLines(text, isWhole)) ?? (isWhole ? readRegistryContent(text) : undefined);

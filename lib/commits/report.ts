@@ -9,6 +9,7 @@ const MAX_LISTED = 20;
 
 function describe({ path, commit, content, verdict }: CheckedFile): string {
   const name = printable(commit ? `${commit.slice(0, 12)}:${path}` : path);
+  if (content.kind === 'bundle') return `  ${name}: a bundle of sessions`;
   if (content.kind !== 'registry') return `  ${name}: a ${content.kind} of ${content.agent}`;
   const kind = verdict === 'refused' ? 'uncarried' : 'external';
   const paths = content.paths.filter((stored) => stored.kind === kind);

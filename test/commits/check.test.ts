@@ -22,6 +22,17 @@ test('a transcript is refused under any name, and the printed command unstages j
   await box.sh(app, 'git commit -qm rest');
 });
 
+test('a bundle of sessions is refused, and another archive passes', async () => {
+  const app = await box.hookedRepo();
+  box.session(app);
+  await box.ok(['export', 'backup'], { cwd: app });
+  await box.sh(app, 'tar czf source.tgz README.md');
+  assert.match(
+    (await commitAll(app)).stderr,
+    /1 file should not be committed:\n {2}backup: a bundle of sessions/,
+  );
+});
+
 test('what is staged counts, not what is on the disk', async () => {
   const app = await box.hookedRepo();
   const transcript = box.write('transcript', TRANSCRIPT);

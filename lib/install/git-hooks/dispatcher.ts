@@ -5,6 +5,7 @@ import { LIST_PRESENT } from '../../commits/changes.ts';
 import { REFUSED_STATUS } from '../../commits/check.ts';
 import { NOTES_REF, SHOW_NOTES } from '../../commits/notes.ts';
 import { REGISTRY_KEYS } from '../../commits/registries.ts';
+import { BUNDLE_COMMENT } from '../../formats/bundle-mark.ts';
 import { PROJECT_CONFIG } from '../../store/config.ts';
 import { shellWord } from '../../system/text.ts';
 
@@ -29,6 +30,7 @@ const SUSPECT_LINES = [
   '^[^[:print:][:space:]]{2,3}[{]',
   '^[^!-~]*[{][^[:print:][:space:]]"',
   REGISTRY_KEYS.source,
+  BUNDLE_COMMENT,
   // The heading of a large file, of which only the check can read a part.
   `^[0-9a-f]{40,64} blob [0-9]{${String(LARGE_BLOB).length}}`,
 ];
