@@ -8,5 +8,7 @@ export const readyCheckout: HookPart = ({ root, event: { cwd, caller } }) => {
   const checkout = cwd.startsWith('/') ? findOutermostCheckout(cwd) : undefined;
   if (checkout?.kind === 'linked') refreshInBackground(root, checkout.path);
   // A subagent in the main checkout finds it as its session's start left it.
-  if (checkout?.kind === 'linked' || caller.agentId === undefined) prepareCheckout(root, cwd);
+  if (checkout?.kind !== 'linked' && caller.agentId !== undefined) return {};
+  const notes = prepareCheckout(root, cwd);
+  return { notice: notes.map((note) => `rootbound: ${note}`).join('\n') || undefined };
 };

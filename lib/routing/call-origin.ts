@@ -69,7 +69,7 @@ export async function callOrigin(root: Root, call: McpCall, connection?: Connect
   const callId = callIdOf(meta);
   const all = callId === undefined ? [] : readCallRecords(root, callId);
   const recorders = all.map((record) => record.client);
-  const client = connection ? connection.client : await ownClient(root, recorders);
+  const client = connection ? connection.client : ownClient(root, recorders);
 
   const isOpenToAll = connection !== undefined && client === undefined;
   const own = isOpenToAll ? [] : all.filter((record) => record.client === client);
