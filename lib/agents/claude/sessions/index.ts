@@ -71,4 +71,5 @@ export const sessions: SessionsPart = {
   presentSession: presentClaudeSession,
   conversation: async () => (await import('./conversation.ts')).reader,
   cleanup: async () => (await import('./cleanup.ts')).cleanup,
+  travel: async () => (await import('./travel.ts')).travel,
 };

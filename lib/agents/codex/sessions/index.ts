@@ -48,4 +48,5 @@ export const sessions: SessionsPart = {
   },
   sessionVariable: 'CODEX_THREAD_ID',
   conversation: async () => (await import('./conversation.ts')).reader,
+  travel: async () => (await import('./travel.ts')).travel,
 };

@@ -37,4 +37,5 @@ export const sessions: SessionsPart = {
     telltales: [['type', 'session', 'id', 'cwd']],
   },
   conversation: async () => (await import('./conversation.ts')).reader,
+  travel: async () => (await import('./travel.ts')).travel,
 };
