@@ -20,7 +20,7 @@ jobs:
         os: [ubuntu-latest, macos-latest]
         node: ['20.19', '22', '24']
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
@@ -29,6 +29,9 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - name: Let the tests make a loopback-only network
         if: runner.os == 'Linux'
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
@@ -47,4 +50,7 @@ jobs:
         with:
           node-version: '22'
           cache: npm
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: npm run check:git-install
