@@ -2,32 +2,8 @@ import yargs from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { describeError, errorCode } from '../system/refusal.ts';
 import { type Command, examplesText, UsageError } from './command.ts';
+import { COMMANDS, withGroupHeadings } from './groups.ts';
 import { printError } from './output.ts';
-
-const COMMANDS = [
-  'init',
-  'uninstall',
-  'status',
-  'sessions',
-  'resume',
-  'mcp',
-  'wrap',
-  'unwrap',
-  'serve',
-  'mv',
-  'cp',
-  'carry',
-  'undo',
-  'export',
-  'import',
-  'snapshot',
-  'publish',
-  'classify',
-  'why',
-  'slots',
-  'once',
-  'prune',
-];
 
 const words = process.argv.slice(2);
 
@@ -78,7 +54,9 @@ process.stdout.on('error', (error) => {
 });
 
 try {
-  await parser.parseAsync();
+  if (['--help', '-h', 'help'].includes(words.join(' ')))
+    console.log(withGroupHeadings(await parser.getHelp()));
+  else await parser.parseAsync();
 } catch (error) {
   const isUsage = error instanceof UsageError;
   const help = isUsage ? `\nSee: rootbound ${[...typed, '--help'].join(' ')}` : '';

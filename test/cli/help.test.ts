@@ -14,6 +14,10 @@ test('the help lists every command, and fits 80 columns', async (t) => {
   const help = await createSandbox(t).ok(['--help']);
   for (const name of commands) assert.match(help, new RegExp(`^  rootbound ${name}\\b`, 'm'));
   assert.deepEqual(tooWide(help), []);
+  assert.match(
+    help,
+    /\.\n\nFind and continue a conversation:\n {2}rootbound sessions[^]*\n\nSet up:\n {2}rootbound init/,
+  );
   assert.match(help, /^Examples:/m);
   const unfolded = help.replace(/\n {20,}/g, ' ');
   assert.match(unfolded, /and this repository's\n/, 'a line is folded between words');
