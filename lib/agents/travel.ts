@@ -67,6 +67,8 @@ export interface Travel {
   pack(root: Root, session: Session): PackedFile[];
   /** What belongs to the project and to no session, such as memory and prompt history. */
   packProject?(root: Root, scope: ProjectScope): PackedFile[];
+  /** Why nothing can be imported just now, and what to do about it. */
+  obstacle?(root: Root): string | undefined;
   /** A key for each turn, oldest first, that is the same on every machine and in a fork. A carry's lines are no turns. */
   turnsHere(root: Root, session: Session): string[];
   turnsArriving(session: ArrivingSession): string[];

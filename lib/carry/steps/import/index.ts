@@ -167,14 +167,15 @@ async function plan({ root, cwd, arrival }: ImportRequest): Promise<Plan> {
   for (const name of new Set([...manifest.sessions, ...manifest.shared].map(({ agent }) => agent))) {
     const agent = agents.find((known) => known.name === name);
     const travel = await agent?.sessions.travel?.();
-    if (agent && travel)
+    const obstacle = travel
+      ? travel.obstacle?.(root)
+      : 'This rootbound cannot import them. Upgrade it, and import again.';
+    if (agent && travel && obstacle === undefined)
       imported.push(
         ...importSessions({ ...arrival, root, project, draft, checkouts, timeOf }, agent, travel),
       );
-    else
-      draft.note(
-        `Left out: the sessions of ${name}, an agent that this rootbound cannot import. Upgrade it, and import again.`,
-      );
+    else if (manifest.sessions.some((session) => session.agent === name))
+      draft.note(`Left out: the sessions of ${name}. ${obstacle}`);
   }
   if (manifest.links.length > 0) {
     if (project.kind === 'repository') planLinks(root, project.path, manifest.links, draft);
