@@ -7,7 +7,11 @@ import { withFolderLock } from '../system/folder-lock.ts';
 import { LIMITS } from '../system/limits.ts';
 import { isRefusal } from '../system/refusal.ts';
 
-const settingsAsFound = v.object({ blank: v.optional(v.nullable(v.string())), keys: v.array(v.string()) });
+const settingsAsFound = v.object({
+  blank: v.optional(v.nullable(v.string())),
+  keys: v.array(v.string()),
+  madeFolder: v.optional(v.string()),
+});
 
 const installRecord = v.object({
   version: v.literal(1),
@@ -16,6 +20,8 @@ const installRecord = v.object({
   runtime: v.pipe(v.string(), v.regex(/^\d[\w.+-]*$/)),
   node: v.string(),
   settings: v.optional(settingsAsFound),
+  /** The clients that `init --agent` has added, each with the files that were given its hooks. */
+  agents: v.optional(v.record(v.string(), v.record(v.string(), settingsAsFound))),
 });
 
 export type InstallRecord = v.InferOutput<typeof installRecord>;
