@@ -2,7 +2,7 @@
 import { relative } from 'node:path';
 import { selectAgents } from '../../agents/index.ts';
 import type { Session } from '../../agents/sessions.ts';
-import { branchOf, listCheckouts, type Project } from '../../checkout/project.ts';
+import type { Project } from '../../checkout/project.ts';
 import { contains } from '../../paths/containment.ts';
 import { foldersOf, projectSessions } from '../../sessions/find.ts';
 import { readRegistry } from '../../store/registry.ts';
@@ -11,7 +11,7 @@ import { Refusal } from '../../system/refusal.ts';
 import { isPlainName } from '../../system/text.ts';
 import { folderInBundle, type Manifest } from './manifest.ts';
 import type { FileGroup } from './pack.ts';
-import { commitLinks, describeUnsentWork, rootCommits } from './repository.ts';
+import { checkoutsOf, commitLinks, describeUnsentWork, rootCommits } from './repository.ts';
 
 export interface ExportRequest {
   root: Root;
@@ -80,9 +80,9 @@ export async function planExport(request: ExportRequest): Promise<ExportPlan> {
   const manifest: Manifest = {
     version: 1,
     project: { path: project.path, rootCommits: rootCommits(root, project) },
-    checkouts: (project.kind === 'folder' ? [] : listCheckouts(project)).map((checkout) => ({
-      path: stored(project.path, checkout.path),
-      branch: branchOf(checkout) ?? null,
+    checkouts: checkoutsOf(root, project).map(({ path, branch }) => ({
+      path: stored(project.path, path),
+      branch,
     })),
     sessions: [],
     shared: [],

@@ -205,7 +205,7 @@ test('another repository is refused unless forced, a plain folder is warned of, 
   assert.equal((await laptop.json(['import', bundle, '-C', other, '--force'])).counts.added, 4);
   const words = ['import', bundle, '-C', laptop.folder('plain')];
   assert.match((await laptop.json(words)).notes.join(), /cannot be told/);
-  assert.equal((await laptop.json(words)).changed, 0);
+  assert.deepEqual((await laptop.json(words)).changes, []);
   for (const folder of ['other', 'plain'])
     assert.equal((await laptop.json(['sessions', '-C', folder])).length, 4);
 });

@@ -4,7 +4,7 @@ import type { Session } from '../../../agents/sessions.ts';
 import type { Destination } from '../../../agents/travel.ts';
 import { findOutermostCheckout } from '../../../checkout/checkout.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
-import { branchOf, listCheckouts, type Project } from '../../../checkout/project.ts';
+import type { Project } from '../../../checkout/project.ts';
 import { describeBranch, findBranch } from '../../../checkout/restore-worktree.ts';
 import { contains } from '../../../paths/containment.ts';
 import { type Shift, shiftedCwd, shiftOf } from '../../../paths/shift.ts';
@@ -13,6 +13,7 @@ import { isFolder, realPath } from '../../../system/files.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import { addWorktree } from '../../../writes/worktree.ts';
 import type { Manifest } from '../../bundle/manifest.ts';
+import { checkoutsOf } from '../../bundle/repository.ts';
 
 type Entry = Manifest['sessions'][number];
 type OldCheckout = Manifest['checkouts'][number];
@@ -32,14 +33,15 @@ export class Checkouts {
   readonly #draft: Draft;
   /** By its old path. Undefined: there is none, and its sessions come to the main checkout. */
   readonly #here = new Map<string, string | undefined>();
+  readonly #present: ReturnType<typeof checkoutsOf>;
   readonly #made = new Map<string, string>();
 
   constructor(root: Root, project: Project, manifest: Manifest, draft: Draft) {
     [this.#root, this.#project, this.#manifest, this.#draft] = [root, project, manifest, draft];
-    const present = project.kind === 'repository' ? listCheckouts(project) : [];
+    const present = (this.#present = checkoutsOf(root, project));
     for (const old of manifest.checkouts) {
       const found =
-        present.find((checkout) => old.branch !== null && branchOf(checkout) === old.branch) ??
+        present.find((checkout) => old.branch !== null && checkout.branch === old.branch) ??
         present.find(({ path }) => path === join(project.path, old.path));
       const path = old.path === '.' ? project.path : found?.path;
       if (path !== undefined) this.#here.set(this.#oldPath(old), path);
@@ -104,8 +106,7 @@ export class Checkouts {
 
   /** A session that has come to the main checkout only for lack of its branch there keeps its worktree here. */
   #hasLeft(worktree: string, entry: Entry): boolean {
-    const checkout = findOutermostCheckout(worktree);
-    const branch = checkout && branchOf(checkout);
+    const branch = this.#present.find(({ path }) => path === worktree)?.branch;
     return (
       this.#checkoutOf(entry).path !== '.' || this.#manifest.checkouts.some((old) => old.branch === branch)
     );

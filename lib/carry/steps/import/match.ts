@@ -47,7 +47,7 @@ export function matchSessions(
     const theirs = new Set(turns);
     const candidates = relatives
       .map((local) => ({ local, own: new Set(travel.turnsHere(root, local)) }))
-      .filter(({ local, own }) => local === namesake || own.has(turns[0] ?? ''))
+      .filter(({ local, own }) => local === namesake || turns.slice(0, 1).every((first) => own.has(first)))
       .sort((a, b) => Number(b.local === namesake) - Number(a.local === namesake) || b.own.size - a.own.size);
     const whole = candidates.find(({ own }) => turns.every((key) => own.has(key)));
     if (whole) return { kind: 'known', id: whole.local.id, local: whole.local };
