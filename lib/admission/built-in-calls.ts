@@ -69,16 +69,22 @@ export type CommandRunner = <T extends { outcome: CommandOutcome }>(
   run: () => Promise<T>,
 ) => Promise<T & { unknown?: string }>;
 
-/** Decides on a command. It throws a `Refusal`, or gives the means to run it in its slot. */
+/** Decides on a command that starts in `folder`. It throws a `Refusal`, or gives the means to run it in its slot. */
 export async function admitCommand(
   root: Root,
   call: BuiltInCall,
   routed: SessionRoot,
   command: string,
+  folder: string,
 ): Promise<CommandRunner> {
-  const { selected, configError } = await judgeCommand(root, command, routed.path);
+  const { objection, selected, fault } = await judgeCommand(root, {
+    command,
+    folder,
+    cwd: routed.callerCheckout,
+  });
   // A server can say why it refuses, so it need not guess at the rules as a hook does.
-  if (configError) throw configError;
+  if (fault) throw fault;
+  await enforce(objection, call.params.name, call.confirm);
   return async <T extends { outcome: CommandOutcome }>(run: () => Promise<T>) => {
     let unsettled: (T & { unknown: string }) | undefined;
     const work = async (): Promise<T> => {

@@ -4,16 +4,22 @@ import type { HookEvent, HookReply } from '../agents/events.ts';
 import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
 import { judgeCommand, mayHaveSlot } from './command.ts';
+import { forClient } from './objection.ts';
 
 /** `entry` tells the installed hook entry that is asking from the others that see the same call. */
 export async function admitCommandEvent(root: Root, event: HookEvent, entry: string): Promise<HookReply> {
   if (event.kind !== 'command' || !isAbsolute(event.folder)) return {};
-  const { selected, configError } = await judgeCommand(root, event.command, event.folder);
-  const notice = configError ? `rootbound: ${describeError(configError)}` : undefined;
-  if (!selected) return { notice };
+  const { command, folder, cwd, canAsk } = event;
+  const judged = await judgeCommand(root, { command, folder, cwd: isAbsolute(cwd) ? cwd : folder });
+  const notice = judged.fault ? `rootbound: ${describeError(judged.fault)}` : undefined;
+  const stray = forClient(judged.objection, canAsk);
+  // A command that the user is asked about needs its slot now: no hook fires when they agree.
+  if (!judged.selected || stray?.decision === 'deny') return { notice, objection: stray };
   const { beginShellCall } = await import('../ledger/shell-call.ts');
-  const objection = beginShellCall(root, { ...event, ...selected }, entry);
-  return { notice, objection: objection && { ...objection, reason: `rootbound: ${objection.reason}` } };
+  const held = beginShellCall(root, { ...event, ...judged.selected }, entry);
+  if (!held) return { notice, objection: stray };
+  const reasons = [stray?.reason ?? [], `rootbound: ${held.reason}`].flat();
+  return { notice, objection: { ...held, reason: reasons.join('\n') } };
 }
 
 export async function recordOutcomeEvent(root: Root, event: HookEvent): Promise<void> {

@@ -1,30 +1,56 @@
+import type { Objection } from '../agents/events.ts';
+import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { mayBeSelected, selectBareCommand } from '../ledger/default-rules.ts';
 import type { SelectedCommand } from '../ledger/rule-match.ts';
 import { type Config, readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 
-export interface CommandJudgement {
-  /** Set if the command needs a slot. */
-  selected: SelectedCommand | undefined;
-  /** Set if the config could not be read. The default rules were applied then. */
-  configError?: unknown;
+export interface CommandRequest {
+  command: string;
+  /** The absolute folder in which it starts. */
+  folder: string;
+  /** Where the caller stands. A call can name another `folder`. */
+  cwd: string;
 }
 
-function configIn(root: Root, folder: string): { config?: Config; configError?: unknown } {
+export interface CommandJudgement {
+  /** Set if the command changes a checkout that is not the caller's. */
+  objection?: Objection | undefined;
+  /** Set if the command needs a slot. */
+  selected: SelectedCommand | undefined;
+  /** Set if the config could not be read, or the guard failed. The ledger's default rules still apply. */
+  fault?: unknown;
+}
+
+function configIn(root: Root, folder: string): { config?: Config; fault?: unknown } {
   try {
     return { config: readConfig(root, folder) };
-  } catch (configError) {
-    return { configError };
+  } catch (fault) {
+    return { fault };
   }
 }
 
-/** What the settings say of a command that starts in `folder`, whichever entrance it came by. */
-export async function judgeCommand(root: Root, command: string, folder: string): Promise<CommandJudgement> {
-  const { config, configError } = configIn(root, folder);
+async function select(command: string, config: Config | undefined): Promise<SelectedCommand | undefined> {
   const bare = selectBareCommand(command, config);
-  if (bare || !mayBeSelected(command, config)) return { selected: bare, configError };
-  const { selectCommand } = await import('../ledger/shell-rules.ts');
-  return { selected: selectCommand(command, config), configError };
+  if (bare || !mayBeSelected(command, config)) return bare;
+  return (await import('./parsed-command.ts')).selectCommand(command, config);
+}
+
+async function guard(root: Root, { command, folder, cwd }: CommandRequest): Promise<Objection | undefined> {
+  const own = findOutermostCheckout(cwd);
+  if (own?.kind !== 'linked') return undefined;
+  return (await import('./parsed-command.ts')).guardCommand(root, { command, cwd: folder, own });
+}
+
+/** What the guard and the ledger say of a command, whichever entrance it came by. */
+export async function judgeCommand(root: Root, request: CommandRequest): Promise<CommandJudgement> {
+  const { config, fault } = configIn(root, request.folder);
+  const selected = await select(request.command, config);
+  try {
+    return { selected, fault, objection: await guard(root, request) };
+  } catch (error) {
+    return { selected, fault: fault ?? error };
+  }
 }
 
 /** For a command that has ended. The ledger knows whether it has a slot, so it is not parsed again. */

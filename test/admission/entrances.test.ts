@@ -6,6 +6,7 @@ import { createSandbox } from '../support/sandbox.ts';
 import { ENTRANCES } from './entrances.ts';
 
 const PASSED = /^passed$/;
+const RAN = /^(?![^]*another checkout)/;
 
 /** What it is, the caller's folder, the path, and the answer. Both are relative to the sandbox, unless led by a dot. */
 const WRITES: [string, string, string, RegExp][] = [
@@ -18,6 +19,19 @@ const WRITES: [string, string, string, RegExp][] = [
   ['a file that git ignores in main', 'app-2', 'app/.env', PASSED],
   ['a file that the settings allow', 'app-2', 'app/notes/g', PASSED],
   ['a worktree, from main', 'app', 'app-2/h', PASSED],
+];
+
+/** The same for commands, in which `@` is the sandbox. */
+const SHELL: [string, string, string, RegExp][] = [
+  ['writes its own worktree', 'app-2', 'echo x >j', RAN],
+  ['reads main', 'app-2', 'git -C @/app log -1 && ls @/app', RAN],
+  ['writes main', 'app-2', 'echo x >@/app/k', /belongs to another checkout.*meant: echo x >.*\/app-2\/k$/],
+  ['resets main', 'app/trees/inner', 'cd ../.. && git reset --hard', /`git reset --hard` changes it/],
+  ['writes main through a symlink', 'app-2', 'touch link/l', /belongs to another checkout/],
+  ['writes a file that git ignores in main', 'app-2', 'echo x >@/app/.env', RAN],
+  ['deletes that file', 'app-2', 'rm @/app/.env', /deletes it/],
+  ['writes where the settings allow', 'app-2', 'mkdir -p @/app/notes/m', RAN],
+  ['writes a worktree from main', 'app', 'touch @/app-2/n', RAN],
 ];
 
 /** How a selected command ends, and how often it has run after two tries. */
@@ -44,6 +58,21 @@ for (const [name, open] of Object.entries(ENTRANCES)) {
           await entrance.write('s', box.path(cwd), path.startsWith('.') ? path : box.path(path)),
           answer,
         );
+      });
+    }
+
+    for (const [what, cwd, command, answer] of entrance.command ? SHELL : []) {
+      await t.test(`a command that ${what}`, async () => {
+        assert.match(await entrance.command(box.path(cwd), command.replaceAll('@', box.path())), answer);
+      });
+    }
+
+    for (const editGuard of entrance.command ? [{ shell: false }, { mode: 'off' }] : []) {
+      await t.test(`a command that writes main under ${JSON.stringify(editGuard)}`, async () => {
+        box.write(`${outer}/.rootbound.json`, JSON.stringify({ editGuard }));
+        await entrance.command(outer, `touch ${main}/unguarded`);
+        box.git(outer, 'checkout', '.rootbound.json');
+        fs.rmSync(`${main}/unguarded`);
       });
     }
 

@@ -25,7 +25,7 @@ async function runOnce(
   timeoutMs: number,
 ): Promise<ShellResult> {
   const { root } = call.service;
-  const runInSlot = await admitCommand(root, call, place, command);
+  const runInSlot = await admitCommand(root, call, place, command, cwd);
   // The shell is ready before the slot is consumed, so one that cannot start leaves nothing UNKNOWN.
   const shell = await startShell(cwd, root.env);
   try {

@@ -4,6 +4,7 @@ import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
 import type { HookCodec, HookPayload } from '../../hooks.ts';
 
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
+const SHELL_TOOLS = ['Bash', 'Monitor'];
 
 const text = (value: unknown): string => (typeof value === 'string' && !value.includes('\0') ? value : '');
 
@@ -27,7 +28,7 @@ function detailOf(script: HookScript, payload: HookPayload): EventDetail {
   const [tool, callId] = [text(payload.tool_name), text(payload.tool_use_id)];
   const input = isRecord(payload.tool_input) ? payload.tool_input : {};
   const file = input.file_path ?? input.notebook_path;
-  if (tool === 'Bash' && typeof input.command === 'string') {
+  if (SHELL_TOOLS.includes(tool) && typeof input.command === 'string') {
     const call = { command: input.command, folder: text(payload.cwd), callId: callId || undefined };
     return script === 'post-shell'
       ? { kind: 'outcome', outcome: outcomeOf(payload), ...call }
