@@ -15,14 +15,16 @@ export interface OneCommand extends RunOptions {
   through?: string[];
 }
 
+type Events = (object | string)[];
+
 /** A loopback API that answers each posted JSON body with the server-sent events that `script` gives. */
-export async function startEventApi(script: (body) => (object | string)[]) {
+export async function startEventApi(script: (body) => Events | Promise<Events>) {
   const requests = [];
   const server = createServer((request, response) => {
     void json(request).then(
-      (body) => {
+      async (body) => {
         requests.push(body);
-        const events = script(body).map(
+        const events = (await script(body)).map(
           (event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`,
         );
         response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events.join(''));
