@@ -3,9 +3,11 @@ import { agentComms } from './agent-comms/index.ts';
 import type { Agent } from './agent.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
+import { gemini } from './gemini/index.ts';
+import { opencode } from './opencode/index.ts';
 import { pi } from './pi/index.ts';
 
-export const agents: readonly Agent[] = [claude, pi, codex, agentComms];
+export const agents: readonly Agent[] = [claude, pi, codex, gemini, opencode, agentComms];
 
 export function agentNamed(name: string): Agent {
   const agent = agents.find((known) => known.name === name);

@@ -11,9 +11,14 @@ export interface RunningProcess {
   startedMs: number;
 }
 
+export type StartedProcess = RunningProcess & { args: string[] };
+
 export interface ProcessTable {
   /** This user's processes with this title. */
   titled(title: string): RunningProcess[];
+  /** This user's processes whose program and arguments fit. Without /proc, an argument ends at each space. */
+  startedWith(fits: (args: string[]) => boolean): StartedProcess[];
+  hasOpen(pid: number, file: string): boolean;
   /** The process that holds a lock on this file. */
   lockHolder(file: string): number | undefined;
   /** The inodes of the files at or under a path that some process has open for writing. */
@@ -43,15 +48,36 @@ function unlessUnreadable<T>(read: () => T[]): T[] {
   }
 }
 
+const pidsInProc = (): number[] =>
+  namesIn('/proc')
+    .filter((name) => /^\d+$/.test(name))
+    .map(Number);
+
+function describedByProc(pid: number): RunningProcess[] {
+  const startedMs = Date.now() - (uptime() - Number(linuxStatus(pid)?.startTicks) / TICKS_PER_SECOND) * 1000;
+  const cwd = (): string => readlinkSync(`/proc/${pid}/cwd`).replace(/ \(deleted\)$/, '');
+  return unlessUnreadable(() => [{ pid, cwd: cwd(), startedMs }]);
+}
+
+const descriptorLinks = (pid: number): string[] =>
+  unlessUnreadable(() => namesIn(`/proc/${pid}/fd`).map((name) => `/proc/${pid}/fd/${name}`));
+
 export const fromProc: ProcessTable = {
   titled: (title) =>
-    namesIn('/proc').flatMap((name) => {
-      const status = /^\d+$/.test(name) ? linuxStatus(Number(name)) : undefined;
-      if (status?.title !== title) return [];
-      const startedMs = Date.now() - (uptime() - Number(status.startTicks) / TICKS_PER_SECOND) * 1000;
-      const cwd = (): string => readlinkSync(`/proc/${name}/cwd`).replace(/ \(deleted\)$/, '');
-      return unlessUnreadable(() => [{ pid: Number(name), cwd: cwd(), startedMs }]);
+    pidsInProc()
+      .filter((pid) => linuxStatus(pid)?.title === title)
+      .flatMap(describedByProc),
+  startedWith: (fits) =>
+    pidsInProc().flatMap((pid) => {
+      const args = unlessUnreadable(() =>
+        readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').slice(0, -1),
+      );
+      return fits(args) ? describedByProc(pid).map((found) => ({ ...found, args })) : [];
     }),
+  hasOpen: (pid, file) =>
+    descriptorLinks(pid)
+      .flatMap((link) => unlessUnreadable(() => [readlinkSync(link)]))
+      .includes(file),
   lockHolder(file) {
     const inode = statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
     const pid = new RegExp(`^\\d+: FLOCK +\\w+ +\\w+ +(\\d+) \\w+:\\w+:${inode} `, 'm').exec(
@@ -60,11 +86,7 @@ export const fromProc: ProcessTable = {
     return pid === undefined ? undefined : Number(pid);
   },
   openForWriting(path) {
-    const links = namesIn('/proc')
-      .filter((name) => /^\d+$/.test(name))
-      .flatMap((pid) =>
-        unlessUnreadable(() => namesIn(`/proc/${pid}/fd`).map((name) => `/proc/${pid}/fd/${name}`)),
-      );
+    const links = pidsInProc().flatMap(descriptorLinks);
     // The mode of a descriptor's link says how the file was opened.
     const isWriting = (link: string): boolean =>
       readlinkSync(link).startsWith(path) && (lstatSync(link).mode & 0o200) !== 0;
@@ -86,16 +108,26 @@ function outputOf(program: string, ...args: string[]): string {
   return stdout;
 }
 
+const listedByPs: ProcessTable['startedWith'] = (fits) =>
+  [
+    ...outputOf('ps', '-x', '-ww', '-o', 'pid=,lstart=,args=').matchAll(/^ *(\d+) (.{24}) +(.*?) *$/gm),
+  ].flatMap(([, pid = '', started = '', command = '']) => {
+    const args = command.split(' ');
+    const cwd =
+      fits(args) &&
+      /^n(.*?)(?: \(deleted\))?$/m.exec(outputOf('lsof', '-a', '-d', 'cwd', '-Fn', '-p', pid))?.[1];
+    return cwd ? [{ pid: Number(pid), cwd, startedMs: Date.parse(started), args }] : [];
+  });
+
 export const fromTools: ProcessTable = {
   titled: (title) =>
-    [...outputOf('ps', '-x', '-o', 'pid=,lstart=,args=').matchAll(/^ *(\d+) (.{24}) +(.*?) *$/gm)].flatMap(
-      ([, pid = '', started = '', command]) => {
-        const cwd =
-          command === title &&
-          /^n(.*?)(?: \(deleted\))?$/m.exec(outputOf('lsof', '-a', '-d', 'cwd', '-Fn', '-p', pid))?.[1];
-        return cwd ? [{ pid: Number(pid), cwd, startedMs: Date.parse(started) }] : [];
-      },
-    ),
+    listedByPs((args) => args.join(' ') === title).map(({ pid, cwd, startedMs }) => ({
+      pid,
+      cwd,
+      startedMs,
+    })),
+  startedWith: listedByPs,
+  hasOpen: (pid, file) => outputOf('lsof', '-t', '-a', '-p', String(pid), '--', file) !== '',
   // lsof shows no flock on macOS, but a client keeps this file open only while it holds the lock.
   lockHolder: (file) => Number.parseInt(outputOf('lsof', '-t', '--', file), 10) || undefined,
   openForWriting(path) {

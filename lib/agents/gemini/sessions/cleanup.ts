@@ -1,0 +1,80 @@
+// At each start, Gemini CLI deletes that folder's sessions that are older than its period, by the dates in them.
+import { join } from 'node:path';
+import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
+import { removeJson, setJson } from '../../../formats/json-edit.ts';
+import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
+import { refuseExternalWrites } from '../../../store/root-mark.ts';
+import type { Root } from '../../../store/root.ts';
+import { writeDurable } from '../../../system/durable.ts';
+import { isFolder } from '../../../system/files.ts';
+import { LIMITS } from '../../../system/limits.ts';
+import { readBytes, readText } from '../../../system/read.ts';
+import { Refusal, unlessMissing } from '../../../system/refusal.ts';
+import type { Cleanup, CleanupPeriod } from '../../cleanup.ts';
+import { recordField, textField } from '../../fields.ts';
+import type { Session } from '../../sessions.ts';
+import { geminiFolder, userSettingsFile } from '../home.ts';
+import { isOneObject, lastSetting, oneObjectAsLines } from './chat.ts';
+
+const SETTING = ['general', 'sessionRetention'];
+const DEFAULT_DAYS = 30;
+const DAYS_IN: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
+
+/** The client allows comments in its settings. */
+function retentionIn(text: string, errors: ParseError[] = []): Line {
+  const settings: unknown = parse(text.replace(/^\uFEFF/, ' '), errors, { allowEmptyContent: true });
+  return recordField(recordField(recordField(settings).general).sessionRetention);
+}
+
+/** With an age that is not valid, or under a day, the client deletes nothing. */
+function daysIn({ enabled, maxAge }: Line): number | undefined {
+  if (enabled === false) return Infinity;
+  if (maxAge === undefined) return undefined;
+  const [, count, unit = ''] = /^(\d+)([hdwm])$/.exec(textField(maxAge) ?? '') ?? [];
+  const days = Number(count) * (DAYS_IN[unit] ?? 0);
+  return days >= 1 ? Math.floor(days) : Infinity;
+}
+
+function periodIn(file: string): CleanupPeriod | undefined {
+  const days = daysIn(retentionIn(readBytes(file, LIMITS.configFile)?.toString() ?? ''));
+  return days === undefined ? undefined : { file, days };
+}
+
+function keep(root: Root, days: number): boolean {
+  const file = userSettingsFile(root);
+  const [before, errors]: [string, ParseError[]] = [readText(file, LIMITS.configFile) ?? '', []];
+  const present = daysIn(retentionIn(before, errors)) ?? DEFAULT_DAYS;
+  if (errors[0]) {
+    const line = before.slice(0, errors[0].offset).split('\n').length;
+    throw new Refusal(`${file} is not valid JSON: ${printParseErrorCode(errors[0].error)} on line ${line}.`);
+  }
+  if (present === Infinity) return false;
+  const raised = present < days ? setJson(before, [...SETTING, 'maxAge'], `${days}d`) : before;
+  // A limit on their number would go on deleting them.
+  const after = removeJson(raised, [...SETTING, 'maxCount']);
+  if (after === before) return false;
+  refuseExternalWrites(root, [file]);
+  return writeDurable(file, after);
+}
+
+export const lastUpdatedMs = (transcript: string): number =>
+  Date.parse(
+    textField(
+      isOneObject(transcript)
+        ? oneObjectAsLines(transcript)[0]?.lastUpdated
+        : withOpenFile(transcript, (file) => lastSetting(file, 'lastUpdated')),
+    ) ?? '',
+  );
+
+export const cleanup: Cleanup = {
+  client: 'Gemini CLI',
+  setting: [...SETTING, 'maxAge'].join('.'),
+  userPeriod: (root) =>
+    isFolder(geminiFolder(root))
+      ? (periodIn(userSettingsFile(root)) ?? { file: userSettingsFile(root), days: DEFAULT_DAYS })
+      : undefined,
+  projectPeriod: (folder) => periodIn(join(folder, '.gemini', 'settings.json')),
+  lastUsedMs: ({ transcript, modifiedMs }: Session) =>
+    unlessMissing(() => lastUpdatedMs(transcript)) || modifiedMs,
+  keep,
+};

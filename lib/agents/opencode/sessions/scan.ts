@@ -1,0 +1,59 @@
+import { basename } from 'node:path';
+import { contains } from '../../../paths/containment.ts';
+import type { Root } from '../../../store/root.ts';
+import { describeError } from '../../../system/refusal.ts';
+import { query } from '../../../system/sqlite.ts';
+import { asTitle, pathField, textField } from '../../fields.ts';
+import type { Session } from '../../sessions.ts';
+import { opencodeDatabases, readDatabase } from './database.ts';
+
+/** Until a model has named a session, its title is only its date. The first prompt says more. */
+const SESSIONS = `
+  SELECT give(id, directory, time_updated, parent_id, time_archived, coalesce(
+    CASE WHEN title LIKE 'New session - %' THEN (
+      SELECT substr(data ->> 'text', 1, 200) FROM part
+      WHERE session_id = session.id AND CASE WHEN json_valid(data) THEN data ->> 'type' = 'text' END
+      ORDER BY rowid LIMIT 1
+    ) END, title))
+  FROM session WHERE directory IN (SELECT value FROM json_each(given(0)))`;
+
+function sessionsIn(file: string, isWanted: (cwd: string) => boolean): Session[] {
+  const rows = readDatabase(file, (database) => {
+    const folders = query(database, 'SELECT give(directory) FROM (SELECT DISTINCT directory FROM session)')
+      .map(([directory]) => directory)
+      .filter((directory) => isWanted(pathField(directory) ?? ''));
+    return folders.length > 0 ? query(database, SESSIONS, JSON.stringify(folders)) : [];
+  });
+  return rows.map(([id, directory, updated, parent, archived, title]) => ({
+    agent: 'opencode',
+    id: String(id),
+    transcript: file,
+    cwd: pathField(directory),
+    modifiedMs: Number(updated),
+    title: asTitle(textField(title)),
+    auxiliary: parent !== null || archived !== null,
+    parent: textField(parent),
+  }));
+}
+
+export function opencodeSessions(root: Root, within?: string[], except: string[] = []): Session[] {
+  const isWanted = (cwd: string): boolean =>
+    cwd !== '' && !except.includes(cwd) && (within?.some((folder) => contains(folder, cwd)) ?? true);
+  return opencodeDatabases(root).flatMap((file) => {
+    try {
+      return sessionsIn(file, isWanted);
+    } catch (error) {
+      const unreadable = describeError(error);
+      return [
+        {
+          agent: 'opencode',
+          id: basename(file),
+          transcript: file,
+          cwd: undefined,
+          modifiedMs: 0,
+          unreadable,
+        },
+      ];
+    }
+  });
+}
