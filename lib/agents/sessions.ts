@@ -31,6 +31,8 @@ export interface LiveSession {
   pid: number;
   id: string | undefined;
   cwd: string | undefined;
+  /** A sentence for a user who believes that it has ended. */
+  advice?: string;
 }
 
 /** A session as it is before a carry, and as it will be. */
@@ -49,6 +51,29 @@ export interface CarryOrder {
   /** Projects and checkouts among the shifted folders, by their old paths. They may have no session. */
   folders: string[];
   draft: Draft;
+  /** Set when sessions go back to their worktree. All else that belongs to their old folder stays there. */
+  onlySessions?: boolean;
+  /** Whether a shift leaves its old path free, so that settings which name it may be changed and not just added to. */
+  vacates: (shift: Shift) => boolean;
+  /** Each file of this name, relative to a checkout or a session's folder. */
+  projectFiles: (name: string) => ProjectFile[];
+}
+
+export interface ProjectFile {
+  /** Where it will be when it is written, and where it is now. */
+  file: string;
+  source: string;
+  /** It lies outside the shifted folders, so the original of a copy uses it too. */
+  isShared: boolean;
+  /** A tracked file is never changed. Asking starts git. */
+  isTracked?: () => boolean;
+}
+
+/** A file or a folder to search for a project's old path. Logs and caches with the usual names are left out. */
+export interface ResiduePlace {
+  path: string;
+  /** What else to leave out, such as old messages. It is tried on paths relative to `path`. */
+  except?: RegExp;
 }
 
 export interface Launch {
@@ -67,17 +92,29 @@ export interface SessionsPart {
     /** The kinds of write that are this agent's own. */
     kinds: WriteKind[];
   };
+  residue?: {
+    /** The agent's config and store. */
+    places(root: Root): ResiduePlace[];
+    /** Its settings in a project, relative to a checkout. */
+    projectPaths: string[];
+  };
+  /** The variables that have moved its store, as a process that starts with none needs them. */
+  storeVariables?(root: Root): Environment;
+  /** Files that each hold many sessions, and credentials too. None is registered as a transcript, or put in a snapshot. */
+  databases?(root: Root): string[];
+  /** The client's name, if it turns git hooks off in its shell. Its commits are then neither checked nor linked. */
+  skipsGitHooks?: string;
   resumeCommand?(root: Root, session: Session, args: string[]): Launch;
   recognise?: {
     /** Says which of the agent's files a parsed line is from. */
     kindOf(line: Line): 'transcript' | 'prompt history' | undefined;
     /** Sets of plain words. Each such line has all the words of one set, in quotes. A commit with no such line starts no check. */
     telltales: string[][];
+    /** For files that are no JSON Lines. `start` is the first 256 KiB as latin1. Some line of each matches a `telltaleLines` pattern (POSIX ERE). */
+    document?: { isTranscript(start: string): boolean; telltaleLines: string[] };
   };
   /** The variable in which the agent gives its shell commands the session's id. */
   sessionVariable?: string;
-  /** The session that this process now works for, where the one in that variable may be an earlier one. */
-  presentSession?(root: Root): string | undefined;
   /** How its ids start, if they are no UUIDs. `resume` never takes such a word for one to search for. */
   idPrefix?: string;
   /** For `why` and search. Loaded on demand, like `cleanup`, because session hooks need neither. */

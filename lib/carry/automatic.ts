@@ -1,6 +1,7 @@
 import { agents } from '../agents/index.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { listCheckouts, type Repository, repositoryOf } from '../checkout/project.ts';
+import { contains } from '../paths/containment.ts';
 import { addDeferred } from '../sessions/deferred.ts';
 import { foldersOf } from '../sessions/find.ts';
 import { isHeldByCarry } from '../store/barrier.ts';
@@ -10,6 +11,7 @@ import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
 import { exists } from '../system/files.ts';
 import { isAnyUnfinished } from './journal-files.ts';
+import { clientWorktreeOf, isRemainsOfWorktree } from './remains.ts';
 
 export interface RemovedWorktreesOptions {
   /** The ids of sessions that are starting or ending, and so may not show as live. */
@@ -24,14 +26,21 @@ function hasSessionWithoutFolder(root: Root, repository: Repository): boolean {
   addDeferred(registry, root);
   const folders = foldersOf(repository, registry);
   const present = listCheckouts(repository).map(({ path }) => path);
-  return agents.some(
-    ({ sessions }) =>
-      sessions.carry &&
-      sessions.list(root, folders, present).some(({ cwd }) => cwd !== undefined && !exists(cwd)),
+  const sessions = agents.flatMap(({ sessions: part }) =>
+    part.carry ? part.list(root, folders, present) : [],
+  );
+  const cwds = [...new Set(sessions.flatMap(({ cwd }) => cwd ?? []))];
+  const worktrees = [...folders, ...cwds.flatMap((cwd) => clientWorktreeOf(cwd) ?? [])].filter(
+    (folder) =>
+      folder !== repository.path && !present.includes(folder) && cwds.some((cwd) => contains(folder, cwd)),
+  );
+  return (
+    cwds.some((cwd) => !exists(cwd)) ||
+    worktrees.some((folder) => isRemainsOfWorktree(folder, registry, sessions))
   );
 }
 
-/** Carries the sessions of a project's removed worktrees to its main checkout, and returns their number. */
+/** Carries the sessions of removed worktrees to the main checkout, and those of moved ones after them. It returns their number. */
 export async function bringSessionsHome(
   root: Root,
   folder: string,

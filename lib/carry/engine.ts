@@ -40,6 +40,7 @@ export interface Outcome {
   resumed: boolean;
   /** The folders that it is about. */
   folders: string[];
+  overview?: string[] | undefined;
 }
 
 export function outcomeOf(plan: Plan, applied: boolean, resumed = false): Outcome {
@@ -52,6 +53,7 @@ export function outcomeOf(plan: Plan, applied: boolean, resumed = false): Outcom
     notes: plan.notes,
     resumed,
     folders: plan.subjects,
+    overview: plan.overview,
   };
 }
 

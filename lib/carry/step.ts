@@ -85,6 +85,8 @@ export interface Plan {
   notes: string[];
   /** The folders whose last carry this is, for `undo`. A step that works on the whole root names the root. */
   subjects: string[];
+  /** A line for each project, for a plan that is too long to read. */
+  overview?: string[];
   /** The name of a folder under `imports/` that its writes need. */
   staging?: string;
   /** Set if there is no undo. The plan's notes say why. */

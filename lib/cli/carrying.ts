@@ -11,7 +11,7 @@ import { describeError } from '../system/refusal.ts';
 import { plural } from '../system/text.ts';
 import { agentOption } from './agent-option.ts';
 import { type Command, defineCommand, type GlobalOptions, jsonOption } from './command.ts';
-import { print, printItem, printJson, printWarning } from './output.ts';
+import { print, printItem, printJson, printNotice, printWarning } from './output.ts';
 import { withProgress } from './progress.ts';
 
 export const agentWords = (names: string[] | undefined): string[] =>
@@ -19,26 +19,32 @@ export const agentWords = (names: string[] | undefined): string[] =>
 
 export const dryRunOption = { type: 'boolean', describe: 'Only show the plan' } as const;
 
+export const verboseOption = { type: 'boolean', describe: 'List every change, however many' } as const;
+
 export const retiredOption = { type: 'boolean', describe: 'agent-comms no longer serves this root' } as const;
+
+const LONGEST_PLAN = 40;
 
 /** Git hooks in a folder of the user's are tied to the repository's path, and a carry has changed that. */
 async function mendGitHooks(root: Root, folders: string[]): Promise<void> {
   const { prepareCheckout } = await import('../install/git-hooks/prepare.ts');
   for (const { path } of readRegistry(root).projects) {
     try {
-      if (folders.some((folder) => contains(folder, path))) prepareCheckout(root, path);
+      if (folders.some((folder) => contains(folder, path)))
+        for (const note of prepareCheckout(root, path)) printNotice(note);
     } catch (error) {
       printWarning(describeError(error));
     }
   }
 }
 
-/** Ends a carry or an undo. A plan lists every change; after the fact a summary will do. */
+/** Ends a carry or an undo. A short plan lists every change, and a long one each project. */
 export async function concludeCarry(
   root: Root,
-  { folders, ...outcome }: Outcome,
+  { folders, overview = [], ...outcome }: Outcome,
   json: boolean | undefined,
   applyWords: string[],
+  verbose = false,
 ): Promise<void> {
   const { title, changed, applied, counts, changes, notes, resumed } = outcome;
   if (applied && changed > 0) await mendGitHooks(root, folders);
@@ -47,7 +53,10 @@ export async function concludeCarry(
   print(`${title}.`);
   if (resumed)
     print(applied ? 'This was interrupted, and is now finished.' : 'This was interrupted. Still to do:');
-  if (!applied) for (const change of changes) printItem(change);
+  const isSummed = !verbose && changes.length > LONGEST_PLAN;
+  const listed = isSummed ? (overview.length > 0 ? overview : changes.slice(0, LONGEST_PLAN)) : changes;
+  if (!applied || verbose) for (const line of listed) printItem(line);
+  if (!applied && isSummed) print('Add --verbose to see each change.');
   const state = changed === 0 ? '' : applied ? ' made' : ' planned';
   print(`${plural(changed, 'change')}${state}${tally.length > 0 ? ` (${tally.join(', ')})` : ''}.`);
   for (const note of notes) print(note);
@@ -76,7 +85,7 @@ export function transferCommand(
           demandOption: true,
           describe: 'Its new path, which must be free',
         })
-        .options({ 'dry-run': dryRunOption, agent: agentOption, json: jsonOption }),
+        .options({ 'dry-run': dryRunOption, agent: agentOption, verbose: verboseOption, json: jsonOption }),
     async run(options, context) {
       const { root } = context;
       const [from, to] = [context.path(options.old), realPath(context.path(options.new))];
@@ -91,7 +100,7 @@ export function transferCommand(
         apply: !options.dryRun,
       };
       const outcome = await withProgress((reporter) => runCarry(project, { ...request, ...reporter }));
-      await concludeCarry(root, outcome, options.json, command);
+      await concludeCarry(root, outcome, options.json, command, options.verbose);
     },
   });
 }

@@ -1,11 +1,12 @@
 // Edits of a JSON text that leave every other byte alone. The text must have parsed already.
 import { findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
+import type { JsonPath } from './json-strings.ts';
 
-export type JsonPath = readonly (string | number)[];
+export type { JsonPath };
 
 const endOf = (node: Node): number => node.offset + node.length;
 
-const splice = (text: string, start: number, end: number, insert: string): string =>
+export const splice = (text: string, start: number, end: number, insert: string): string =>
   text.slice(0, start) + insert + text.slice(end);
 
 export function nodeAt(text: string, path: JsonPath): Node | undefined {

@@ -14,6 +14,8 @@ export interface Mark extends FolderIdentity {
   path: string;
   /** Set by `snapshot`. Such a root stays a copy even when its original is gone. */
   snapshot?: true;
+  /** Where a root was before it was published here. */
+  formerPath?: string;
 }
 
 export type Standing = { kind: 'unmarked' } | { kind: 'live' | 'copy' | 'moved' | 'unsure'; mark: Mark };
@@ -34,7 +36,16 @@ export function readMark(file: string): Mark | undefined {
   if (!isPlainName(id) || !placed || typeof device !== 'string' || typeof inode !== 'string') {
     throw new Refusal(`${file} is not a published mark. Delete it, and a new one is written.`);
   }
-  return { version: 1, id, path, device, inode, ...(stored.snapshot === true && { snapshot: true }) };
+  const { snapshot, formerPath } = stored;
+  return {
+    version: 1,
+    id,
+    path,
+    device,
+    inode,
+    ...(snapshot === true && { snapshot }),
+    ...(typeof formerPath === 'string' && { formerPath }),
+  };
 }
 
 export function writeMark(file: string, mark: Mark): void {

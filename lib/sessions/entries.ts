@@ -1,7 +1,9 @@
 // Changes to the registry in memory. Nothing here locks or writes it.
-import { checkoutHolding } from '../checkout/checkout.ts';
+import { basename } from 'node:path';
+import { agents } from '../agents/index.ts';
+import { type Checkout, checkoutHolding } from '../checkout/checkout.ts';
 import { projectStanding } from '../checkout/project-mark.ts';
-import { findProject, type Project } from '../checkout/project.ts';
+import { branchOf, findProject, type Project } from '../checkout/project.ts';
 import { type Location, locate, sameLocation } from '../paths/location.ts';
 import { folderIdentity, isSameFolder } from '../system/folder-identity.ts';
 import type { RegisteredProject, Registry } from '../store/registry.ts';
@@ -13,6 +15,8 @@ export interface SessionPlace {
   id: string;
   transcript: string;
   cwd: string;
+  /** The removed worktree from which it has just come home. */
+  leftWorktree?: { path: string; branch?: string | undefined } | undefined;
 }
 
 export function liveMarkId(project: Project): string | undefined {
@@ -37,6 +41,14 @@ export function rememberCheckout(entry: RegisteredProject, checkout: Location): 
   if (!entry.checkouts.some((other) => sameLocation(other, checkout))) entry.checkouts.push(checkout);
 }
 
+function rememberWorktree(entry: RegisteredProject, checkout: Location, worktree: Checkout): void {
+  const { gitDir } = worktree;
+  const seen = { checkout, branch: branchOf(worktree), name: basename(gitDir), ...folderIdentity(gitDir) };
+  const known = entry.worktrees ?? [];
+  const index = known.findIndex((other) => sameLocation(other.checkout, checkout));
+  entry.worktrees = index === -1 ? [...known, seen] : known.with(index, seen);
+}
+
 export function addCheckout(
   registry: Registry,
   folder: string,
@@ -50,9 +62,10 @@ export function addCheckout(
     current,
   ) as RegisteredProject;
   if (!known) registry.projects.push(entry);
-  const top = project.kind === 'repository' ? checkoutHolding(project.commonDir, folder)?.path : undefined;
-  const checkout = locate(top ?? project.path, project.path);
+  const top = project.kind === 'repository' ? checkoutHolding(project.commonDir, folder) : undefined;
+  const checkout = locate(top?.path ?? project.path, project.path);
   rememberCheckout(entry, checkout);
+  if (top?.kind === 'linked') rememberWorktree(entry, checkout, top);
   return { entry, checkout };
 }
 
@@ -60,10 +73,12 @@ export function addCheckout(
 export function addSession(
   registry: Registry,
   root: Root,
-  { agent, id, transcript: path, cwd }: SessionPlace,
+  { agent, id, transcript: path, cwd, leftWorktree }: SessionPlace,
 ): void {
   if (!isFolder(cwd)) return;
   const { entry, checkout } = addCheckout(registry, cwd);
+  // The registry knows a session by its file, so of one in a database it keeps only the checkout.
+  if (agents.find(({ name }) => name === agent)?.sessions.databases) return;
   const transcript = locate(path, root.path);
   for (const other of registry.projects.filter((project) => project !== entry)) {
     other.sessions = other.sessions.filter(
@@ -71,5 +86,16 @@ export function addSession(
     );
   }
   const index = entry.sessions.findIndex((session) => session.id === id && session.agent === agent);
-  entry.sessions[index === -1 ? entry.sessions.length : index] = { id, agent, transcript, checkout };
+  const left = leftWorktree
+    ? { ...leftWorktree, checkout: locate(leftWorktree.path, entry.path) }
+    : entry.sessions[index]?.left;
+  const isAway = left && !sameLocation(left.checkout, checkout);
+  const session = {
+    id,
+    agent,
+    transcript,
+    checkout,
+    ...(isAway && { left: { checkout: left.checkout, branch: left.branch } }),
+  };
+  entry.sessions[index === -1 ? entry.sessions.length : index] = session;
 }

@@ -95,7 +95,7 @@ export function launchFor(root: Root, session: Session, args: string[]): Launch 
   const live = runningAs(runningSessions(root, agent.sessions.list(root, [cwd]), [agent]), session);
   if (live)
     throw new Refusal(
-      `Session ${id} is live in ${cwd}, as pid ${live.pid}. Two clients would split its history.`,
+      `Session ${id} is live in ${cwd}, as pid ${live.pid}. Two clients would split its history.${live.advice ? ` ${live.advice}` : ''}`,
     );
   refuseExternalWrites(root, [transcript]);
   const { command, env } = agent.sessions.resumeCommand(root, session, args);

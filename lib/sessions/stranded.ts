@@ -1,6 +1,9 @@
 import { basename, dirname } from 'node:path';
 import type { Session } from '../agents/sessions.ts';
-import { exists } from '../system/files.ts';
+import { contains, repath } from '../paths/containment.ts';
+import { formerHome } from '../store/root-mark.ts';
+import type { Root } from '../store/root.ts';
+import { exists, isFolder } from '../system/files.ts';
 
 export interface Stranded {
   /** A folder that is gone. */
@@ -42,3 +45,10 @@ function likeness(old: string, folder: string): number {
 /** The stranded folders that `folder` most probably was: by name, then by place, then the most recently used. */
 export const likelyOrigins = (stranded: Stranded[], folder: string): Stranded[] =>
   stranded.toSorted((a, b) => likeness(b.path, folder) - likeness(a.path, folder)).slice(0, 3);
+
+/** The folder that has taken a path's place, if the whole home has come from elsewhere. */
+export function heirOf(root: Root, path: string): string | undefined {
+  const home = formerHome(root);
+  const heir = home && !contains(home.to, path) ? repath(path, home.from, home.to) : path;
+  return heir !== path && isFolder(heir) ? heir : undefined;
+}

@@ -1,115 +1,28 @@
 import { renameSync } from 'node:fs';
 import { LowSync, type SyncAdapter } from 'lowdb';
-import * as v from 'valibot';
 import { parseJsonObject, refuseNewerVersion } from '../formats/json.ts';
 import { parseWith } from '../formats/schema.ts';
-import { bindLocation, type Location, storeLocation } from '../paths/location.ts';
 import { writeDurable } from '../system/durable.ts';
-import type { FolderIdentity } from '../system/folder-identity.ts';
 import { LIMITS } from '../system/limits.ts';
 import { readBytes } from '../system/read.ts';
 import { describeError } from '../system/refusal.ts';
 import { type Barrier, takeBarrier } from './barrier.ts';
+import {
+  bindProject,
+  type RegisteredProject,
+  type RegisteredSession,
+  type Registry,
+  storedRegistry,
+  storeProject,
+  storeSession,
+} from './registry-format.ts';
 import { type Root, statePath } from './root.ts';
 
-/** `transcript` is bound to the root, `checkout` to the project. */
-export interface RegisteredSession {
-  id: string;
-  agent: string;
-  transcript: Location;
-  checkout: Location;
-}
-
-export interface RegisteredProject extends FolderIdentity {
-  path: string;
-  /** The id of the project's mark. A plain folder has none, nor has a move or a copy before its carry. */
-  id?: string | undefined;
-  checkouts: Location[];
-  sessions: RegisteredSession[];
-}
-
-export interface Registry {
-  projects: RegisteredProject[];
-}
-
-const location = v.object({ path: v.string() });
-
-export const storedProject = v.object({
-  path: v.pipe(v.string(), v.startsWith('/')),
-  id: v.optional(v.string()),
-  device: v.string(),
-  inode: v.string(),
-  born: v.optional(v.string()),
-  checkouts: v.array(location),
-  sessions: v.array(
-    v.object({ id: v.string(), agent: v.string(), transcript: location, checkout: location }),
-  ),
-});
-
-type StoredProject = v.InferOutput<typeof storedProject>;
-
-type StoredSession = StoredProject['sessions'][number];
-
-/** A root can have tens of thousands of sessions, and a schema is too slow to check them at each session start. */
-function isStoredSession(value: unknown): boolean {
-  const { id, agent, transcript, checkout } = (value ?? {}) as Partial<StoredSession>;
-  return (
-    typeof id === 'string' &&
-    typeof agent === 'string' &&
-    typeof transcript?.path === 'string' &&
-    typeof checkout?.path === 'string'
-  );
-}
-
-const storedRegistry = v.object({
-  version: v.literal(1),
-  projects: v.array(
-    v.object({
-      ...storedProject.entries,
-      sessions: v.custom<StoredSession[]>((value) => Array.isArray(value) && value.every(isStoredSession)),
-    }),
-  ),
-});
-
-const storeSession = ({ id, agent, transcript, checkout }: RegisteredSession): StoredSession => ({
-  id,
-  agent,
-  transcript: storeLocation(transcript),
-  checkout: storeLocation(checkout),
-});
+export type { RegisteredProject, RegisteredSession, Registry };
 
 export const registryFile = (root: Root): string => statePath(root, 'registry.json');
 
-export const bindProject = (project: StoredProject, root: Root): RegisteredProject => ({
-  ...project,
-  checkouts: project.checkouts.map((checkout) => bindLocation(checkout, project.path)),
-  sessions: project.sessions.map(({ id, agent, transcript, checkout }) => ({
-    id,
-    agent,
-    transcript: bindLocation(transcript, root.path),
-    checkout: bindLocation(checkout, project.path),
-  })),
-});
-
-export const storeProject = ({
-  path,
-  id,
-  device,
-  inode,
-  born,
-  checkouts,
-  sessions,
-}: RegisteredProject): StoredProject => ({
-  path,
-  id,
-  device,
-  inode,
-  born,
-  checkouts: checkouts.map(storeLocation),
-  sessions: sessions.map(storeSession),
-});
-
-/** Sessions and locations are replaced, never changed, so copies of a registry can share them. */
+/** Sessions, locations and the other lists are replaced, never changed, so copies of a registry can share them. */
 const copyOf = (projects: RegisteredProject[]): RegisteredProject[] =>
   projects.map((project) => ({
     ...project,

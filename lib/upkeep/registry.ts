@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { agents } from '../agents/index.ts';
 import { contains } from '../paths/containment.ts';
+import { sameLocation } from '../paths/location.ts';
 import { deferredFolder } from '../sessions/deferred.ts';
 import { resolvedOrNothing } from '../sessions/find.ts';
 import { runningAs, runningSessions } from '../sessions/live.ts';
@@ -32,6 +33,9 @@ function dropStale(root: Root, registry: Registry): void {
       (session) => exists(resolvedOrNothing(session.transcript) ?? '') || runningAs(running, session),
     );
     entry.checkouts = entry.checkouts.filter((checkout) => isInUse(resolvedOrNothing(checkout)));
+    entry.worktrees &&= entry.worktrees.filter((seen) =>
+      entry.checkouts.some((checkout) => sameLocation(checkout, seen.checkout)),
+    );
   }
   registry.projects = registry.projects.filter(
     ({ sessions, checkouts }) => sessions.length + checkouts.length > 0,

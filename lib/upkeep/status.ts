@@ -1,4 +1,5 @@
-import { claudeFolder, type Root } from '../store/root.ts';
+import { agents } from '../agents/index.ts';
+import type { Root } from '../store/root.ts';
 import { programWords } from '../store/suggest.ts';
 import { describeError, isRefusal } from '../system/refusal.ts';
 import { shellCommand, shellWord } from '../system/text.ts';
@@ -28,8 +29,10 @@ export async function gatherStatus(request: StatusRequest): Promise<Finding[]> {
 
 /** Cron has none of the user's variables, so the line names everything. It reads a bare `%` as a line break. */
 export function crontabLine(root: Root): string {
-  const client =
-    claudeFolder(root) === root.path ? '' : `CLAUDE_CONFIG_DIR=${shellWord(claudeFolder(root))} `;
-  const command = client + shellCommand([...programWords(root), 'prune', '--root', root.path]);
+  const variables = agents
+    .flatMap(({ sessions }) => Object.entries(sessions.storeVariables?.(root) ?? {}))
+    .flatMap(([name, value]) => (value ? [`${name}=${shellWord(value)} `] : []));
+  const command =
+    [...new Set(variables)].join('') + shellCommand([...programWords(root), 'prune', '--root', root.path]);
   return `17 12 * * * ${command.replaceAll('%', '\\%')}`;
 }

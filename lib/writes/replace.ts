@@ -2,15 +2,16 @@ import * as v from 'valibot';
 import { editText } from '../system/edit-text.ts';
 import { absolutePath, defineWrite } from './write.ts';
 
+/** One of the two can be part of the other, and then the longer says which is in place. */
+const swapped = (text: string, old: string, replacement: string): string =>
+  replacement.includes(old) && text.includes(replacement) ? text : text.replace(old, () => replacement);
+
 /** Returns whether the replacement is in the file afterwards. */
 function swap(file: string, old: string, replacement: string): boolean {
   let isInPlace = false;
   editText(file, (text) => {
     isInPlace = text.includes(old) || text.includes(replacement);
-    // One of the two can be part of the other, and then the longer says which is in place.
-    return replacement.includes(old) && text.includes(replacement)
-      ? text
-      : text.replace(old, () => replacement);
+    return swapped(text, old, replacement);
   });
   return isInPlace;
 }
@@ -22,6 +23,7 @@ export const replace = defineWrite(
   {
     summary: ({ file }) => `repoint ${file}`,
     paths: ({ file }) => [file],
+    preview: ({ before, after }, text) => swapped(text, before, after),
     apply({ file, before, after }, { note }) {
       if (!swap(file, before, after))
         note(`Left alone: ${file}, which has changed or gone since the plan was made.`);

@@ -38,6 +38,8 @@ export interface Write {
   summaries: string[];
   /** Every path that it changes. */
   paths: string[];
+  /** For an edit of a text file: the text as it will be. The search for residue reads that. */
+  preview(text: string): string;
   apply(context: WriteContext): void | Promise<void>;
   undo(context: WriteContext & UndoContext): void | Promise<void>;
   /** The path of some later work that `undo` would drop, if there is any. */
@@ -49,6 +51,7 @@ export interface Write {
 export interface Behaviour<Data> {
   summary(data: Data): string | string[] | undefined;
   paths(data: Data): string[];
+  preview?(data: Data, text: string): string;
   apply(data: Data, context: WriteContext): void | Promise<void>;
   undo(data: Data, context: WriteContext & UndoContext): void | Promise<void>;
   laterWork?(data: Data, check: UndoCheck): string | undefined;
@@ -81,6 +84,7 @@ export function defineWrite<Schema extends v.GenericSchema>(
     data,
     summaries: [behaviour.summary(data) ?? []].flat(),
     paths: behaviour.paths(data),
+    preview: (text) => behaviour.preview?.(data, text) ?? text,
     apply: (context) => behaviour.apply(data, context),
     undo: (context) => behaviour.undo(data, context),
     laterWork: (check) => behaviour.laterWork?.(data, check),

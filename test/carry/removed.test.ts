@@ -127,25 +127,48 @@ test('one carry mends a move and a worktree that was removed before it, and no h
   assert.equal((await box.json(['carry', '--apply', '-C', shop])).changed, 0);
 });
 
-test('after git worktree move, a typed carry follows the worktree, and no hook takes it for removed', async (t) => {
+test('a moved worktree is known by its entry in git, and a new one of the same name is not taken for it', async (t) => {
   const box = createSandbox(t);
   const app = box.repo('app');
   const [moved, removed] = ['far', 'done'].map((path) => claudeSession(box, box.worktree(app, path)));
-  for (const session of [moved, removed]) {
-    fs.appendFileSync(session.transcript, '\n');
-    await startSession(box, session);
-  }
+  for (const session of [moved, removed]) await startSession(box, session);
   box.git(app, 'worktree', 'move', moved.cwd, box.path('near'));
   box.git(app, 'worktree', 'remove', removed.cwd);
+  box.git(app, 'worktree', 'move', box.worktree(app, 'elsewhere/done'), box.path('anew'));
   const places = async () =>
     Object.fromEntries((await box.json(['sessions', '-C', app])).map(({ id, cwd }) => [id, cwd]));
+  assert.match(await box.ok(['carry', '-C', 'near']), /near was moved from .*far/);
   await box.ok(['prune']);
-  assert.deepEqual(await places(), { [moved.id]: moved.cwd, [removed.id]: app });
-  assert.match(await box.ok(['carry', '--apply', '-C', 'near']), /near was moved from .*far/);
   assert.deepEqual(await places(), { [moved.id]: box.path('near'), [removed.id]: app });
   assert.equal((await box.json(['carry', '-C', app])).changed, 0);
   await box.ok(['undo', '-C', 'near']);
+  await box.ok(['prune']);
   assert.equal((await places())[moved.id], moved.cwd);
+});
+
+test('a moved worktree that no hook has seen is not guessed at, and the plan says how to follow it', async (t) => {
+  const box = createSandbox(t);
+  const app = box.repo('app');
+  const { id, cwd, transcript } = claudeSession(box, box.worktree(app, 'app/trees/one'));
+  box.write(transcript, box.read(transcript).replace('"main"', '"one"'));
+  box.git(app, 'worktree', 'move', cwd, box.path('near'));
+  const [, command] = /which has its branch.*\n(.*)/.exec(await box.ok(['carry', '-C', app]));
+  await box.run('sh', ['-c', command]);
+  assert.ok(fs.existsSync(slugPath(box, box.path('near'), `${id}.jsonl`)));
+});
+
+test('a removed worktree whose folder is back with a cache is still removed, and one taken for other work is not', async (t) => {
+  const { box, app, session, hook, isHome } = await removedWorktree(t);
+  box.write('far/sub/.cache/x', '');
+  const notes = box.write('far/notes.txt', '');
+  fs.utimesSync(session.transcript, new Date(), new Date(Date.now() + 1000));
+  await hook('session-start');
+  assert.ok(!isHome());
+  fs.rmSync(notes);
+  await hook('session-start');
+  assert.ok(isHome());
+  assert.ok(fs.existsSync(box.path('far/sub/.cache/x')));
+  assert.equal((await box.json(['carry', '-C', app])).changed, 0);
 });
 
 test('a mistyped --from says that nothing is there, and suggests the likely path', async (t) => {

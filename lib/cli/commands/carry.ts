@@ -3,7 +3,7 @@ import { runCarry } from '../../carry/engine.ts';
 import { stepNamed, steps } from '../../carry/steps/index.ts';
 import { portablePath } from '../../paths/windows.ts';
 import { agentOption } from '../agent-option.ts';
-import { agentWords, concludeCarry, retiredOption } from '../carrying.ts';
+import { agentWords, concludeCarry, retiredOption, verboseOption } from '../carrying.ts';
 import { defineCommand, jsonOption } from '../command.ts';
 import { withProgress } from '../progress.ts';
 
@@ -31,9 +31,13 @@ export const command = defineCommand({
         },
         agent: agentOption,
         retired: retiredOption,
+        verbose: verboseOption,
         json: jsonOption,
       }),
-  async run({ step, apply = false, agent: agents, retired = false, abandon, json, ...typed }, context) {
+  async run(
+    { step, apply = false, agent: agents, retired = false, abandon, verbose, json, ...typed },
+    context,
+  ) {
     const { root, cwd } = context;
     const from = typed.from === undefined ? undefined : context.path(portablePath(typed.from));
     const words = [
@@ -51,6 +55,6 @@ export const command = defineCommand({
         ? abandonCarry({ ...request, ...reporter })
         : runCarry(stepNamed(step), { ...request, ...reporter }),
     );
-    await concludeCarry(root, outcome, json, words);
+    await concludeCarry(root, outcome, json, words, verbose);
   },
 });

@@ -28,7 +28,7 @@ function asAppend({ file, size, modifiedMs, lines, ...repathing }: v.InferOutput
 }
 
 /** An append of `repathedLines`. They are worked out as it runs, so that neither a plan nor a journal holds them. */
-export const appendRepathed = defineWrite('claude-repath', schema, {
+export const appendRepathed = defineWrite('append-repathed', schema, {
   summary: ({ file, lines }) => (lines.length > 0 ? `append the new paths to ${file}` : undefined),
   paths: ({ file }) => [file],
   apply: (data, context) => asAppend(data).apply(context),

@@ -1,8 +1,10 @@
+import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { findCheckout } from '../../../checkout/checkout.ts';
 import { type Line, type OpenFile, withOpenFile } from '../../../formats/json-lines.ts';
 import { parseLine } from '../../../formats/json.ts';
+import { repath } from '../../../paths/containment.ts';
 import { type Shift, shifted, shiftedCwd, shiftedJson, shiftOf } from '../../../paths/shift.ts';
 import { exists, namesIn } from '../../../system/files.ts';
 import { LIMITS } from '../../../system/limits.ts';
@@ -11,7 +13,10 @@ import { appendLines } from '../../../writes/append.ts';
 import { replace } from '../../../writes/replace.ts';
 import { pathField, textField } from '../../fields.ts';
 import type { CarriedSession, CarryOrder } from '../../sessions.ts';
-import { slugFolder } from './slug.ts';
+import { appendRepathed } from './append-repathed.ts';
+import { mayHaveRewindData, type Repathing, savedResults } from './repathed-lines.ts';
+import { transcriptsUnder } from './scan.ts';
+import { chosenName, isChosenName, slugFolder } from './slug.ts';
 import { readBinding } from './transcript.ts';
 
 type Candidate = CarryOrder['sessions'][number];
@@ -50,6 +55,28 @@ function carrySubagents({ shifts, draft }: CarryOrder, from: string, to: string)
   }
 }
 
+/** A subagent's large results are saved among its parent's. */
+function repathSubagents(
+  { draft }: CarryOrder,
+  from: string,
+  to: string,
+  results: Repathing['results'],
+): void {
+  for (const transcript of results.names.length > 0 ? transcriptsUnder(join(from, 'subagents')) : []) {
+    const { size, mtimeMs: modifiedMs } = statSync(transcript);
+    draft.add(
+      appendRepathed({
+        file: repath(transcript, from, to),
+        size,
+        modifiedMs,
+        shifts: [],
+        results,
+        lines: [],
+      }),
+    );
+  }
+}
+
 function carrySession(order: CarryOrder, session: Candidate, file: OpenFile): CarriedSession[] {
   const { root, shifts, draft } = order;
   const shift = shiftOf(shifts, session.cwd);
@@ -59,7 +86,11 @@ function carrySession(order: CarryOrder, session: Candidate, file: OpenFile): Ca
   const { id: sessionId } = session;
   const cwd = shiftedCwd(shifts, session.cwd);
   const keepOriginal = shift !== undefined && shift.mode !== 'move';
-  const transcript = shift ? join(slugFolder(root, cwd), basename(session.transcript)) : session.transcript;
+  const filedUnder = basename(dirname(session.transcript));
+  const staysFiled = !shift || isChosenName(filedUnder) || filedUnder === chosenName(root);
+  const transcript = staysFiled
+    ? session.transcript
+    : join(slugFolder(root, cwd), basename(session.transcript));
   if (transcript === session.transcript ? keepOriginal : draft.isTaken(transcript)) {
     // For a copy this is the usual second run.
     if (transcript === session.transcript)
@@ -75,16 +106,28 @@ function carrySession(order: CarryOrder, session: Candidate, file: OpenFile): Ca
     join(dirname(session.transcript), sessionId),
     join(dirname(transcript), sessionId),
   ];
-  if (side === newSide || !draft.isTaken(newSide)) {
+  const bringsSide = side === newSide || !draft.isTaken(newSide);
+  const results = savedResults(bringsSide ? side : newSide, newSide);
+  if (bringsSide) {
     if (exists(side)) draft.transfer(side, newSide, keepOriginal);
     carrySubagents(order, side, newSide);
+    if (side !== newSide) repathSubagents(order, side, newSide, results);
   } else if (exists(side)) {
     draft.note(`Left in place: ${side}. ${newSide} exists already.`);
   }
   draft.transfer(session.transcript, transcript, keepOriginal);
   const binding =
     worktreeSession === undefined ? [] : [{ type: 'worktree-state', sessionId, worktreeSession }];
-  draft.add(appendLines(file, transcript, [{ type: 'relocated', sessionId, relocatedCwd: cwd }, ...binding]));
+  const relocated = { type: 'relocated', sessionId, relocatedCwd: cwd };
+  const rewinds = shift !== undefined && mayHaveRewindData(root, sessionId, file);
+  if (rewinds || results.names.length > 0) {
+    // The repeated lines push the last `gitBranch` out of sight, and may bring an older one.
+    const lines = [{ ...relocated, gitBranch: session.branch }, ...binding];
+    const { size, modifiedMs } = file;
+    draft.add(
+      appendRepathed({ file: transcript, size, modifiedMs, shifts: rewinds ? shifts : [], results, lines }),
+    );
+  } else draft.add(appendLines(file, transcript, [relocated, ...binding]));
   return [{ before: session, id: sessionId, transcript, cwd }];
 }
 

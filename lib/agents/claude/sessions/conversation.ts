@@ -1,6 +1,5 @@
 import { basename, join } from 'node:path';
 import type { Line } from '../../../formats/json-lines.ts';
-import { namesIn } from '../../../system/files.ts';
 import type { ConversationReader, FileChange } from '../../conversation.ts';
 import { blocksOf, pathField, recordField, textOf } from '../../fields.ts';
 import type { Session } from '../../sessions.ts';
@@ -11,6 +10,7 @@ import {
   type RecordedResult,
   toolEventReader,
 } from '../../transcript-reader.ts';
+import { transcriptsUnder } from './scan.ts';
 import { promptOf } from './transcript.ts';
 
 const TOOL_RESULT = String.raw`"content":\[\{"(tool_use_id"|type":"tool_result")`;
@@ -54,13 +54,6 @@ function resultIn(line: Line, { id }: RecordedCall): RecordedResult | undefined 
       change: recordedChange(recordField(line.toolUseResult)),
     }
   );
-}
-
-function transcriptsUnder(folder: string): string[] {
-  return namesIn(folder).flatMap((name) => {
-    if (name.endsWith('.jsonl')) return [join(folder, name)];
-    return name.includes('.') ? [] : transcriptsUnder(join(folder, name));
-  });
 }
 
 const subagents = (_: unknown, session: Session): Session[] =>

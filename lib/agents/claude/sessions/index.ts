@@ -1,26 +1,27 @@
+import { basename, dirname } from 'node:path';
 import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
 import { isRecord } from '../../../formats/json.ts';
 import { contains } from '../../../paths/containment.ts';
 import { claudeFolder, clientFolder, type Root } from '../../../store/root.ts';
 import { textField } from '../../fields.ts';
 import type { Launch, Session, SessionsPart } from '../../sessions.ts';
-import { carrySessions } from './carry-sessions.ts';
-import { carryHistory, promptHistory } from './history.ts';
+import { carry } from './carry.ts';
 import { liveClaudeSessions } from './live.ts';
-import { carryMemory, tidySlugFolders } from './memory.ts';
-import { presentClaudeSession } from './present.ts';
-import { carryProjectEntries, projectEntry, projectKeys } from './project-entry.ts';
+import { places, storeVariables } from './places.ts';
 import { claudeSessions } from './scan.ts';
+import { isChosenName, projectsFolder } from './slug.ts';
 import { readOpening } from './transcript.ts';
 
 function resumeCommand(root: Root, { id, transcript, cwd = '' }: Session, args: string[]): Launch {
   const began = withOpenFile(transcript, readOpening).cwd ?? cwd;
   // The recorded system prompt of a carried session still names the old project's memory.
   const freshPrompt = contains(began, cwd) ? [] : ['--system-prompt-snapshot', 'off'];
-  const folder = claudeFolder(root);
+  const [folder, filedUnder] = [claudeFolder(root), basename(dirname(transcript))];
+  const wasNamed = isChosenName(filedUnder) && dirname(dirname(transcript)) === projectsFolder(root);
+  const env = wasNamed ? { CLAUDE_CONFIG_DIR: folder, CLAUDE_CODE_PROJECT_DIR_NAME: filedUnder } : {};
   return {
     command: ['claude', '--resume', id, ...freshPrompt, ...args],
-    env: folder === clientFolder(root.env) ? {} : { CLAUDE_CONFIG_DIR: folder },
+    env: folder === clientFolder(root.env) ? env : { ...env, CLAUDE_CONFIG_DIR: folder },
   };
 }
 
@@ -45,18 +46,9 @@ function kindOf(line: Line): 'transcript' | 'prompt history' | undefined {
 export const sessions: SessionsPart = {
   list: claudeSessions,
   live: liveClaudeSessions,
-  carry: {
-    kinds: [projectEntry, promptHistory],
-    plan(order) {
-      const keys = order.shifts.length > 0 ? projectKeys(order.root) : [];
-      const carried = carrySessions(order);
-      carryMemory(order, keys, carried);
-      tidySlugFolders(order);
-      carryProjectEntries(order);
-      carryHistory(order);
-      return carried;
-    },
-  },
+  carry,
+  residue: { places, projectPaths: ['.claude', '.mcp.json', 'CLAUDE.local.md'] },
+  storeVariables,
   resumeCommand,
   recognise: {
     kindOf,
@@ -68,7 +60,6 @@ export const sessions: SessionsPart = {
     ],
   },
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
-  presentSession: presentClaudeSession,
   conversation: async () => (await import('./conversation.ts')).reader,
   cleanup: async () => (await import('./cleanup.ts')).cleanup,
   travel: async () => (await import('./travel.ts')).travel,

@@ -12,6 +12,7 @@ import { recordField } from '../../fields.ts';
 import type { CarryOrder } from '../../sessions.ts';
 import { claudeStateFile, editJsonUnderLock, readClaudeState } from '../state-file.ts';
 import { mergeEntries, unmerge } from './merge.ts';
+import { settingShifter, shiftedSettings } from './setting-paths.ts';
 
 type Entry = Record<string, unknown>;
 
@@ -85,23 +86,25 @@ function undoChange(
   const current = projects.get(to);
   if (!existing && !keepOriginal && current !== undefined) {
     const back = [{ from: to, to: from, mode: 'move', trusted: true } as const];
-    const value = isDeepStrictEqual(current, carried) ? source : shiftedJson(back, recordField(current));
+    const restored = Object.entries(recordField(current)).map(([key, now]) => [
+      key,
+      isDeepStrictEqual(now, carried[key]) ? source[key] : shiftedJson(back, now),
+    ]);
+    const value = Object.fromEntries(restored) as Entry;
     return transfer(projects, to, from, value, false);
   }
   setEntry(projects, to, unmerge(current, existing, mergeEntries(existing ?? {}, carried)));
   if (!keepOriginal) mergeInto(projects, from, source);
 }
 
-function editProjects(
-  file: string,
+function edited(
+  text: string,
   changes: Change[],
   edit: (projects: JsonMembers, change: Change) => void,
-): void {
-  editJsonUnderLock(file, (text) => {
-    const projects = new JsonMembers(text, 'projects');
-    for (const change of changes) edit(projects, change);
-    return projects.toString();
-  });
+): string {
+  const projects = new JsonMembers(text, 'projects');
+  for (const change of changes) edit(projects, change);
+  return projects.toString();
 }
 
 export const projectEntry = defineWrite('claude-project', schema, {
@@ -111,8 +114,10 @@ export const projectEntry = defineWrite('claude-project', schema, {
         `${existing ? 'merge' : keepOriginal ? 'copy' : 'rename'} the entry ${from} -> ${to} in ${file}`,
     ),
   paths: ({ file }) => [file],
-  apply: ({ file, changes }) => editProjects(file, changes, applyChange),
-  undo: ({ file, changes }) => editProjects(file, changes.toReversed(), undoChange),
+  preview: ({ changes }, text) => edited(text, changes, applyChange),
+  apply: ({ file, changes }) => void editJsonUnderLock(file, (text) => edited(text, changes, applyChange)),
+  undo: ({ file, changes }) =>
+    void editJsonUnderLock(file, (text) => edited(text, changes.toReversed(), undoChange)),
 });
 
 export const projectKeys = (root: Root): string[] => Object.keys(recordField(readClaudeState(root).projects));
@@ -132,6 +137,7 @@ export function carryProjectEntries({ root, shifts, draft }: CarryOrder): void {
   // A project that was moved twice has two entries on their way to one key.
   const planned = { ...projects };
   const changes: Change[] = [];
+  const shifter = settingShifter(shifts, root.env.HOME);
   for (const [from, source] of Object.entries(projects)) {
     const shift = shiftOf(shifts, from);
     if (!shift || shift.removed || !isRecord(source)) continue;
@@ -143,7 +149,12 @@ export function carryProjectEntries({ root, shifts, draft }: CarryOrder): void {
       continue;
     }
     const to = shiftedCwd(shifts, from);
-    const carried = shiftedJson(shifts, source);
+    // Only these two hold commands and rules. The rest may hold old prompts.
+    const settings = Object.entries(source).filter(([key]) => key === 'mcpServers' || key === 'allowedTools');
+    const carried = {
+      ...shiftedJson(shifts, source),
+      ...shiftedSettings(shifter, Object.fromEntries(settings)),
+    };
     const existing = isRecord(planned[to]) ? planned[to] : undefined;
     const clashes = clashingServers(existing ?? {}, carried);
     if (clashes.length > 0)

@@ -2,7 +2,13 @@
 // of its earlier self, so they are mended without rewriting any line.
 import { basename, join } from 'node:path';
 import { searchLines } from '../../../formats/json-lines-search.ts';
-import { type Line, linesBackwardIn, type OpenFile, readTail } from '../../../formats/json-lines.ts';
+import {
+  type Line,
+  linesBackwardIn,
+  type OpenFile,
+  readRange,
+  readTail,
+} from '../../../formats/json-lines.ts';
 import { mapStrings } from '../../../formats/json-strings.ts';
 import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
 import { claudeFolder, type Root } from '../../../store/root.ts';
@@ -22,6 +28,8 @@ const RESULTS = 'tool-results';
 /** An absolute path of either system that leads into a `tool-results` folder, alone or in a sentence. */
 const SAVED_RESULT =
   /(?<=^|[\s"'`(])(?:\/|[a-z]:\\|\\\\)(?:(?! \/).){0,1024}?[\\/]tool-results[\\/]([\w-]+(?:\.\w+)*)/gi;
+
+const CLIENT_TAIL = 65_536;
 
 /** What the client looks for only near the end of a transcript. */
 const CLOSING_TYPES = [
@@ -91,7 +99,9 @@ export const isRewindLine = ({ type }: Line): boolean =>
   textField(type)?.startsWith('file-history-') === true;
 
 function closingLines(file: OpenFile): Line[] {
-  const lines = [...linesBackwardIn(readTail(file), '"type"')];
+  const lines = [
+    ...linesBackwardIn(readRange(file, Math.max(0, file.size - CLIENT_TAIL), file.size), '"type"'),
+  ];
   return CLOSING_TYPES.flatMap((type) => lines.filter((line) => line.type === type).slice(0, 1));
 }
 

@@ -18,7 +18,7 @@ import { derivedId } from '../../derived-id.ts';
 import { recordField } from '../../fields.ts';
 import type { CarriedSession, CarryOrder } from '../../sessions.ts';
 import { lastSettings, payloadOf } from './rollout.ts';
-import { listRollouts } from './store.ts';
+import { listRollouts, rolloutAt, UUID } from './store.ts';
 import { readThreads, threadUpdate } from './threads.ts';
 import { carryTrust } from './trust.ts';
 
@@ -51,19 +51,25 @@ function settingsToAppend(file: OpenFile, shifts: Shift[], id: string): Line[] {
   }));
 }
 
-/** The first line of a thread's copy. A fork's copy takes its history from its parent's copy, if there is one. */
+const rolloutIdOf = ({ id, transcript }: Thread): string => rolloutAt(transcript)?.rolloutId ?? id;
+
+/** The id of a thread's or a rollout's copy. */
+const copiedId = ({ shifts }: CarryOrder, { cwd }: Thread, id: string): string =>
+  derivedId(id, shiftedCwd(shifts, cwd));
+
+/** The first line of a rollout's copy. It takes its history from the copy of its base, if there is one. */
 function cloneHeader(
   order: CarryOrder,
   thread: Thread,
 ): { id: string; before: string; after: string; growth: number } {
   const before = withOpenFile(thread.transcript, readFirstLine) ?? '';
   const meta = parseLine(before);
-  const id = derivedId(thread.id, shiftedCwd(order.shifts, thread.cwd));
+  const id = copiedId(order, thread, thread.id);
   const payload: Line = { ...shiftedJson(shiftsFor(order.shifts, thread.cwd), payloadOf(meta)), id };
   if (payload.session_id === thread.id) payload.session_id = id;
   const base = recordField(payload.history_base);
   const parent = order.sessions.find(
-    (other) => other.id === base.thread_id && shiftOf(order.shifts, other.cwd),
+    (other) => rolloutIdOf(other) === base.thread_id && shiftOf(order.shifts, other.cwd),
   );
   if (parent && typeof base.end_byte_offset === 'number') {
     const copied = cloneHeader(
@@ -72,7 +78,7 @@ function cloneHeader(
     );
     payload.history_base = {
       ...base,
-      thread_id: copied.id,
+      thread_id: copiedId(order, parent, rolloutIdOf(parent)),
       end_byte_offset: base.end_byte_offset + copied.growth,
     };
     if (payload.forked_from_id === parent.id) payload.forked_from_id = copied.id;
@@ -87,7 +93,10 @@ function carryThread(order: CarryOrder, thread: Thread): CarriedSession[] {
   if (!shift) return [];
   const clone = shift.mode === 'move' ? undefined : cloneHeader(order, thread);
   const id = clone?.id ?? thread.id;
-  const transcript = join(dirname(thread.transcript), basename(thread.transcript).replace(thread.id, id));
+  const name = basename(thread.transcript).replace(new RegExp(UUID, 'g'), (each) =>
+    clone ? copiedId(order, thread, each) : each,
+  );
+  const transcript = join(dirname(thread.transcript), name);
   if (clone && draft.isTaken(transcript)) return [];
   withOpenFile(thread.transcript, (file) => {
     if (clone)

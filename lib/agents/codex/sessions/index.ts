@@ -4,11 +4,19 @@ import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
 import { processes } from '../../../system/process-table.ts';
 import type { LiveSession, Session, SessionsPart } from '../../sessions.ts';
+import { folderVariables } from '../../store-variables.ts';
 import { carryCodex } from './carry.ts';
-import { codexSessions, isMeta } from './rollout.ts';
+import { codexSessions, isEarlyHeader, isMeta } from './rollout.ts';
 import { codexHome } from './store.ts';
 import { threadUpdate } from './threads.ts';
 import { trustEntry } from './trust.ts';
+
+const LOCK_ADVICE =
+  "If you have just quit Codex, its daemon still holds the thread's lock. Waiting a minute mends that.";
+
+/** Old messages, and what Codex downloads or works out again. */
+const HISTORY =
+  /^((archived_)?sessions|shell_snapshots|thread-writer-locks|skills\/\.system|worktrees|packages)$|\.jsonl$/;
 
 /** A live thread holds a lock on its file. The file alone means nothing. */
 function live(root: Root, sessions: Session[]): LiveSession[] {
@@ -16,12 +24,12 @@ function live(root: Root, sessions: Session[]): LiveSession[] {
   const locks = new Set(namesIn(folder).map((name) => basename(name, '.lock')));
   return sessions.flatMap(({ id, cwd }) => {
     const pid = locks.has(id) ? processes.lockHolder(join(folder, `${id}.lock`)) : undefined;
-    return pid === undefined ? [] : [{ pid, id, cwd }];
+    return pid === undefined ? [] : [{ pid, id, cwd, advice: LOCK_ADVICE }];
   });
 }
 
 function kindOf(line: Line): 'transcript' | 'prompt history' | undefined {
-  if (isMeta(line)) return 'transcript';
+  if (isMeta(line) || isEarlyHeader(line)) return 'transcript';
   const isPrompt =
     typeof line.session_id === 'string' && typeof line.ts === 'number' && typeof line.text === 'string';
   return isPrompt && Object.keys(line).length === 3 ? 'prompt history' : undefined;
@@ -31,6 +39,8 @@ export const sessions: SessionsPart = {
   list: codexSessions,
   live,
   carry: { plan: carryCodex, kinds: [threadUpdate, trustEntry] },
+  residue: { places: (root) => [{ path: codexHome(root), except: HISTORY }], projectPaths: ['.codex'] },
+  storeVariables: (root) => folderVariables(root, ['CODEX_HOME', 'CODEX_SQLITE_HOME']),
   // Only `codex exec` runs without a terminal, and `resume` is a subcommand of that too.
   resumeCommand: (_, { id }, args) => ({
     command:
@@ -43,6 +53,7 @@ export const sessions: SessionsPart = {
     kindOf,
     telltales: [
       ['session_meta', 'payload'],
+      ['id', 'timestamp', 'instructions'],
       ['session_id', 'ts', 'text'],
     ],
   },

@@ -20,13 +20,21 @@ import {
   typedText,
 } from '../../fields.ts';
 import type { Session } from '../../sessions.ts';
-import { listRollouts } from './store.ts';
+import { byThread, listRollouts } from './store.ts';
 import { readThreads } from './threads.ts';
 
 export const payloadOf = (line: Line | undefined): Line => recordField(line?.payload);
 
 export const isMeta = (line: Line): boolean =>
   line.type === 'session_meta' && typeof payloadOf(line).id === 'string';
+
+/** The first line of a rollout from before there was `session_meta`. */
+export const isEarlyHeader = (line: Line): boolean =>
+  typeof line.id === 'string' &&
+  /^[\da-f-]{36}$/.test(line.id) &&
+  typeof line.timestamp === 'string' &&
+  'instructions' in line &&
+  Object.keys(line).every((key) => ['id', 'timestamp', 'instructions', 'git'].includes(key));
 
 const isTurnContext = (line: Line): boolean => line.type === 'turn_context';
 
@@ -58,6 +66,8 @@ function read(transcript: string): Partial<Session> {
   if (!transcript.endsWith('.jsonl')) return { unreadable: 'it is compressed' };
   return withOpenFile(transcript, (file) => {
     const meta = parseLine(readFirstLine(file) ?? '');
+    if (meta && isEarlyHeader(meta))
+      return { unreadable: 'an early Codex wrote it, which recorded no folder' };
     const cwd = meta && isMeta(meta) ? pickFrom(linesBackward(file, '"cwd"'), cwdSetBy) : undefined;
     if (cwd === undefined) return { unreadable: 'its first line is no session_meta with a cwd' };
     const { git, source } = payloadOf(meta);
@@ -72,6 +82,16 @@ function read(transcript: string): Partial<Session> {
   });
 }
 
+/** Only a thread's last rollout is listed. The earlier ones hold the start of its history, and go where it goes. */
+function asOneThread(rollouts: Session[]): Session[] {
+  const [earlier, last] = [rollouts.slice(0, -1), rollouts.at(-1)];
+  if (earlier.length === 0 || last?.cwd === undefined) return rollouts;
+  return [
+    ...earlier.map((rollout) => ({ ...rollout, cwd: last.cwd, auxiliary: true })),
+    { ...last, title: earlier[0]?.title ?? last.title },
+  ];
+}
+
 export function codexSessions(root: Root, within?: string[]): Session[] {
   const rollouts = listRollouts(root);
   // Rollouts are filed by date, so only the database can spare us from reading every one.
@@ -79,7 +99,11 @@ export function codexSessions(root: Root, within?: string[]): Session[] {
   const elsewhere = new Set(
     rows.filter(({ cwd }) => !within?.some((folder) => contains(folder, cwd))).map(({ id }) => id),
   );
-  return rollouts
-    .filter(({ id }) => !elsewhere.has(id))
-    .flatMap((rollout) => readSession({ agent: 'codex', ...rollout }, () => read(rollout.transcript)));
+  return byThread(rollouts.filter(({ id }) => !elsewhere.has(id))).flatMap((thread) =>
+    asOneThread(
+      thread.flatMap(({ id, transcript }) =>
+        readSession({ agent: 'codex', id, transcript }, () => read(transcript)),
+      ),
+    ),
+  );
 }

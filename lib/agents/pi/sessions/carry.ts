@@ -10,6 +10,7 @@ import { derivedId } from '../../derived-id.ts';
 import { pathField } from '../../fields.ts';
 import type { CarriedSession, CarryOrder } from '../../sessions.ts';
 import { folderFor, piStore } from './store.ts';
+import { carryPiTrust } from './trust.ts';
 
 /** `pi -c` reads no more than this of a file to find its header. */
 const LONGEST_HEADER = 512;
@@ -64,5 +65,6 @@ export function carryPi(order: CarryOrder): CarriedSession[] {
     .filter(({ keepOriginal }) => !keepOriginal)
     .map(({ before }) => dirname(before.transcript));
   for (const path of new Set(left)) draft.add(removeEmptyFolder({ path, mode: statSync(path).mode }));
+  carryPiTrust(order);
   return carried;
 }

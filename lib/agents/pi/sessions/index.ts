@@ -2,9 +2,10 @@ import type { Root } from '../../../store/root.ts';
 import { isFolder } from '../../../system/files.ts';
 import { processes } from '../../../system/process-table.ts';
 import type { LiveSession, Session, SessionsPart } from '../../sessions.ts';
+import { folderVariables } from '../../store-variables.ts';
 import { carryPi } from './carry.ts';
 import { isHeader, piSessions } from './scan.ts';
-import { piStore } from './store.ts';
+import { piFolder, piStore } from './store.ts';
 
 /**
  * pi holds no lock. A process titled `pi` is taken to own the sessions of its folder that were written since it
@@ -28,6 +29,11 @@ export const sessions: SessionsPart = {
   list: piSessions,
   live,
   carry: { plan: carryPi, kinds: [] },
+  residue: {
+    places: (root) => [{ path: piFolder(root), except: /^(sessions|bin|git|npm)$|\.jsonl$/ }],
+    projectPaths: ['.pi'],
+  },
+  storeVariables: (root) => folderVariables(root, ['PI_CODING_AGENT_DIR', 'PI_CODING_AGENT_SESSION_DIR']),
   resumeCommand: (_, { transcript }, args) => ({
     command: ['pi', '--session', transcript, ...args],
     env: {},
@@ -36,6 +42,7 @@ export const sessions: SessionsPart = {
     kindOf: (line) => (isHeader(line) ? 'transcript' : undefined),
     telltales: [['type', 'session', 'id', 'cwd']],
   },
+  sessionVariable: 'PI_SESSION_ID',
   conversation: async () => (await import('./conversation.ts')).reader,
   travel: async () => (await import('./travel.ts')).travel,
 };

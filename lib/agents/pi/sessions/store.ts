@@ -11,8 +11,10 @@ export interface PiStore {
   flat: boolean;
 }
 
-export function piStore({ env }: Root): PiStore {
-  const agentFolder = namedFolder(env.PI_CODING_AGENT_DIR || '~/.pi/agent', env);
+export const piFolder = ({ env }: Root): string => namedFolder(env.PI_CODING_AGENT_DIR || '~/.pi/agent', env);
+
+export function piStore(root: Root): PiStore {
+  const [{ env }, agentFolder] = [root, piFolder(root)];
   const settings = parseLine(
     readBytes(join(agentFolder, 'settings.json'), LIMITS.dataFile)?.toString() ?? '',
   );

@@ -37,12 +37,17 @@ export function refuseLiveSessions(
   const live = runningSessions(root, sessions).find(
     ({ agent, id, cwd }) =>
       plan.sessions?.some((carried) => carried.agent === agent && carried.id === id) ||
-      (cwd !== undefined && folders.some((folder) => contains(folder, cwd))),
+      (cwd !== undefined && folders.some((folder) => contains(folder, cwd))) ||
+      // A client that cannot name its session, and whose folder was moved under it.
+      (id === undefined &&
+        cwd !== undefined &&
+        plan.sessions?.some((carried) => carried.agent === agent) &&
+        plan.shifts?.some(({ mode, removed, to }) => mode === 'move' && !removed && contains(to, cwd))),
   );
   if (!live) return;
   const name = `The ${live.agent} session${live.id === undefined ? '' : ` ${live.id}`}`;
   throw new Refusal(
-    `${name} is live in ${live.cwd ?? 'this project'}, as pid ${live.pid}. End it, and run this again.`,
+    `${name} is live in ${live.cwd ?? 'this project'}, as pid ${live.pid}. End it, and run this again.${live.advice ? ` ${live.advice}` : ''}`,
   );
 }
 
@@ -51,7 +56,7 @@ export function refuseLaterSessions(root: Root, plan: Plan, sessions: Session[],
   const transfer = transferIn(plan);
   // An append that was killed has not put the file's time back. It tells later work by the content instead.
   const last = plan.writes.at(-1);
-  const cutShort = last?.kind === 'append' ? last.paths : [];
+  const cutShort = last?.kind.startsWith('append') ? last.paths : [];
   const later =
     transfer &&
     sessions.find(

@@ -1,12 +1,11 @@
 // The step behind `mv`, `cp` and a plain `carry`. It knows the agents only by their interface.
 import { agents as allAgents, selectAgents } from '../../../agents/index.ts';
-import type { CarriedSession, Session } from '../../../agents/sessions.ts';
+import type { Session } from '../../../agents/sessions.ts';
 import { type Shift, shiftOf } from '../../../paths/shift.ts';
 import { isWindowsPath } from '../../../paths/windows.ts';
 import { addDeferred } from '../../../sessions/deferred.ts';
 import { allSessions } from '../../../sessions/find.ts';
-import { describeShift } from '../../../sessions/origin.ts';
-import { likelyOrigins, strandedSessions } from '../../../sessions/stranded.ts';
+import { heirOf, likelyOrigins, strandedSessions } from '../../../sessions/stranded.ts';
 import { readRegistry, type Registry } from '../../../store/registry.ts';
 import { suggest } from '../../../store/suggest.ts';
 import { Refusal } from '../../../system/refusal.ts';
@@ -15,31 +14,28 @@ import { append } from '../../../writes/append.ts';
 import { copy } from '../../../writes/copy.ts';
 import { Draft } from '../../../writes/draft.ts';
 import { makeFolder, removeEmptyFolder } from '../../../writes/folder.ts';
+import { jsonEdits } from '../../../writes/json-edits.ts';
 import { move } from '../../../writes/move.ts';
 import { rehead } from '../../../writes/rehead.ts';
 import { replace } from '../../../writes/replace.ts';
+import { addWorktree } from '../../../writes/worktree.ts';
 import { readJournals } from '../../journal.ts';
 import { type CarryRequest, type CarryStep, isTransfer, type Plan, typedOrigin } from '../../step.ts';
+import { finishPlan } from './finish.ts';
 import { refuseLaterSessions, refuseLiveSessions, sessionsAround } from './in-the-way.ts';
 import { carryMarks, publish, repositoriesIn } from './marks.ts';
+import { cameWithHome, refuseWritesToOldHome } from './new-home.ts';
 import { ownership } from './ownership.ts';
 import { carryPointers } from './pointers.ts';
 import { carryRecords, registryUpdate } from './records.ts';
 import { removedWorktrees } from './removed.ts';
+import { noteResidue, overviewOf } from './report.ts';
 import { foldersToScan, takeableSessions } from './sessions.ts';
+import { settingsFolders, settingsOrder } from './settings.ts';
 import { type Situation, situationOf } from './situation.ts';
 import { refuseLinkedGitFolders, refuseWritesOutOfCopies } from './symlinks.ts';
 import { planTransfer, refuseMissingTransfer } from './transfer.ts';
 import { readTree } from './tree.ts';
-
-function titleOf(request: CarryRequest, [first, ...others]: Shift[], draft: Draft): string {
-  const from = typedOrigin(request);
-  if (from !== undefined && draft.writes.length === 0) return `There is nothing to carry from ${from}`;
-  if (!first && draft.writes.length > 0) return "An agent's store was moved or copied";
-  if (!first) return `Nothing is known to have happened to ${request.cwd}`;
-  if (isTransfer(request)) return `${request.kind === 'move' ? 'Move' : 'Copy'} ${first.from} to ${first.to}`;
-  return describeShift(first) + (others.length > 0 ? `, with ${plural(others.length, 'more folder')}` : '');
-}
 
 function findRemoved(
   request: CarryRequest,
@@ -54,18 +50,22 @@ function findRemoved(
     draft,
   );
   if (request.kind !== 'automatic' || removed.length === 0) return removed;
-  // No hook carries a move, or does again what a user has undone.
+  // No hook does again what a user has undone.
   const undone = readJournals(request.root, () => {}).flatMap((journal) =>
     journal.state === 'undone' ? (journal.shifts ?? []) : [],
   );
   return removed.filter(
-    (own) => own.removed && !undone.some((shift) => shift.removed && shift.from === own.from),
+    (own) =>
+      !undone.some(({ from, to, removed: wasRemoved }) => from === own.from && (wasRemoved || to === own.to)),
   );
 }
 
 function noteLikelyOrigins({ root, cwd }: CarryRequest, { repository }: Situation, draft: Draft): void {
   const folder = repository?.path ?? cwd;
-  for (const { path, sessions } of likelyOrigins(strandedSessions(allSessions(root)), folder)) {
+  for (const { path, sessions } of likelyOrigins(
+    strandedSessions(allSessions(root)).filter(({ path }) => (heirOf(root, path) ?? folder) === folder),
+    folder,
+  )) {
     const command = suggest(root, 'carry', '--from', path, '--apply', '-C', folder);
     draft.note(
       `${path} is gone, and had ${plural(sessions.length, 'session')}. If that was this project:\n  ${command}`,
@@ -82,27 +82,6 @@ function hasSessionsLeftOut({ root, agents: named }: CarryRequest, shifts: Shift
     ),
   );
   return sessions.some(({ cwd }) => cwd !== undefined && shiftOf(shifts, cwd));
-}
-
-function finishPlan(request: CarryRequest, shifts: Shift[], draft: Draft, carried: CarriedSession[]): Plan {
-  const counts: Record<string, number> = { sessions: 0 };
-  for (const { before } of carried.filter((session) => !session.before.auxiliary)) {
-    for (const key of ['sessions', before.agent]) counts[key] = (counts[key] ?? 0) + 1;
-  }
-  const movedFrom = shifts.filter(({ mode }) => mode === 'move').map(({ from }) => from);
-  return {
-    title: titleOf(request, shifts, draft),
-    writes: draft.writes,
-    notes: draft.notes,
-    counts,
-    subjects: [
-      ...new Set([...shifts.map(({ to }) => to), ...(shifts.length > 0 ? movedFrom : [request.cwd])]),
-    ],
-    shifts,
-    sessions: carried.flatMap(({ before, id }) =>
-      [...new Set([before.id, id])].map((each) => ({ agent: before.agent, id: each })),
-    ),
-  };
 }
 
 function plan(request: CarryRequest): Plan {
@@ -123,7 +102,14 @@ function plan(request: CarryRequest): Plan {
   // A store files a Windows path in whatever letter case it was typed, so its name narrows nothing.
   const narrowed = within.some(isWindowsPath) ? undefined : within;
   const sessions = within.length > 0 ? agents.flatMap((agent) => agent.sessions.list(root, narrowed)) : [];
-  const shifts = [...situation.shifts, ...findRemoved(request, situation, registry, sessions, draft)];
+  const found = [...situation.shifts, ...findRemoved(request, situation, registry, sessions, draft)];
+  const withHome = tree.pending ? [] : found.filter((shift) => cameWithHome(root, shift));
+  const shifts = found.map((shift): Shift => (withHome.includes(shift) ? { ...shift, mode: 'move' } : shift));
+  // The tree as the root and the agents' stores see it.
+  const stored = {
+    ...tree,
+    shifts: shifts.filter((shift) => !shift.removed && tree.shifts.some(({ from }) => from === shift.from)),
+  };
   if (automatic && shifts.length === 0) return finishPlan(request, [], draft, []);
 
   for (const shift of tree.pending ? tree.shifts : []) planTransfer(shift, draft);
@@ -131,7 +117,7 @@ function plan(request: CarryRequest): Plan {
   carryPointers(root, tree, draft);
 
   const repositories = repositoriesIn(tree);
-  const { owns, entries } = ownership(tree, repositories, registry, shifts);
+  const { owns, entries } = ownership(stored, repositories, registry, shifts);
   const takeable =
     shifts.length > 0 ? takeableSessions(sessions, draft, { request, registry, shifts, owns }) : [];
   const folders = [
@@ -139,6 +125,11 @@ function plan(request: CarryRequest): Plan {
     ...tree.gitFolders,
     ...entries.map(({ entry }) => entry.path),
   ];
+  const settingsIn = settingsFolders(
+    tree,
+    takeable.map(({ cwd }) => cwd),
+  );
+  const settings = settingsOrder(root, tree, settingsIn, withHome);
   const firstOfAgents = draft.writes.length;
   const carried = agents.flatMap(
     (agent) =>
@@ -147,6 +138,7 @@ function plan(request: CarryRequest): Plan {
         shifts,
         folders,
         draft,
+        ...settings,
         sessions: takeable.filter((session) => session.agent === agent.name),
       }) ?? [],
   );
@@ -156,6 +148,7 @@ function plan(request: CarryRequest): Plan {
       .slice(firstOfAgents)
       .flatMap(({ paths }) => paths)
       .find((path) => shiftOf(shifts, path));
+  if (withHome.length > 0) refuseWritesToOldHome(root, draft.writes.slice(firstOfAgents));
   if (inside) throw new Refusal(`Cannot ${kind} ${from}: an agent's store lies in it, with ${inside}.`);
 
   // The mark and the registry are the evidence of a move, and the agents that were left out still need it.
@@ -169,7 +162,10 @@ function plan(request: CarryRequest): Plan {
   refuseWritesOutOfCopies(tree, draft);
   const finished = finishPlan(request, shifts, draft, carried);
   refuseLiveSessions(root, finished, 'apply', sessions);
-  return finished;
+  // `status` plans only to count the changes, and a hook shows no notes.
+  const isReported = kind === 'implicit' ? request.apply : !automatic;
+  if (isReported && tree.shifts.length > 0) noteResidue(root, stored, settingsIn, draft);
+  return request.apply ? finished : { ...finished, overview: overviewOf(tree, repositories, carried) };
 }
 
 export const project: CarryStep = {
@@ -183,6 +179,8 @@ export const project: CarryStep = {
     append,
     replace,
     rehead,
+    jsonEdits,
+    addWorktree,
     publish,
     registryUpdate,
     ...allAgents.flatMap((agent) => agent.sessions.carry?.kinds ?? []),

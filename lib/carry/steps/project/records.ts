@@ -1,21 +1,17 @@
 // rootbound's own records of what is carried: the registry and the cwd records.
 import { join } from 'node:path';
 import * as v from 'valibot';
-import type { CarriedSession } from '../../../agents/sessions.ts';
-import { contains } from '../../../paths/containment.ts';
-import { type Location, locate } from '../../../paths/location.ts';
-import { type Shift, shifted, shiftedCwd } from '../../../paths/shift.ts';
+import type { CarriedSession, Session } from '../../../agents/sessions.ts';
+import { checkoutAt } from '../../../checkout/checkout.ts';
+import { findProject } from '../../../checkout/project.ts';
+import { contains, repath } from '../../../paths/containment.ts';
+import { type Location, locate, sameLocation } from '../../../paths/location.ts';
+import { type Shift, shifted, shiftedCwd, shiftOf } from '../../../paths/shift.ts';
 import { addCheckout, addSession, rememberCheckout } from '../../../sessions/entries.ts';
 import { changeRegistry } from '../../../sessions/register.ts';
 import { readCwd, recordsFolder } from '../../../store/cwd-records.ts';
-import {
-  bindProject,
-  type RegisteredProject,
-  type Registry,
-  registryFile,
-  storedProject,
-  storeProject,
-} from '../../../store/registry.ts';
+import { bindProject, storedProject, storeProject } from '../../../store/registry-format.ts';
+import { type RegisteredProject, type Registry, registryFile } from '../../../store/registry.ts';
 import type { Root } from '../../../store/root.ts';
 import { isFolder, namesIn } from '../../../system/files.ts';
 import type { Draft } from '../../../writes/draft.ts';
@@ -35,6 +31,7 @@ const schema = v.object({
       transcript: absolutePath,
       cwd: absolutePath,
       was: v.optional(absolutePath),
+      leftWorktree: v.optional(v.object({ path: absolutePath, branch: v.optional(v.string()) })),
     }),
   ),
 });
@@ -55,10 +52,26 @@ function dropSessions(registry: Registry, transcripts: string[]): void {
     entry.sessions = entry.sessions.filter(({ transcript }) => !dropped.has(transcript.path));
 }
 
+function addFormerPaths(entry: RegisteredProject, paths: string[]): void {
+  const all = [...new Set([...(entry.formerPaths ?? []), ...paths])].filter((path) => path !== entry.path);
+  entry.formerPaths = all.length > 0 ? all : undefined;
+}
+
 function absorb(
   entry: RegisteredProject,
-  { checkouts, sessions }: Pick<RegisteredProject, 'checkouts' | 'sessions'>,
+  {
+    checkouts,
+    sessions,
+    worktrees = [],
+    formerPaths = [],
+  }: Pick<RegisteredProject, 'checkouts' | 'sessions' | 'worktrees' | 'formerPaths'>,
 ): void {
+  const seen = entry.worktrees ?? [];
+  const unseen = worktrees.filter(
+    ({ checkout }) => !seen.some((other) => sameLocation(other.checkout, checkout)),
+  );
+  if (unseen.length > 0) entry.worktrees = [...seen, ...unseen];
+  addFormerPaths(entry, formerPaths);
   for (const checkout of checkouts) rememberCheckout(entry, checkout);
   const known = new Set(entry.sessions.map(({ transcript }) => transcript.path));
   entry.sessions = [...entry.sessions, ...sessions.filter(({ transcript }) => !known.has(transcript.path))];
@@ -66,10 +79,6 @@ function absorb(
 
 function applyUpdate({ shifts, entries, sessions }: Update, root: Root, registry: Registry): void {
   const moved = shifts.filter(({ mode, removed }) => mode === 'move' && !removed);
-  dropSessions(
-    registry,
-    sessions.flatMap(({ was }) => (was === undefined ? [] : locate(was, root.path).path)),
-  );
   for (const { before, moves } of entries) {
     const old = registry.projects.find((entry) => isSameEntry(entry, before));
     const path = moves ? shifted(moved, before.path) : before.path;
@@ -77,21 +86,38 @@ function applyUpdate({ shifts, entries, sessions }: Update, root: Root, registry
     const relocate = (checkout: Location): Location => locate(shifted(moved, absolute(checkout)), path);
     const content = {
       checkouts: old.checkouts.map(relocate),
-      sessions: old.sessions.map(({ id, agent, transcript, checkout }) => ({
-        id,
-        agent,
-        transcript,
-        checkout: relocate(checkout),
+      sessions: old.sessions.map(({ left, ...session }) => ({
+        ...session,
+        checkout: relocate(session.checkout),
+        left: left && { ...left, checkout: relocate(left.checkout) },
       })),
+      worktrees: old.worktrees?.map((seen) => ({ ...seen, checkout: relocate(seen.checkout) })),
+      formerPaths: old.formerPaths,
     };
     if (moves) registry.projects = registry.projects.filter((entry) => entry !== old);
     absorb(
-      moves ? addCheckout(registry, path).entry : Object.assign(old, { checkouts: [], sessions: [] }),
+      moves
+        ? addCheckout(registry, path).entry
+        : Object.assign(old, { checkouts: [], sessions: [], worktrees: undefined }),
       content,
     );
+    // A move to another file system gives git's entries new inodes.
+    for (const { checkout } of moves ? (content.worktrees ?? []) : [])
+      if (checkoutAt(absolute(checkout)) && findProject(absolute(checkout)).path === path)
+        addCheckout(registry, absolute(checkout));
   }
   for (const { to } of shifts) if (isFolder(to)) addCheckout(registry, to);
+  for (const { from, to } of shifts.filter(({ removed }) => !removed))
+    for (const entry of registry.projects.filter(({ path }) => contains(to, path)))
+      addFormerPaths(entry, [repath(entry.path, to, from)]);
+  // A session's old record is dropped last, since the new one takes over from it.
   for (const session of sessions) addSession(registry, root, session);
+  dropSessions(
+    registry,
+    sessions.flatMap(({ was, transcript }) =>
+      was === undefined || was === transcript ? [] : locate(was, root.path).path,
+    ),
+  );
 }
 
 function undoUpdate({ shifts, entries, sessions }: Update, root: Root, registry: Registry): void {
@@ -102,6 +128,8 @@ function undoUpdate({ shifts, entries, sessions }: Update, root: Root, registry:
     ...originals.flatMap((entry) => entry.sessions.map(({ transcript }) => transcript.path)),
   ]);
   registry.projects = registry.projects.filter((entry) => entry.sessions.length > 0 || !isNew(entry.path));
+  for (const entry of registry.projects.filter(({ path }) => isNew(path)))
+    entry.formerPaths &&= entry.formerPaths.filter((path) => shifted(shifts, path) !== entry.path);
   for (const original of originals) {
     const entry = registry.projects.find((other) => isSameEntry(other, original));
     if (!entry) registry.projects.push(original);
@@ -143,6 +171,20 @@ export function carryRecords(root: Root, draft: Draft, { shifts, entries, carrie
   }
   const isCopied = ({ before }: CarriedSession): boolean =>
     shiftedCwd(moved, before.cwd ?? '') !== shiftedCwd(shifts, before.cwd ?? '');
+  const worktreeLeftBy = ({ cwd = '', branch }: Session) => {
+    const shift = shiftOf(shifts, cwd);
+    if (!shift?.removed) return undefined;
+    const seen = entries
+      .flatMap(({ entry }) => entry.worktrees ?? [])
+      .find(({ checkout }) => absolute(checkout) === shift.from);
+    return {
+      path: shifted(
+        shifts.filter(({ removed }) => !removed),
+        shift.from,
+      ),
+      branch: branch ?? seen?.branch,
+    };
+  };
   draft.add(
     registryUpdate({
       file: registryFile(root),
@@ -158,6 +200,7 @@ export function carryRecords(root: Root, draft: Draft, { shifts, entries, carrie
             transcript,
             cwd,
             was: isCopied(session) ? undefined : before.transcript,
+            leftWorktree: worktreeLeftBy(before),
           };
         }),
     }),

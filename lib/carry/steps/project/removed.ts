@@ -1,5 +1,4 @@
-import { statSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { relative } from 'node:path';
 import type { Session } from '../../../agents/sessions.ts';
 import { checkoutAt } from '../../../checkout/checkout.ts';
 import { gitText, placeAt } from '../../../checkout/git.ts';
@@ -11,8 +10,11 @@ import { findEntry } from '../../../sessions/entries.ts';
 import { resolvedOrNothing } from '../../../sessions/find.ts';
 import type { Registry } from '../../../store/registry.ts';
 import type { Root } from '../../../store/root.ts';
+import { suggest } from '../../../store/suggest.ts';
 import { exists } from '../../../system/files.ts';
+import { isSameFolder } from '../../../system/folder-identity.ts';
 import type { Draft } from '../../../writes/draft.ts';
+import { clientWorktreeOf, isRemainsOfWorktree } from '../../remains.ts';
 
 export interface Evidence {
   root: Root;
@@ -52,9 +54,7 @@ function knownWorktrees(
       (shiftOf(shifts, worktree.enteredFrom)?.mode ?? 'move') !== 'move';
     return worktree && isOurs(worktree.enteredFrom) && !staysWithOriginal ? [worktree.path] : [];
   });
-  const clientMade = sessions
-    .flatMap(({ cwd = '' }) => /^.*\/\.claude\/worktrees\/[^/]+/.exec(cwd) ?? [])
-    .filter(isOurs);
+  const clientMade = sessions.flatMap(({ cwd = '' }) => clientWorktreeOf(cwd) ?? []).filter(isOurs);
   return [...remembered, ...bound, ...clientMade];
 }
 
@@ -64,30 +64,44 @@ function wasTracked(root: Root, top: string, path: string): boolean {
   return gitText(placeAt(root, top), args) !== '';
 }
 
-/**
- * Where `git worktree move` has put a worktree. git keeps no record of that, but its entry keeps the name of the
- * first folder, and was made before a session there ended and repointed after.
- */
-function movedTo({ repository, sessions }: Evidence, old: string): string | undefined {
-  const ended = sessions.flatMap(({ cwd = '', modifiedMs }) => (contains(old, cwd) ? [modifiedMs] : []));
-  const stem = (name: string): string => name.replace(/[^\w.]|\d+$/g, '');
-  const written = (gitDir: string, name: string): number =>
-    statSync(join(gitDir, name), { throwIfNoEntry: false })?.mtimeMs ?? NaN;
-  const [moved, ...others] = listWorktrees(repository.commonDir).filter(
-    ({ name, gitDir }) =>
-      stem(name) === stem(basename(old)) &&
-      ended.some((time) => written(gitDir, 'commondir') <= time && time < written(gitDir, 'gitdir')),
+/** Where `git worktree move` has put a worktree. It keeps git's entry, which a new one of that name does not have. */
+function movedTo({ repository, registry }: Evidence, old: string): string | undefined {
+  const seen = registry.projects.flatMap(({ worktrees = [] }) =>
+    worktrees.filter(({ checkout }) => resolvedOrNothing(checkout) === old),
   );
-  return others.length === 0 ? moved?.path : undefined;
+  return listWorktrees(repository.commonDir).find(({ name, gitDir }) =>
+    seen.some((entry) => entry.name === name && isSameFolder(entry, gitDir)),
+  )?.path;
 }
 
-/** The worktrees that have sessions at a path that is gone, and that git no longer lists. */
+/** No hook saw this worktree, so only its user can say whether the one that now has its branch is the same. */
+function notePossibleMove(
+  { root, repository, sessions, registry }: Evidence,
+  from: string,
+  draft: Draft,
+): void {
+  const rows = findEntry(registry, repository)?.worktrees ?? [];
+  if (rows.some(({ checkout }) => resolvedOrNothing(checkout) === from)) return;
+  const heir = listCheckouts(repository).find(
+    (checkout) =>
+      checkout.kind === 'linked' &&
+      sessions.some(({ cwd = '', branch = '' }) => contains(from, cwd) && branch === branchOf(checkout)),
+  );
+  if (!heir) return;
+  const command = suggest(root, 'carry', '--from', from, '--apply', '-C', heir.path);
+  draft.note(
+    `If ${from} was moved to ${heir.path}, which has its branch, run this instead (after \`undo\`, if need be):\n  ${command}`,
+  );
+}
+
+/** The worktrees that have sessions at a path that git no longer lists, and that is gone or only holds leftovers. */
 export function removedWorktrees(evidence: Evidence, draft: Draft): Shift[] {
-  const { repository, shifts, sessions } = evidence;
+  const { root, repository, registry, shifts, sessions } = evidence;
   const now = (path: string): string => shifted(shifts, path);
   const isOurs = (path: string): boolean => contains(repository.path, now(path));
   const listed = listWorktrees(repository.commonDir).map(({ path }) => now(path));
-  const lost = [...new Set(sessions.flatMap(({ cwd }) => cwd ?? []))].filter((cwd) => !exists(now(cwd)));
+  const cwds = [...new Set(sessions.flatMap(({ cwd }) => cwd ?? []))];
+  const lost = cwds.filter((cwd) => !exists(now(cwd)));
   for (const path of listed.filter(
     (worktree) => !exists(worktree) && lost.some((cwd) => contains(worktree, now(cwd))),
   )) {
@@ -95,18 +109,25 @@ export function removedWorktrees(evidence: Evidence, draft: Draft): Shift[] {
       `Left alone: the sessions of ${path}. git still lists that worktree, so it may only be out of reach.`,
     );
   }
-  const unlisted = lost.filter((cwd) => !listed.some((worktree) => contains(worktree, now(cwd))));
-  const gone = knownWorktrees(evidence, isOurs).filter(
-    (path) => !exists(now(path)) && unlisted.some((cwd) => contains(path, cwd)),
-  );
+  const unlisted = cwds.filter((cwd) => !listed.some((worktree) => contains(worktree, now(cwd))));
   const to = homeOf(repository);
+  const isTracked = (path: string): boolean =>
+    isOurs(path) && to === repository.path && wasTracked(root, to, now(path));
+  const isRemains = (path: string): boolean =>
+    ![repository.path, ...listed].some((checkout) => contains(now(path), checkout)) &&
+    isRemainsOfWorktree(now(path), registry, sessions) &&
+    !isTracked(path);
+  const gone = [...new Set(knownWorktrees(evidence, isOurs))].filter(
+    (path) => unlisted.some((cwd) => contains(path, cwd)) && (!exists(now(path)) || isRemains(path)),
+  );
   for (const cwd of evidence.guess && to === repository.path ? unlisted.filter(isOurs) : []) {
-    if (!gone.some((path) => contains(path, cwd)) && !wasTracked(evidence.root, to, now(cwd))) gone.push(cwd);
+    if (lost.includes(cwd) && !gone.some((path) => contains(path, cwd)) && !isTracked(cwd)) gone.push(cwd);
   }
-  return [...new Set(gone)].flatMap((from): Shift[] => {
+  return gone.flatMap((from): Shift[] => {
     const mode = shiftOf(shifts, from)?.mode ?? 'move';
     const moved = mode === 'move' ? movedTo(evidence, from) : undefined;
-    if (moved === undefined) return [{ from, to, mode, removed: true, trusted: false }];
-    return exists(now(moved)) ? [{ from, to: now(moved), mode, trusted: false }] : [];
+    if (moved !== undefined) return exists(now(moved)) ? [{ from, to: now(moved), mode, trusted: true }] : [];
+    if (evidence.guess) notePossibleMove(evidence, from, draft);
+    return [{ from, to, mode, removed: true, trusted: false }];
   });
 }

@@ -8,6 +8,7 @@ import { runningAs, runningSessions } from '../../../sessions/live.ts';
 import { strandedSessions } from '../../../sessions/stranded.ts';
 import type { RegisteredProject, Registry } from '../../../store/registry.ts';
 import type { Root } from '../../../store/root.ts';
+import { plural } from '../../../system/text.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import type { CarryRequest } from '../../step.ts';
 import type { Situation } from './situation.ts';
@@ -49,6 +50,16 @@ export interface Choice {
   owns(entry: RegisteredProject, shift: Shift): boolean;
 }
 
+/** Files that name no folder are met by every project's carry, so those with one cause share a line. */
+function noteFolderless(sessions: Session[], draft: Draft): void {
+  const folderless = sessions.filter(({ cwd }) => cwd === undefined);
+  for (const cause of new Set(folderless.map(({ unreadable }) => unreadable))) {
+    const [first, ...others] = folderless.filter(({ unreadable }) => unreadable === cause);
+    const more = others.length > 0 ? ` So it is with ${plural(others.length, 'more file')}.` : '';
+    draft.note(`Left in place: ${first?.transcript}, because ${cause}.${more}`);
+  }
+}
+
 export function takeableSessions(
   sessions: Session[],
   draft: Draft,
@@ -58,11 +69,12 @@ export function takeableSessions(
   const ownerOf = ownersByTranscript(registry);
   // A user is refused over a live session. A hook leaves it for another time.
   const running = request.kind === 'automatic' ? runningSessions(request.root, sessions) : [];
+  noteFolderless(sessions, draft);
   return sessions.flatMap((session) => {
     const { cwd, transcript, unreadable } = session;
     const shift = cwd === undefined ? undefined : shiftOf(shifts, cwd);
     if (cwd === undefined || unreadable !== undefined) {
-      if (cwd === undefined || shift) draft.note(`Left in place: ${transcript}, because ${unreadable}.`);
+      if (shift) draft.note(`Left in place: ${transcript}, because ${unreadable}.`);
       return [];
     }
     if (request.kind === 'automatic' && (request.busy.includes(session.id) || runningAs(running, session)))

@@ -1,0 +1,95 @@
+// Finds a folder's path inside other text, such as a command or a permission rule.
+import { basename, dirname, relative } from 'node:path';
+import { namesIn } from '../system/files.ts';
+import { contains } from './containment.ts';
+import type { Shift } from './shift.ts';
+import { isWindowsPath, nativePath } from './windows.ts';
+
+export interface Mention {
+  shift: Shift;
+  start: number;
+  end: number;
+  /** How the home folder is written, such as `~`, if the path starts from it. */
+  home: string | undefined;
+}
+
+export type MentionFinder = (text: string) => Mention[];
+
+const HOME_SPELLINGS = ['~', '$HOME', '${HOME}', '"$HOME"', '"${HOME}"'];
+
+/** A path may follow more slashes, as in `Read(//src)` and `file:///src`, or an option, as in `-I/src`. */
+const STARTS_PATH = String.raw`(?:(?<![\p{L}\p{N}_.~\}\)\-]/{0,3})|(?<=(?:^|[\s"'])-[a-zA-Z]))`;
+
+/** A full stop ends a sentence, unless the name goes on. */
+const ENDS_NAME = String.raw`(?![\p{L}\p{N}\p{M}_~+@-]|\.[\p{L}\p{N}_])`;
+
+const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+
+function spellingsOf(path: string, home: string | undefined): { text: string; home?: string }[] {
+  if (isWindowsPath(path))
+    return [{ text: nativePath(path) }, { text: nativePath(path).replaceAll('\\', '/') }];
+  const fromHome =
+    home && home !== path && contains(home, path)
+      ? HOME_SPELLINGS.map((start) => ({ text: `${start}/${relative(home, path)}`, home: start }))
+      : [];
+  return [{ text: path }, ...fromHome].flatMap((spelling) =>
+    [spelling.text, spelling.text.normalize(), spelling.text.replace(/[ ()&'[\]]/g, '\\$&')].map((text) => ({
+      ...spelling,
+      text,
+    })),
+  );
+}
+
+/** Folders whose paths start like a shift's, as `app copy` does with `app`. Text that names one names no `app`. */
+function lookalikes({ from, to }: Shift): string[] {
+  const [parent, name] = [dirname(from), basename(from)];
+  let names: string[] = [];
+  try {
+    names = namesIn(parent);
+  } catch {
+    // A parent that may not be listed hides its other folders.
+  }
+  const longer = names.filter((other) => other !== name && other.startsWith(name));
+  return [...longer.map((other) => `${parent}/${other}`), ...(to.startsWith(from) ? [to] : [])];
+}
+
+/** Finds the old paths of some shifts, by whole segments. A removed worktree's path is nobody's old path. */
+export function mentionFinder(shifts: readonly Shift[], home: string | undefined): MentionFinder {
+  const known = new Map<string, Pick<Mention, 'shift' | 'home'> | undefined>();
+  const folders = shifts.filter(({ removed }) => !removed);
+  if (folders.length === 0) return () => [];
+  for (const path of folders.flatMap(lookalikes))
+    for (const { text } of spellingsOf(path, home)) known.set(text, undefined);
+  for (const shift of folders)
+    for (const spelling of spellingsOf(shift.from, home))
+      known.set(spelling.text, { shift, home: spelling.home });
+  const paths = [...known.keys()]
+    .sort((a, b) => b.length - a.length)
+    .map(literal)
+    .join('|');
+  const [quick, exact] = [new RegExp(paths), new RegExp(`${STARTS_PATH}(?:${paths})${ENDS_NAME}`, 'gu')];
+  return (text) =>
+    (quick.test(text) ? [...text.matchAll(exact)] : []).flatMap(({ 0: path, index: start }) => {
+      const found = known.get(path);
+      return found ? [{ ...found, start, end: start + path.length }] : [];
+    });
+}
+
+export const replaceMentions = (
+  text: string,
+  mentions: Mention[],
+  spell: (mention: Mention) => string,
+): string =>
+  mentions.reduceRight(
+    (result, each) => result.slice(0, each.start) + spell(each) + result.slice(each.end),
+    text,
+  );
+
+/** A mention's new path, from the home folder if both are written and lie so. `escape` makes the rest fit its text. */
+export function newSpelling(
+  { shift: { to }, home: start }: Mention,
+  home: string | undefined,
+  escape = (path: string): string => path,
+): string {
+  return start && home && contains(home, to) ? `${start}/${escape(relative(home, to))}` : escape(to);
+}
