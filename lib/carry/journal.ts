@@ -17,7 +17,7 @@ import { Receipts } from '../writes/receipts.ts';
 import { absolutePath, shiftSchema, type Write } from '../writes/write.ts';
 import { journalNames, journalsFolder } from './journal-files.ts';
 import type { CarryRequest, CarryStep, Plan } from './step.ts';
-import { isTreeWrite } from './whereabouts.ts';
+import { isTreeWrite, leftoversBeside } from './whereabouts.ts';
 
 const HEADER_WIDTH = 63;
 
@@ -149,3 +149,7 @@ export function planOf(journal: Journal, step: Pick<CarryStep, 'kinds'>): Plan {
 /** A journal's moves and copies. */
 export const treeWritesOf = (journal: Journal): Write[] =>
   planOf({ ...journal, writes: journal.writes.filter(isTreeWrite) }, { kinds: [move, copy] }).writes;
+
+/** What a carry or its undo has kept beside the things that it moved or copied. */
+export const leftoversOf = (journal: Journal): string[] =>
+  isUnfinished(journal) ? [] : leftoversBeside(treeWritesOf(journal).flatMap(({ paths }) => paths));

@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import { finishingCommand } from '../carry/engine.ts';
-import { isUnfinished, readJournals } from '../carry/journal.ts';
-import { findProject } from '../checkout/project.ts';
+import { isUnfinished, leftoversOf, readJournals } from '../carry/journal.ts';
+import { findProject, repositoryState } from '../checkout/project.ts';
 import { indexedProjects } from '../code/index/projects.ts';
 import { isLedgerDamaged } from '../ledger/damage.ts';
 import { withExistingTable } from '../ledger/table.ts';
@@ -34,14 +35,34 @@ function countJournals(root: Root): number {
   );
 }
 
+/** What carries have kept aside. No other command will name it after a purge. */
+function describeKeptFiles(root: Root, repositories: string[]): string[] {
+  const journals = readJournals(root, () => {});
+  const undoneImports = journals.filter(({ state, staging }) => state === 'undone' && staging !== undefined);
+  const dropped = repositories
+    .map((commonDir) => join(repositoryState(commonDir), 'dropped-worktrees'))
+    .filter(exists);
+  return [
+    ...undoneImports.map(({ title }) => `Dropped the files that were kept when this was undone: ${title}.`),
+    ...dropped.map((folder) => `Dropped ${folder}, a copy of git's entries for the original's worktrees.`),
+    ...new Set(
+      journals
+        .flatMap(leftoversOf)
+        .map((path) => `Kept ${path}, which a carry has left. It may hold files that are nowhere else.`),
+    ),
+  ];
+}
+
 /** The common dirs in which the root has state, and what a purge would lose. It refuses one that is not safe. */
 export function planPurge(root: Root, cwd: string): { repositories: string[]; losses: string[] } {
   const undoable = countJournals(root);
   const isDamaged = isLedgerDamaged(root);
   const unknown = isDamaged ? 0 : (withExistingTable(root, (table) => table.unknown().length) ?? 0);
+  const repositories = ownRepositories(root, cwd);
   return {
-    repositories: ownRepositories(root, cwd),
+    repositories,
     losses: [
+      ...describeKeptFiles(root, repositories),
       ...(undoable > 0 ? [`Dropped ${plural(undoable, 'carry journal')}, so there is no undo.`] : []),
       ...(isDamaged
         ? ['Dropped a damaged ledger, with any UNKNOWN slots in it: those calls may or may not have run.']

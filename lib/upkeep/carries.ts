@@ -6,10 +6,9 @@ import {
   isUnfinished,
   type Journal,
   readJournals,
-  treeWritesOf,
+  leftoversOf,
 } from '../carry/journal.ts';
 import { pruneStaging } from '../carry/staging-folder.ts';
-import { leftoversBeside } from '../carry/whereabouts.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { repositoryOf } from '../checkout/project.ts';
 import { allSessions } from '../sessions/find.ts';
@@ -23,10 +22,6 @@ import type { Finding, StatusRequest, Upkeep } from './types.ts';
 const JOURNAL_LIFE_MS = 30 * 24 * 3_600_000;
 
 const topic = 'carries';
-
-/** What a carry or its undo has kept beside the things that it moved or copied. */
-const leftoversOf = (journal: Journal): string[] =>
-  isUnfinished(journal) ? [] : leftoversBeside(treeWritesOf(journal).flatMap(({ paths }) => paths));
 
 function unfinishedFinding({ root, cwd, project, all }: StatusRequest, journal: Journal): Finding {
   const isHere =
