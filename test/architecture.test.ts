@@ -74,7 +74,9 @@ test('execa never adds the ambient environment to that of a child', () => {
 });
 
 test('only the command line prints, exits or reads the environment', () => {
-  const code = (file: string) => read('lib', file).replace(/\/\*[^]*?\*\/|\/\/.*/g, '');
+  // A plugin's source is text here, and runs in its client.
+  const code = (file: string) =>
+    read('lib', file).replace(/const \w+Source = .*`[^]*?^`;$|\/\*[^]*?\*\/|\/\/.*/gm, '');
   assert.deepEqual(
     sources.filter(
       (file) =>

@@ -1,6 +1,7 @@
 // Puts rootbound's hooks into the text of a settings file, or takes them out. Every other byte stays.
 // Several clients share this shape of file.
 import { isDeepStrictEqual } from 'node:util';
+import { stripComments } from 'jsonc-parser';
 import { removeJson, setJson } from '../formats/json-edit.ts';
 import { isRecord, parseJsonObject } from '../formats/json.ts';
 import { Refusal } from '../system/refusal.ts';
@@ -19,20 +20,25 @@ export interface SettingsAsFound {
   blank?: string | null | undefined;
   /** "hooks", and the events under it, if the user had them already. */
   keys: string[];
+  /** The outermost folder that had to be made for the file. */
+  madeFolder?: string | undefined;
 }
 
 /** Both forms of the command that `init` writes, for any root. A user's own use of the launcher is neither. */
 const OWN_COMMAND =
-  /^(ROOTBOUND_ROOT=.+ )?exec .*\/rootbound\/bin\/hook['"]? [a-z-]+( --agent=[a-z-]+)?( '.+')?$/s;
+  /^(ROOTBOUND_ROOT=.+ )?exec .*\/rootbound\/bin\/hook['"]? [a-z-]+( --agent=[a-z-]+)?( '.+'| 2>\/dev\/null)?$/s;
 
-const isOwn = (hook: unknown): hook is HookGroup['hooks'][number] =>
+export const isOwnHook = (hook: unknown): hook is HookGroup['hooks'][number] =>
   isRecord(hook) && typeof hook.command === 'string' && OWN_COMMAND.test(hook.command);
 
 const hooksOf = (group: unknown): unknown[] =>
   isRecord(group) && Array.isArray(group.hooks) ? group.hooks : [];
 
+const parseSettings = (text: string, file: string): Record<string, unknown> =>
+  parseJsonObject(stripComments(text, ' '), file);
+
 function eventsIn(text: string, file: string): Record<string, unknown> {
-  const { hooks = {} } = parseJsonObject(text, file);
+  const { hooks = {} } = parseSettings(text, file);
   if (!isRecord(hooks)) throw new Refusal(`${file}: "hooks" must be an object.`);
   return hooks;
 }
@@ -42,14 +48,14 @@ export function ownHooks(text: string, file: string): HookSettings {
   const entries = Object.entries(eventsIn(text, file)).map(([event, groups]): [string, HookGroup[]] => [
     event,
     (Array.isArray(groups) ? groups : [])
-      .map((group: object) => ({ ...group, hooks: hooksOf(group).filter(isOwn) }))
+      .map((group: object) => ({ ...group, hooks: hooksOf(group).filter(isOwnHook) }))
       .filter(({ hooks }) => hooks.length > 0),
   ]);
   return Object.fromEntries(entries.filter(([, groups]) => groups.length > 0));
 }
 
 export function settingsAsFound(text: string | undefined, file: string): SettingsAsFound {
-  const settings = parseJsonObject(text ?? '', file);
+  const settings = parseSettings(text ?? '', file);
   if (Object.keys(settings).length === 0) return { blank: text ?? null, keys: [] };
   return { keys: settings.hooks === undefined ? [] : ['hooks', ...Object.keys(eventsIn(text ?? '', file))] };
 }
@@ -57,7 +63,7 @@ export function settingsAsFound(text: string | undefined, file: string): Setting
 function removeOwn(original: string, event: string, groups: unknown[]): string {
   let text = original;
   for (const [index, group] of [...groups.entries()].reverse()) {
-    const own = hooksOf(group).flatMap((hook, position) => (isOwn(hook) ? [position] : []));
+    const own = hooksOf(group).flatMap((hook, position) => (isOwnHook(hook) ? [position] : []));
     if (own.length === 0) continue;
     if (own.length === hooksOf(group).length) text = removeJson(text, ['hooks', event, index]);
     else

@@ -61,15 +61,20 @@ export interface HookObstacle {
 /** Puts the hooks in, checks them and takes them out. `install` and `remove` return whether they changed anything. */
 export interface HookSetup {
   file(root: Root): string;
-  /** The key of `install.json` that holds this agent's `SettingsMemory`. */
-  memoryKey: 'settings';
+  /** The key of `install.json` that holds its `SettingsMemory`. An added client's is kept under `agents`. */
+  memoryKey?: 'settings';
+  /** For a client that `init --agent` adds: its name as people write it, and a folder that shows it is in use. */
+  optIn?: { client: string; folder: (root: Root) => string };
   /** Refuses, with nothing written, if `install` would fail. */
   check(root: Root, plan: HookPlan): void;
   install(root: Root, plan: HookPlan, memory: SettingsMemory): boolean;
-  remove(root: Root, memory: SettingsMemory): boolean;
+  /** `file` is where they were put, which may have been in another environment. */
+  remove(root: Root, memory: SettingsMemory, file: string): boolean;
   inspect(root: Root, launcher: string): InstalledHooks;
   /** For sessions that start in these folders. */
   obstacles(root: Root, folders: string[]): HookObstacle[];
+  /** What the user must know if the installed hooks are now replaced or removed. */
+  noteOnChange?(root: Root): string | undefined;
   /** The content of hooks/hooks.json, for the client whose plugin this package is. */
   pluginFile?(filters: string[]): object;
 }

@@ -1,23 +1,19 @@
 // The clients' hooks. Each agent's setup knows its own files.
-import type { HookPlan, HookSetup, InstalledHooks, SettingsMemory } from '../agents/hooks.ts';
+import type { HookPlan, HookSetup, InstalledHooks } from '../agents/hooks.ts';
 import { agents } from '../agents/index.ts';
 import { shellFilters } from '../ledger/shell-rules.ts';
 import type { Root } from '../store/root.ts';
+import { isDefaultAgent } from './added-agents.ts';
 import { wantedFilters } from './filters.ts';
 import { hookLauncherPath } from './launchers.ts';
-import { readInstallRecord, updateInstallRecord } from './record.ts';
 
-/** The clients whose hooks `init`, `status` and `uninstall` look after. */
-export const hookSetups = (): HookSetup[] => agents.flatMap(({ hooks }) => hooks?.setup ?? []);
+/** The hooks that a plain `init`, or the plugin, brings. */
+export const hookSetups = (): HookSetup[] =>
+  agents.filter(isDefaultAgent).flatMap(({ hooks }) => hooks?.setup ?? []);
 
 export const hookPlan = (root: Root, cwd: string): HookPlan => ({
   launcher: hookLauncherPath(root),
   filters: wantedFilters(root, cwd),
-});
-
-export const settingsMemory = (root: Root, { memoryKey }: HookSetup): SettingsMemory => ({
-  read: () => readInstallRecord(root)?.[memoryKey],
-  write: (found) => void updateInstallRecord(root, { [memoryKey]: found }),
 });
 
 export const installedHooks = (root: Root, setup: HookSetup): InstalledHooks =>

@@ -1,7 +1,9 @@
 import type { Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
+import { agentWithHooks, isDefaultAgent, managedAgents } from './added-agents.ts';
+import { installHooks, mentionOtherClients } from './client-hooks.ts';
 import { installGitHooks } from './git-hooks/install.ts';
-import { hookPlan, hookSetups, settingsMemory } from './hooks.ts';
+import { hookPlan } from './hooks.ts';
 import { linkLauncher, ownLink } from './path-link.ts';
 import { installProgram } from './program.ts';
 import { serverParts } from './servers.ts';
@@ -14,12 +16,16 @@ export interface InitRequest {
   downgrade: boolean;
   /** Also write husky's tracked files, for the whole team. */
   shared: boolean;
+  /** The names of clients to add to those that are guarded already. */
+  agents?: string[] | undefined;
 }
 
 /** Installs for the user, then in the repository at `cwd`. Settings that cannot take the hooks stop it at once. */
-export async function init(root: Root, { cwd, downgrade, shared }: InitRequest): Promise<InstallReport> {
+export async function init(root: Root, request: InitRequest): Promise<InstallReport> {
+  const { cwd, downgrade, shared } = request;
   const plan = hookPlan(root, cwd);
-  for (const setup of hookSetups()) setup.check(root, plan);
+  const [managed, named] = [managedAgents(root), (request.agents ?? []).map(agentWithHooks)];
+  for (const { hooks } of [...managed.filter(isDefaultAgent), ...named]) hooks?.setup.check(root, plan);
   const report = emptyReport();
   report.steps.push({ what: 'launcher', path: launcherPath(root), changed: installProgram(root, downgrade) });
   await attempt(report, () => {
@@ -27,15 +33,9 @@ export async function init(root: Root, { cwd, downgrade, shared }: InitRequest):
     const link = ownLink(root);
     return link === undefined ? [] : [{ what: 'link', path: link, changed: linked }];
   });
-  for (const setup of hookSetups()) {
-    await attempt(report, () => [
-      {
-        what: 'hooks',
-        path: setup.file(root),
-        changed: setup.install(root, plan, settingsMemory(root, setup)),
-      },
-    ]);
-  }
+  for (const agent of new Set([...managed, ...named]))
+    await installHooks(root, agent, { ...plan, cwd }, report);
+  mentionOtherClients(root, report);
   for (const part of serverParts()) {
     await attempt(report, () =>
       repointWrappers(root, part).map((name) => ({

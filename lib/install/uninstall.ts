@@ -3,9 +3,11 @@ import { repositoryState } from '../checkout/project.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { exists } from '../system/files.ts';
+import { Refusal } from '../system/refusal.ts';
+import { agentWithHooks, isDefaultAgent, managedAgents, recordAgent } from './added-agents.ts';
+import { removeHooks } from './client-hooks.ts';
 import { uninstallGitHooks } from './git-hooks/install.ts';
 import { recordFile } from './git-hooks/record.ts';
-import { hookSetups, settingsMemory } from './hooks.ts';
 import { ownLink } from './path-link.ts';
 import { refuseProjectAsState, removeProgram } from './program.ts';
 import { planPurge } from './purge.ts';
@@ -28,6 +30,27 @@ function removeLink(root: Root): InstallStep[] {
   return [removed('link', link)];
 }
 
+/** Undoes `init --agent` for these clients, and leaves the rest installed. */
+export async function uninstallAgents(root: Root, names: string[]): Promise<InstallReport> {
+  const agents = [...new Set(names)].map(agentWithHooks);
+  const always = agents.find(isDefaultAgent);
+  if (always)
+    throw new Refusal(`The hooks for ${always.name} go only with the whole install. Leave out --agent.`);
+  const report = emptyReport();
+  for (const agent of managedAgents(root).filter((managed) => agents.includes(managed))) {
+    const { servers } = agent;
+    const failedBefore = report.failures.length;
+    await removeHooks(root, agent, report);
+    if (servers) {
+      await attempt(report, () =>
+        unwrapAll(root, servers).map((name) => removed(`proxy for ${name}`, servers.file(root))),
+      );
+    }
+    if (report.failures.length === failedBefore) recordAgent(root, agent.name);
+  }
+  return report;
+}
+
 /** Takes out every entry that it can. If one is left, the launcher that it calls stays too, and so does the state. */
 export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): Promise<InstallReport> {
   refuseProjectAsState(root);
@@ -35,11 +58,7 @@ export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): P
   readInstallRecord(root);
   const { repositories, losses = [] } = purge ? planPurge(root, cwd) : {};
   const report = emptyReport();
-  for (const setup of hookSetups()) {
-    await attempt(report, () =>
-      setup.remove(root, settingsMemory(root, setup)) ? [removed('hooks', setup.file(root))] : [],
-    );
-  }
+  for (const agent of managedAgents(root)) await removeHooks(root, agent, report);
   for (const part of serverParts()) {
     await attempt(report, () =>
       unwrapAll(root, part).map((name) => removed(`proxy for ${name}`, part.file(root))),

@@ -2,7 +2,8 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HookSetup } from '../agents/hooks.ts';
 import { findProject, listCheckouts } from '../checkout/project.ts';
-import { hookSetups, installedHooks } from '../install/hooks.ts';
+import { managedAgents } from '../install/added-agents.ts';
+import { installedHooks } from '../install/hooks.ts';
 import { isExecutable, launcherFiles } from '../install/launchers.ts';
 import { readInstallRecord } from '../install/record.ts';
 import { expiredRuntimes, isOlderRelease, runningBuild, runtimeFolder } from '../install/runtime.ts';
@@ -12,6 +13,7 @@ import { launcherPath, suggest } from '../store/suggest.ts';
 import { abandonedTemporaries } from '../system/durable.ts';
 import { exists, isFolder } from '../system/files.ts';
 import { packageFolder } from '../system/package.ts';
+import { isRefusal } from '../system/refusal.ts';
 import { missingBinary } from '../system/sqlite.ts';
 import { shellCommand } from '../system/text.ts';
 import { showingBadFiles } from './bad-files.ts';
@@ -59,7 +61,7 @@ function installFinding(root: Root, setup: HookSetup): Finding {
   if (state === 'absent') {
     return plugin
       ? { topic, level: 'ok', message: 'The plugin brings them.' }
-      : needsInit('problem', 'Not installed.');
+      : needsInit('problem', setup.optIn ? `Not installed in ${setup.optIn.client}.` : 'Not installed.');
   }
   if (!launcherFiles(root).some(exists))
     return needsInit('problem', `${file} calls a launcher that is not there.`);
@@ -108,6 +110,19 @@ export const launcherUpkeep: Upkeep = {
   },
 };
 
+/** One client's unreadable file must not hide what there is to say of the others. */
+async function clientFindings(request: StatusRequest, setup: HookSetup): Promise<Finding[]> {
+  try {
+    return await showingBadFiles(() => hooksFindings(request, setup))(request);
+  } catch (error) {
+    if (!setup.optIn || !isRefusal(error) || error.next === undefined) throw error;
+    return [{ topic: 'hooks', level: 'problem', message: error.message, next: error.next }];
+  }
+}
+
 export const hooksUpkeep: Upkeep = {
-  status: showingBadFiles((request) => hookSetups().flatMap((setup) => hooksFindings(request, setup))),
+  async status(request) {
+    const setups = managedAgents(request.root).flatMap(({ hooks }) => hooks?.setup ?? []);
+    return (await Promise.all(setups.map((setup) => clientFindings(request, setup)))).flat();
+  },
 };

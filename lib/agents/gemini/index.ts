@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { hooks } from './hooks/index.ts';
 import { sessions } from './sessions/index.ts';
 
-export const gemini: Agent = { name: 'gemini', sessions };
+export const gemini: Agent = { name: 'gemini', sessions, hooks };

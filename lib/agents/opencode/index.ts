@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { hooks } from './hooks/index.ts';
 import { sessions } from './sessions/index.ts';
 
-export const opencode: Agent = { name: 'opencode', sessions };
+export const opencode: Agent = { name: 'opencode', sessions, hooks };

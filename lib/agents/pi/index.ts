@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts';
+import { hooks } from './hooks/index.ts';
 import { sessions } from './sessions/index.ts';
 
-export const pi: Agent = { name: 'pi', sessions };
+export const pi: Agent = { name: 'pi', sessions, hooks };

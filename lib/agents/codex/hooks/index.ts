@@ -1,0 +1,27 @@
+import type { HooksPart } from '../../hooks.ts';
+import { settingsSetup } from '../../settings-setup.ts';
+import { codexHome } from '../sessions/store.ts';
+import { codec } from './codec.ts';
+import { displacedHooksNote, hookObstacles, hooksFile } from './trust.ts';
+
+export const hooks: HooksPart = {
+  codec,
+  setup: {
+    ...settingsSetup({
+      agent: codec.agent,
+      file: hooksFile,
+      syntax: 'json',
+      // A change to a line here makes every user trust that hook again.
+      hooks: [
+        { event: 'PreToolUse', script: 'pre-tool-use', matcher: '^(apply_patch|mcp__.*)$' },
+        { event: 'PreToolUse', script: 'pre-shell', matcher: '^Bash$' },
+        { event: 'PostToolUse', script: 'post-shell', matcher: '^Bash$' },
+        { event: 'Stop', script: 'stop' },
+      ],
+    }),
+    optIn: { client: 'Codex', folder: codexHome },
+    obstacles: hookObstacles,
+    noteOnChange: displacedHooksNote,
+  },
+  transcriptOwner: () => undefined,
+};

@@ -1,0 +1,26 @@
+import type { HooksPart } from '../../hooks.ts';
+import { settingsSetup } from '../../settings-setup.ts';
+import { geminiFolder, userSettingsFile } from '../home.ts';
+import { codec, SHELL_TOOL } from './codec.ts';
+import { hookObstacles } from './obstacles.ts';
+
+export const hooks: HooksPart = {
+  codec,
+  setup: {
+    ...settingsSetup({
+      agent: codec.agent,
+      file: userSettingsFile,
+      syntax: 'jsonc',
+      silenceErrors: true,
+      hooks: [
+        { event: 'BeforeTool', script: 'pre-tool-use', matcher: '^(write_file|replace)$' },
+        { event: 'BeforeTool', script: 'pre-shell', matcher: `^${SHELL_TOOL}$` },
+        { event: 'AfterTool', script: 'post-shell', matcher: `^${SHELL_TOOL}$` },
+        { event: 'AfterAgent', script: 'stop' },
+      ],
+    }),
+    optIn: { client: 'Gemini CLI', folder: geminiFolder },
+    obstacles: hookObstacles,
+  },
+  transcriptOwner: () => undefined,
+};

@@ -1,0 +1,46 @@
+// What the codecs of the clients that `init --agent` adds have in common. Every hook loads this.
+import { isAbsolute, resolve } from 'node:path';
+import type { EventDetail, EventSource } from './events.ts';
+
+export const payloadText = (value: unknown): string =>
+  typeof value === 'string' && !value.includes('\0') ? value : '';
+
+/** None of these clients can be relied on to put a hook's question to the user. */
+export const eventSource = (
+  sessionId: unknown,
+  cwd: string,
+  client: unknown,
+  transcript?: unknown,
+): EventSource => ({
+  caller: { sessionId: payloadText(sessionId), agentId: undefined },
+  cwd,
+  launchFolder: cwd,
+  transcript: payloadText(transcript),
+  client: Number(client) || undefined,
+  canAsk: false,
+  install: 'settings',
+});
+
+/** The folder that a call names, which may be relative to the session's, or left out. */
+export const callFolder = (cwd: string, named: unknown): string =>
+  isAbsolute(cwd) ? resolve(cwd, payloadText(named)) : '';
+
+export const editOf = (paths: string[]): EventDetail => ({
+  kind: 'edit',
+  paths: paths.filter((path) => path !== ''),
+});
+
+/** Every file that a patch for `apply_patch` adds, changes, deletes or moves to. */
+export function patchedPaths(patch: unknown): string[] {
+  const paths: string[] = [];
+  let isUpdate = false;
+  for (const line of typeof patch === 'string' ? patch.split('\n') : []) {
+    // A header may be indented, but not within an update, where a leading space marks a line of context.
+    const header: string = isUpdate ? line.trimEnd() : line.trim();
+    const [, action, path] = /^\*\*\* (Add File|Update File|Delete File|Move to):\s*(.+)$/.exec(header) ?? [];
+    if (path === undefined) continue;
+    paths.push(payloadText(path));
+    isUpdate = action === 'Update File' || action === 'Move to';
+  }
+  return paths;
+}

@@ -1,0 +1,31 @@
+// Reads what plugin.ts sends.
+import { isRecord } from '../../../formats/json.ts';
+import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
+import { callFolder, editOf, eventSource, patchedPaths, payloadText } from '../../hook-payload.ts';
+import type { HookCodec, HookPayload } from '../../hooks.ts';
+
+function outcomeOf({ exit, started }: HookPayload): CommandOutcome {
+  if (typeof exit === 'number') return { kind: 'finished', status: exit };
+  return { kind: started === false ? 'refused' : 'lost' };
+}
+
+function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventDetail {
+  const args = isRecord(payload.args) ? payload.args : {};
+  if (payload.tool === 'apply_patch') return editOf(patchedPaths(args.patchText));
+  if (payload.tool !== 'bash') return editOf([payloadText(args.filePath)]);
+  if (typeof args.command !== 'string') return { kind: 'session' };
+  const callId = payloadText(payload.callID) || undefined;
+  const call = { command: args.command, folder: callFolder(cwd, args.workdir), callId };
+  return script === 'post-shell'
+    ? { kind: 'outcome', outcome: outcomeOf(payload), ...call }
+    : { kind: 'command', ...call };
+}
+
+export const codec: HookCodec = {
+  agent: 'opencode',
+  parse(script, payload) {
+    const cwd = payloadText(payload.directory);
+    return { ...eventSource(payload.sessionID, cwd, payload.pid), ...detailOf(script, payload, cwd) };
+  },
+  answer: ({ objection, notice }) => ({ refusal: objection?.reason, systemMessage: notice }),
+};

@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { namedFolder, type Root } from '../../../store/root.ts';
+import type { HookObstacle, HooksPart } from '../../hooks.ts';
+import { pluginSetup } from '../../plugin-file.ts';
+import { codec } from './codec.ts';
+import { pluginSource } from './plugin.ts';
+
+const configFolder = ({ env }: Root): string =>
+  join(namedFolder(env.XDG_CONFIG_HOME || '~/.config', env), 'opencode');
+
+const obstacles = ({ env }: Root): HookObstacle[] =>
+  /^(1|true)$/i.test(env.OPENCODE_PURE ?? '')
+    ? [{ message: 'OPENCODE_PURE keeps OpenCode from loading plugins.', next: ['unset', 'OPENCODE_PURE'] }]
+    : [];
+
+export const hooks: HooksPart = {
+  codec,
+  setup: {
+    ...pluginSetup({
+      agent: codec.agent,
+      file: (root) => join(configFolder(root), 'plugins', 'rootbound.js'),
+      source: pluginSource,
+    }),
+    optIn: { client: 'OpenCode', folder: configFolder },
+    obstacles,
+  },
+  transcriptOwner: () => undefined,
+};

@@ -1,0 +1,42 @@
+/** What OpenCode loads. It takes every export for a plugin, so there is only one. */
+export const pluginSource = `
+const EDIT_TOOLS = ['write', 'edit', 'multiedit', 'apply_patch'];
+
+export const Rootbound = async ({ client, directory }) => {
+  const openCommands = new Map();
+  const keyOf = (call) => \`\${call?.sessionID} \${call?.callID}\`;
+  const show = async (message) => client.tui.showToast({ body: { message, variant: 'warning' } });
+
+  async function report(script, call) {
+    const { refusal, systemMessage } = await runHook(script, { ...call, directory });
+    if (systemMessage) show(systemMessage).catch(() => {});
+    return refusal;
+  }
+
+  async function close(call, exit) {
+    const command = openCommands.get(keyOf(call));
+    if (openCommands.delete(keyOf(call))) await report('post-shell', { ...command, exit });
+  }
+
+  return {
+    'tool.execute.before': async ({ tool, sessionID, callID }, output) => {
+      if (tool !== 'bash' && !EDIT_TOOLS.includes(tool)) return;
+      const call = { tool, sessionID, callID, args: output?.args, started: false };
+      const refusal = await report(tool === 'bash' ? 'pre-shell' : 'pre-tool-use', call);
+      if (refusal) throw new Error(refusal);
+      if (tool === 'bash') openCommands.set(keyOf(call), call);
+    },
+    // This comes once the command is permitted, just before it starts. Git hooks link its commits by the id.
+    'shell.env': async (call, output) => {
+      if (call?.sessionID && output?.env) output.env.OPENCODE_SESSION_ID = call.sessionID;
+      if (openCommands.has(keyOf(call))) openCommands.get(keyOf(call)).started = true;
+    },
+    'tool.execute.after': (call, output) => close(call, output?.metadata?.exit),
+    // A call that is turned down, or fails, has no "after".
+    event: async ({ event }) => {
+      const part = event?.properties?.part;
+      if (part?.state?.status === 'error') await close(part);
+    },
+  };
+};
+`;

@@ -1,0 +1,39 @@
+// Reads what extension.ts sends.
+import { fileURLToPath } from 'node:url';
+import { isRecord } from '../../../formats/json.ts';
+import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
+import { editOf, eventSource, payloadText } from '../../hook-payload.ts';
+import type { HookCodec, HookPayload } from '../../hooks.ts';
+
+/** `ending` is the last of the text that the model gets. A call that was blocked has no result at all. */
+function outcomeOf({ isError, ending }: HookPayload): CommandOutcome {
+  if (isError === undefined) return { kind: 'refused' };
+  if (isError === false) return { kind: 'finished', status: 0 };
+  const status = /Command exited with code (\d+)$/.exec(payloadText(ending))?.[1];
+  return status === undefined ? { kind: 'lost' } : { kind: 'finished', status: Number(status) };
+}
+
+/** pi drops a leading `@`, and takes a file URL for its path. */
+function pathOf(typed: unknown): string {
+  const path = payloadText(typed).replace(/^@/, '');
+  return path.startsWith('file:///') ? fileURLToPath(path) : path;
+}
+
+function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventDetail {
+  const input = isRecord(payload.input) ? payload.input : {};
+  if (payload.toolName !== 'bash') return editOf([pathOf(input.path)]);
+  if (typeof input.command !== 'string') return { kind: 'session' };
+  const call = { command: input.command, folder: cwd, callId: payloadText(payload.toolCallId) || undefined };
+  return script === 'post-shell'
+    ? { kind: 'outcome', outcome: outcomeOf(payload), ...call }
+    : { kind: 'command', ...call };
+}
+
+export const codec: HookCodec = {
+  agent: 'pi',
+  parse(script, payload) {
+    const cwd = payloadText(payload.cwd);
+    return { ...eventSource(payload.sessionId, cwd, payload.pid), ...detailOf(script, payload, cwd) };
+  },
+  answer: ({ objection, notice }) => ({ refusal: objection?.reason, systemMessage: notice }),
+};
