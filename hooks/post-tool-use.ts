@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { runHook } from './support/run.ts';
-import { registerCaller } from './support/session.ts';
+import { bindCaller, registerCaller } from './support/session.ts';
 import { readyCheckout } from './support/worktree.ts';
 
-runHook('post-tool-use', registerCaller, readyCheckout);
+runHook('post-tool-use', bindCaller, registerCaller, readyCheckout);

@@ -9,7 +9,7 @@ import { suggest } from '../lib/store/suggest.ts';
 import { realPath } from '../lib/system/files.ts';
 import { carryRemovedWorktrees } from './support/removed-worktrees.ts';
 import { type HookPart, runHook } from './support/run.ts';
-import { registerCaller } from './support/session.ts';
+import { bindCaller, registerCaller } from './support/session.ts';
 import { reportUnknownCalls } from './support/slots.ts';
 import { readyCheckout } from './support/worktree.ts';
 
@@ -30,6 +30,7 @@ runHook(
   'session-start',
   reportMove,
   reportUnknownCalls,
+  bindCaller,
   registerCaller,
   dropOldRecords,
   carryRemovedWorktrees,

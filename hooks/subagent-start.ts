@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { runHook } from './support/run.ts';
-import { registerCaller } from './support/session.ts';
+import { bindCaller, registerCaller } from './support/session.ts';
 import { readyCheckout } from './support/worktree.ts';
 
-runHook('subagent-start', registerCaller, readyCheckout);
+runHook('subagent-start', bindCaller, registerCaller, readyCheckout);

@@ -1,8 +1,11 @@
-// The parts of hooks that keep the registry current.
+// The parts of hooks that keep the registry and the bindings current.
+import { admitSessionEvent } from '../../lib/admission/session-event.ts';
 import { agentNamed } from '../../lib/agents/index.ts';
 import { registerCheckout, registerSession } from '../../lib/sessions/register.ts';
 import { isPlainName } from '../../lib/system/text.ts';
 import type { HookPart } from './run.ts';
+
+export const bindCaller: HookPart = ({ root, agent, event }) => admitSessionEvent(root, agent, event);
 
 export const registerCaller: HookPart = ({ root, agent, event: { caller, cwd, transcript } }) => {
   const { sessionId: id, agentId } = caller;

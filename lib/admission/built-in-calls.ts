@@ -57,7 +57,11 @@ export async function runEdit<T>(
   edit: () => Promise<T>,
 ): Promise<T> {
   refuseAmbiguous(routed, file);
-  await enforce(await judgeWrite(root, routed.callerCheckout, [file]), call.params.name, call.confirm);
+  await enforce(
+    await judgeWrite(root, routed.callerCheckout, [file], routed.caller),
+    call.params.name,
+    call.confirm,
+  );
   // An atomic edit that fails has a known outcome too.
   const [outcome] = await inSlot(root, call, routed, () => Promise.allSettled([edit()]));
   if (outcome.status === 'rejected') throw outcome.reason;
@@ -81,6 +85,7 @@ export async function admitCommand(
     command,
     folder,
     cwd: routed.callerCheckout,
+    caller: routed.caller,
   });
   // A server can say why it refuses, so it need not guess at the rules as a hook does.
   if (fault) throw fault;

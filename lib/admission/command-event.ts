@@ -9,8 +9,8 @@ import { forClient } from './objection.ts';
 /** `entry` tells the installed hook entry that is asking from the others that see the same call. */
 export async function admitCommandEvent(root: Root, event: HookEvent, entry: string): Promise<HookReply> {
   if (event.kind !== 'command' || !isAbsolute(event.folder)) return {};
-  const { command, folder, cwd, canAsk } = event;
-  const judged = await judgeCommand(root, { command, folder, cwd: isAbsolute(cwd) ? cwd : folder });
+  const { command, folder, cwd, caller, canAsk } = event;
+  const judged = await judgeCommand(root, { command, folder, caller, cwd: isAbsolute(cwd) ? cwd : folder });
   const notice = judged.fault ? `rootbound: ${describeError(judged.fault)}` : undefined;
   const stray = forClient(judged.objection, canAsk);
   // A command that the user is asked about needs its slot now: no hook fires when they agree.

@@ -1,4 +1,4 @@
-// What becomes of an objection when the guard is set to ask.
+// What becomes of an objection that is for the user to decide.
 import type { Objection } from '../agents/events.ts';
 import { Refusal } from '../system/refusal.ts';
 
@@ -10,7 +10,7 @@ export const forClient = (objection: Objection | undefined, canAsk: boolean): Ob
   objection?.decision === 'ask' && !canAsk
     ? {
         decision: 'deny',
-        reason: `${objection.reason}\nThe edit guard is set to ask, but this client cannot ask the user.`,
+        reason: `${objection.reason}\nThat needs the user's consent, and this client cannot ask the user.`,
       }
     : objection;
 
@@ -24,7 +24,7 @@ export async function enforce(
   if (!objection) return;
   const { decision, reason } = objection;
   if (decision === 'deny') throw new Refusal(reason);
-  if (await confirm?.(`${reason}\nLet ${tool} write there all the same?`)) return;
+  if (await confirm?.(`${reason}\nLet ${tool} go ahead all the same?`)) return;
   throw new Refusal(
     `${reason}\nThe user did not allow it. Do not write where the user has not allowed you to.`,
   );

@@ -1,12 +1,11 @@
 // Which of a command's changes to other checkouts are let through.
 import { join, resolve } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
-import { gitTextAsync, placeAt } from '../checkout/git.ts';
+import { hasOpenMerge, hasUncommittedWork, isConflicted } from '../routing/checkout-state.ts';
 import { type EditRules, editRules, type EditVerdict, isIgnoredThere } from '../routing/stray-edits.ts';
 import type { FileChange, GitChange } from '../shell/effects.ts';
 import { SOME_FILE } from '../shell/text.ts';
 import type { Root } from '../store/root.ts';
-import { exists } from '../system/files.ts';
 import type { CheckoutChange } from './shell-changes.ts';
 import { describeStray, type StrayCommand } from './shell-reason.ts';
 
@@ -20,17 +19,6 @@ interface Judge {
   passed: CheckoutChange[];
   ignored: number;
 }
-
-const hasOpenMerge = ({ gitDir }: Checkout): boolean =>
-  ['MERGE_HEAD', 'SQUASH_MSG', 'CHERRY_PICK_HEAD'].some((name) => exists(join(gitDir, name)));
-
-const conflictsIn = async (root: Root, { path }: Checkout): Promise<string[]> =>
-  (await gitTextAsync(placeAt(root, path), ['ls-files', '--unmerged', '-z']))
-    .split('\0')
-    .flatMap((line) => (line === '' ? [] : join(path, line.slice(line.indexOf('\t') + 1))));
-
-const hasUncommittedWork = async (root: Root, { path }: Checkout): Promise<boolean> =>
-  (await gitTextAsync(placeAt(root, path), ['status', '--porcelain', '--untracked-files=normal'])) !== '';
 
 const didBefore = ({ passed }: Judge, type: string, { path }: Checkout): boolean =>
   passed.some(
@@ -49,7 +37,7 @@ async function passesFileChange(
   const { root } = judge;
   const file = kind === 'make-folder' || kind === 'fill-folder' ? join(path, SOME_FILE) : path;
   if (isAllowed(judge, file, checkout)) return true;
-  if (hasOpenMerge(checkout) && (await conflictsIn(root, checkout)).includes(path)) return true;
+  if (await isConflicted(root, checkout, path)) return true;
   if (kind !== 'delete')
     return judge.ignored++ >= MAX_IGNORED || isIgnoredThere(root, { path: file, checkout: checkout.path });
   const clearsUp = path === checkout.path && didBefore(judge, 'remove-worktree', checkout);

@@ -15,5 +15,5 @@ export async function admitToolEvent(root: Root, event: HookEvent): Promise<Hook
   if (event.kind === 'resource-read') record(resourceReadId(event.uri), 'resources/read', { uri: event.uri });
   if (event.kind !== 'edit' || !isAbsolute(cwd)) return {};
   const paths = event.paths.map((path) => typedPath(path, cwd, root.env.HOME ?? '~'));
-  return { objection: forClient(await judgeWrite(root, cwd, paths), event.canAsk) };
+  return { objection: forClient(await judgeWrite(root, cwd, paths, caller), event.canAsk) };
 }

@@ -48,6 +48,9 @@ export interface CommandDetail {
   callId: string | undefined;
 }
 
+/** A start that is no new session, or the client's own move into or out of a worktree. */
+export type SessionCause = 'resumed' | 'compacted' | 'entered' | 'exited';
+
 export type EventDetail =
   /** The paths are as the model typed them. */
   | { kind: 'edit'; paths: string[] }
@@ -57,7 +60,7 @@ export type EventDetail =
   | { kind: 'mcp-call'; callId: string; tool: string; input: Record<string, unknown> }
   | { kind: 'resource-read'; uri: unknown }
   /** A start, a prompt or an end, or a call that is none of the above. The script that was started tells which. */
-  | { kind: 'session' };
+  | { kind: 'session'; cause?: SessionCause | undefined };
 
 export type HookEvent = EventSource & EventDetail;
 

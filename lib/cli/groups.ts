@@ -3,7 +3,7 @@ const GROUPS: Record<string, string[]> = {
   'Find and continue a conversation': ['sessions', 'resume', 'why'],
   'Move a project, or take it elsewhere': ['mv', 'cp', 'carry', 'undo', 'export', 'import'],
   'Set up': ['init', 'status', 'uninstall'],
-  'Keep an agent in its worktree': ['wrap', 'unwrap', 'mcp', 'serve'],
+  'Keep an agent in its worktree': ['bind', 'wrap', 'unwrap', 'mcp', 'serve'],
   'Run a call at most once': ['once', 'slots'],
   Upkeep: ['prune', 'classify', 'snapshot', 'publish'],
 };

@@ -1,4 +1,4 @@
-import { type Checkout, checkoutHolding, findCheckout, findOutermostCheckout } from '../checkout/checkout.ts';
+import { type Checkout, checkoutHolding } from '../checkout/checkout.ts';
 import { contains } from '../paths/containment.ts';
 import type { Root } from '../store/root.ts';
 import { realPath } from '../system/files.ts';
@@ -12,19 +12,12 @@ export function strayOf(own: Checkout, path: string): StrayEdit | undefined {
   return isElsewhere && !contains(own.commonDir, path) ? { path, checkout: holder.path } : undefined;
 }
 
-/**
- * Objects when a caller in a linked worktree is about to write into another checkout of the same project.
- * `cwd` and `paths` are absolute. Undefined lets the write pass.
- */
+/** Objects to writes from the linked worktree `own` into another checkout of its project. Undefined lets them pass. */
 export async function guardEdit(
   root: Root,
-  cwd: string,
+  own: Checkout,
   paths: readonly string[],
 ): Promise<EditVerdict | undefined> {
-  // The usual edit, settled by one look instead of two.
-  if (paths.every((path) => findCheckout(path)?.path === cwd)) return undefined;
-  const own = findOutermostCheckout(cwd);
-  if (own?.kind !== 'linked') return undefined;
   const strays = paths.flatMap((path) => strayOf(own, realPath(path)) ?? []);
   if (strays.length === 0) return undefined;
   // Settings, globs and git are slow to load, and the usual edit needs none of them.

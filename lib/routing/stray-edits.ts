@@ -1,11 +1,12 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import type { Objection } from '../agents/events.ts';
-import { findCheckout } from '../checkout/checkout.ts';
+import { checkoutAt, findCheckout } from '../checkout/checkout.ts';
 import { isIgnored, placeAt } from '../checkout/git.ts';
 import { repath } from '../paths/containment.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
+import { isConflicted } from './checkout-state.ts';
 import { expandHome } from './path-arguments.ts';
 
 /** A real path, and the checkout that holds it, which is not the writer's. */
@@ -55,6 +56,8 @@ export async function judgeStrayEdits(
   if (!rules) return undefined;
   for (const stray of strays) {
     if (rules.isAllowed(stray) || (await isIgnoredThere(root, stray))) continue;
+    const holder = checkoutAt(stray.checkout);
+    if (holder && (await isConflicted(root, holder, stray.path))) continue;
     const meant = repath(stray.path, stray.checkout, own);
     return { decision: rules.mode, reason: `${strayReason(own, stray)} You probably meant ${meant}` };
   }

@@ -75,7 +75,12 @@ const library: Open = (_, box, workspace) => ({
         workspace,
         recordedCall(box, cwd, { path, content }, { sessionId }),
       );
-      const verdict = await guardEdit(box.root, routed.callerCheckout, [resolve(routed.path, path)]);
+      const verdict = await guardEdit(
+        box.root,
+        routed.callerCheckout,
+        [resolve(routed.path, path)],
+        routed.caller,
+      );
       return verdict?.reason ?? 'passed';
     } catch (error) {
       return error.message;

@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { after, afterEach, test } from 'node:test';
-import { checkoutsChangedBy, guardCommand } from '../../lib/admission/shell-guard.ts';
-import { findCheckout } from '../../lib/checkout/checkout.ts';
 import { createProject } from '../shell/project.ts';
 import { createSandbox } from '../support/sandbox.ts';
 
 const box = createSandbox({ after });
 const project = createProject(box);
-const { main, own, fill, guard } = project;
+const { main, fill, guard } = project;
 afterEach(() => project.reset());
 
 const configure = (editGuard: object) => box.write(`${main}/.rootbound.json`, JSON.stringify({ editGuard }));
@@ -35,11 +33,9 @@ test('the reason names the path, the part that changes it, and what was meant', 
   assert.doesNotMatch((await guard('rm -rf @main'))!.reason, /meant/);
 });
 
-test('a bound session that stands in main is guarded there, and one of main is not', async () => {
+test('a bound session that stands in main is guarded there', async () => {
   assert.equal(await meant('git commit -am wip', main), fill('cd @own && git commit -am wip'));
   assert.equal(await guard('git log -1; git merge topic; touch .trees/topic/new', main), undefined);
-  const call = { command: fill('rm @busy/README.md'), cwd: main, own: findCheckout(main)! };
-  assert.equal(await guardCommand(box.root, call), undefined);
 });
 
 test('the settings apply', async () => {
@@ -86,9 +82,10 @@ test('another repository inside main is not the project’s, and a symlink loop 
   assert.ok(await guard('rm @main/loop'));
 });
 
-test('it tells which checkouts a command changes', () => {
-  const changed = (command: string) =>
-    checkoutsChangedBy(box.root, fill(command), own).map(({ path }) => path);
-  assert.deepEqual(changed('git log; cat README.md > @tmp/copy; git worktree remove @idle'), []);
-  assert.deepEqual(changed('touch a b; git commit -am x; git -C @main merge topic'), [own, main]);
+test('it tells whether a command changes the session’s own worktree', async () => {
+  const changes = async (command: string) => (await project.inspect(command)).changesOwn;
+  assert.equal(await changes('git log; cat README.md > @tmp/copy; git -C @main merge topic'), false);
+  assert.equal(await changes('git worktree remove @own'), false);
+  assert.equal(await changes('touch a'), true);
+  assert.equal(await changes('git commit -am x'), true);
 });

@@ -1,6 +1,6 @@
 // A project in which commands can really be run, and a record of its other checkouts to compare afterwards.
 import fs from 'node:fs';
-import { guardCommand } from '../../lib/admission/shell-guard.ts';
+import { inspectCommand } from '../../lib/admission/shell-guard.ts';
 import { findCheckout } from '../../lib/checkout/checkout.ts';
 import { fingerprint, type Sandbox } from '../support/sandbox.ts';
 
@@ -58,13 +58,16 @@ export function createProject(box: Sandbox) {
     });
   }
 
+  const inspect = (command: string, cwd = own) =>
+    inspectCommand(box.root, { command: fill(command), cwd, own: findCheckout(own)! });
+
   return {
     ...paths,
     fill,
     others,
     run: (command: string) => box.run('bash', ['--norc', '-c', fill(command)], { cwd: own }),
-    guard: (command: string, cwd = own) =>
-      guardCommand(box.root, { command: fill(command), cwd, own: findCheckout(own)! }),
+    inspect,
+    guard: async (command: string, cwd = own) => (await inspect(command, cwd)).objection,
     reset() {
       fs.rmSync(code, { recursive: true, force: true });
       fs.cpSync(saved, code, copy);

@@ -1,20 +1,33 @@
 import { existsSync } from 'node:fs';
 import { isRecord } from '../../../formats/json.ts';
-import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
+import type { CommandOutcome, EventDetail, HookScript, SessionCause } from '../../events.ts';
 import type { HookCodec, HookPayload } from '../../hooks.ts';
 
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
-const SHELL_TOOLS = ['Bash', 'Monitor'];
+
+/** By the `source` of a session's start, or by the tool's name. */
+const CAUSES = new Map<string, SessionCause>([
+  ['resume', 'resumed'],
+  ['fork', 'resumed'],
+  ['compact', 'compacted'],
+  ['EnterWorktree', 'entered'],
+  ['ExitWorktree', 'exited'],
+]);
+
+/** The client's own check of a command comes after the hooks, and is reported as the command's failure. */
+const CLIENT_REFUSAL = /^(?:Error: )?This (?:session|agent) is isolated in .*Refusing to run it/s;
 
 const text = (value: unknown): string => (typeof value === 'string' && !value.includes('\0') ? value : '');
 
 /** `response` is the Bash tool's result: an object, or the text of a failure. */
 export function outcomeOfResponse(response: unknown): CommandOutcome {
+  if (typeof response === 'string' && CLIENT_REFUSAL.test(response)) return { kind: 'refused' };
   if (!isRecord(response)) {
     const status = typeof response === 'string' && /^(?:Error: )?Exit code (\d{1,3})\b/.exec(response)?.[1];
     return status ? { kind: 'finished', status: Number(status) } : { kind: 'lost' };
   }
-  const { backgroundTaskId: task, interrupted } = response;
+  const { backgroundTaskId, taskId: monitorTask, interrupted } = response;
+  const task = backgroundTaskId ?? monitorTask;
   if (typeof task === 'string' && task !== '') return { kind: 'background', task };
   return interrupted === true ? { kind: 'lost' } : { kind: 'finished', status: 0 };
 }
@@ -28,7 +41,8 @@ function detailOf(script: HookScript, payload: HookPayload): EventDetail {
   const [tool, callId] = [text(payload.tool_name), text(payload.tool_use_id)];
   const input = isRecord(payload.tool_input) ? payload.tool_input : {};
   const file = input.file_path ?? input.notebook_path;
-  if (SHELL_TOOLS.includes(tool) && typeof input.command === 'string') {
+  // The Monitor tool's command is reported as one of Bash too.
+  if (tool === 'Bash' && typeof input.command === 'string') {
     const call = { command: input.command, folder: text(payload.cwd), callId: callId || undefined };
     return script === 'post-shell'
       ? { kind: 'outcome', outcome: outcomeOf(payload), ...call }
@@ -36,7 +50,8 @@ function detailOf(script: HookScript, payload: HookPayload): EventDetail {
   }
   if (EDIT_TOOLS.includes(tool) && typeof file === 'string') return { kind: 'edit', paths: [file] };
   if (tool.startsWith('mcp__')) return { kind: 'mcp-call', callId, tool, input };
-  return tool === 'ReadMcpResourceTool' ? { kind: 'resource-read', uri: input.uri } : { kind: 'session' };
+  if (tool === 'ReadMcpResourceTool') return { kind: 'resource-read', uri: input.uri };
+  return { kind: 'session', cause: CAUSES.get(tool || text(payload.source)) };
 }
 
 export const codec: HookCodec = {

@@ -1,0 +1,56 @@
+// How the start of a session, and the client's own moves between worktrees, bear on its binding.
+import { isAbsolute } from 'node:path';
+import type { HookEvent, HookReply } from '../agents/events.ts';
+import { agentNamed } from '../agents/index.ts';
+import type { Session } from '../agents/sessions.ts';
+import { type Checkout, checkoutHolding, findOutermostCheckout } from '../checkout/checkout.ts';
+import { listWorktrees } from '../checkout/pointers.ts';
+import { bindTo, endBinding, ownWorktree, projectOf } from '../routing/binding.ts';
+import { waysOn } from '../routing/held-session.ts';
+import { readBinding } from '../store/bindings.ts';
+import { readConfig } from '../store/config.ts';
+import type { Root } from '../store/root.ts';
+
+const checkoutOf = (folder: string): Checkout | undefined =>
+  isAbsolute(folder) ? findOutermostCheckout(folder) : undefined;
+
+function sessionInWorktrees(root: Root, agent: string, id: string, main: Checkout): Session | undefined {
+  const folders = listWorktrees(main.commonDir).map(({ path }) => path);
+  const sessions = folders.length > 0 ? agentNamed(agent).sessions.list(root, folders) : [];
+  return sessions.find((session) => session.id === id);
+}
+
+/** A session from before `init`, or from another machine, has no binding yet. Its transcript says where it began. */
+async function resumedInMain(
+  root: Root,
+  agent: string,
+  event: HookEvent,
+  main: Checkout,
+): Promise<HookReply> {
+  const { caller, cwd } = event;
+  const session = sessionInWorktrees(root, agent, caller.sessionId, main);
+  // The client itself takes such a session back into its worktree.
+  if (session?.worktree) return {};
+  const home = session?.cwd === undefined ? undefined : checkoutHolding(main.commonDir, session.cwd);
+  if (home?.kind === 'linked' && !readBinding(root, caller, projectOf(main)))
+    await bindTo(root, caller, home, 'worktree');
+  const own = await ownWorktree(root, cwd, caller);
+  if (own?.held?.worktree.origin !== 'worktree' || own.checkout.commonDir !== main.commonDir) return {};
+  if (readConfig(root, own.checkout.path).editGuard.mode === 'off') return {};
+  const notice = `rootbound: this session works in the worktree ${own.checkout.path}, but was resumed in ${main.path}. It may not change that checkout.\n${waysOn(root, own.held)}`;
+  return { notice, context: notice };
+}
+
+/** For the start of a session or a subagent, and for the client's tools that enter and leave a worktree. */
+export async function admitSessionEvent(root: Root, agent: string, event: HookEvent): Promise<HookReply> {
+  const standing = checkoutOf(event.cwd);
+  if (event.kind !== 'session' || !standing || event.cause === 'compacted') return {};
+  const { caller, cause } = event;
+  if (cause === 'exited') await endBinding(root, caller, projectOf(standing));
+  if (standing.kind !== 'linked')
+    return cause === 'resumed' ? resumedInMain(root, agent, event, standing) : {};
+  const cameFromMain =
+    cause === 'entered' || (!caller.agentId && checkoutOf(event.launchFolder)?.kind === 'main');
+  await bindTo(root, caller, standing, cameFromMain ? 'main' : 'worktree');
+  return {};
+}
