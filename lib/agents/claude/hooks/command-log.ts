@@ -23,7 +23,7 @@ function outcomeOfResult(line: Line, { content, is_error: failed }: Line): Comma
   if (isRecord(line.toolUseResult)) return outcomeOfResponse(line.toolUseResult);
   if (failed === true || typeof content !== 'string') return outcomeOfResponse(content);
   return outcomeOfResponse({
-    backgroundTaskId: /^Command .*background.{0,20}\bID: (\w+)/.exec(content)?.[1],
+    backgroundTaskId: /^(?:Command .*background.{0,20}\bID:|Monitor started \(task) (\w+)/.exec(content)?.[1],
   });
 }
 
@@ -51,8 +51,9 @@ function outcomeOfNotification(line: Line): CommandOutcome | undefined {
   const text = line.type === 'queue-operation' ? line.content : queued;
   if (typeof text !== 'string' || !text.startsWith('<task-notification>')) return undefined;
   const ending = /<status>(\w+)</.exec(text)?.[1];
-  if (ending === undefined) return undefined;
-  const status = /exit code (\d{1,3})\)?<\/summary>/.exec(text)?.[1];
+  // A monitor that expires is killed, and gets no status.
+  if (ending === undefined) return text.includes('<event>[Monitor expired ') ? { kind: 'lost' } : undefined;
+  const status = /exit (?:code )?(\d{1,3})\)?<\/summary>/.exec(text)?.[1];
   if (ending === 'completed') return { kind: 'finished', status: Number(status ?? 0) };
   return ending === 'failed' && status ? { kind: 'finished', status: Number(status) } : { kind: 'lost' };
 }
