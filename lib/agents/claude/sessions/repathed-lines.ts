@@ -57,19 +57,22 @@ export const savedResults = (sideFolder: string, newSideFolder: string): Repathi
 const movedPath = (shifts: Shift[], path: string): string =>
   shiftOf(shifts, path)?.removed ? path : shifted(shifts, path);
 
-function repathRewind(shifts: Shift[], line: Line): Line {
+function repathRewind(shifts: Shift[], line: Line): Line[] {
   const backupOf = (backup: unknown): unknown => {
     const folder = textField(recordField(backup).realParentDir);
     return folder ? { ...recordField(backup), realParentDir: movedPath(shifts, folder) } : backup;
   };
-  // A file outside the session's own folder is tracked by its absolute path.
-  if (typeof line.trackingPath === 'string')
-    return { ...line, trackingPath: movedPath(shifts, line.trackingPath), backup: backupOf(line.backup) };
+  if (typeof line.trackingPath === 'string') {
+    // A file outside the session's own folder is tracked by its absolute path, and the old path stays tracked.
+    // Rewind skips it once its folder no longer fits. Otherwise a copy would write to its original.
+    const paths = new Set([line.trackingPath, movedPath(shifts, line.trackingPath)]);
+    return [...paths].map((trackingPath) => ({ ...line, trackingPath, backup: backupOf(line.backup) }));
+  }
   const snapshot = recordField(line.snapshot);
   const backups = Object.entries(recordField(snapshot.trackedFileBackups)).map(
     ([path, backup]) => [movedPath(shifts, path), backupOf(backup)] as const,
   );
-  return { ...line, snapshot: { ...snapshot, trackedFileBackups: Object.fromEntries(backups) } };
+  return [{ ...line, snapshot: { ...snapshot, trackedFileBackups: Object.fromEntries(backups) } }];
 }
 
 const repathResults = <T>({ folder, names }: Repathing['results'], value: T): T =>
@@ -113,7 +116,7 @@ export function repathedLines(file: OpenFile, repathing: Repathing): Line[] {
   const { shifts, results } = repathing;
   const lines = lastVersions(file, repathing);
   const rewind = lines.filter(isRewindLine);
-  const moved = rewind.map((line) => repathRewind(shifts, line));
+  const moved = rewind.flatMap((line) => repathRewind(shifts, line));
   const messages = lines.filter(
     (line) => !isRewindLine(line) && differs(line.message, repathResults(results, line.message)),
   );
