@@ -5,6 +5,7 @@ import { codeIndexUpkeep } from './code-index.ts';
 import { hooksUpkeep, launcherUpkeep } from './install.ts';
 import { recordsUpkeep } from './records.ts';
 import { registryUpkeep } from './registry.ts';
+import { residueUpkeep } from './residue.ts';
 import { serversUpkeep } from './servers.ts';
 import { rootUpkeep, sessionsUpkeep } from './sessions.ts';
 import { filtersUpkeep, slotsUpkeep } from './slots.ts';
@@ -20,6 +21,7 @@ export const UPKEEP: Record<string, Upkeep> = {
   servers: serversUpkeep,
   'code index': codeIndexUpkeep,
   sessions: sessionsUpkeep,
+  residue: residueUpkeep,
   'clean-up': cleanupUpkeep,
   records: recordsUpkeep,
   slots: slotsUpkeep,

@@ -28,13 +28,17 @@ const isRestriction = (path: JsonPath): boolean =>
 /** A restriction is taken off the old path only by a trusted move. Otherwise it gets a twin for the new path. */
 function carrySettingsFile({ draft }: CarryOrder, place: JsonFile, { all, moving, others }: Shifters): void {
   planJsonEdits(draft, place, (json, text) => {
-    const changed = (value: string, path: JsonPath): string =>
-      (isRestriction(path) ? moving : others)(value, path, json);
+    const isListed = (rule: string, path: JsonPath): boolean =>
+      (valueAt(json, path.slice(0, -1)) as unknown[]).includes(rule);
+    const changed = (value: string, path: JsonPath): string => {
+      if (!isRestriction(path)) return others(value, path, json);
+      const moved = moving(value, path, json);
+      return isListed(moved, path) ? value : moved;
+    };
     const twins = stringsIn(json).flatMap(({ text: rule, path }): JsonEdit[] => {
-      const [list, value] = [path.slice(0, -1), isRestriction(path) ? all(rule, path, json) : rule];
-      const isThere =
-        value === rule || value === changed(rule, path) || (valueAt(json, list) as unknown[]).includes(value);
-      return isThere ? [] : [{ kind: 'push', path: list, value }];
+      const value = isRestriction(path) ? all(rule, path, json) : rule;
+      const isThere = value === rule || value === changed(rule, path) || isListed(value, path);
+      return isThere ? [] : [{ kind: 'push', path: path.slice(0, -1), value }];
     });
     return [...stringEdits(text, changed), ...twins];
   });

@@ -20,9 +20,10 @@ const gitFoldersOf = (tree: Tree): string[] =>
     if (isFolder(join(folder, '.git'))) return [join(folder, '.git')];
     const { commonDir } = findCheckout(folder) ?? {};
     if (commonDir === undefined) return [];
-    return shiftOf(tree.shifts, tree.former(commonDir)) || shiftOf(tree.shifts, old)?.mode === 'move'
-      ? [commonDir]
-      : [];
+    // Until it is mended, a worktree in a copy points to the original's folder.
+    const former = tree.former(commonDir);
+    if (shiftOf(tree.shifts, former)) return [tree.present(former)];
+    return shiftOf(tree.shifts, old)?.mode === 'move' ? [commonDir] : [];
   });
 
 /** Notes every place that will still name an old path once the draft's writes are made. */
