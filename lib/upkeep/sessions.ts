@@ -6,7 +6,7 @@ import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { repositoryOf } from '../checkout/project.ts';
 import { allSessions, projectSessions } from '../sessions/find.ts';
 import { findOrigin } from '../sessions/origin.ts';
-import { strandedSessions } from '../sessions/stranded.ts';
+import { heirOf, strandedSessions } from '../sessions/stranded.ts';
 import { readRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
@@ -14,6 +14,7 @@ import { suggest } from '../store/suggest.ts';
 import { isFolder } from '../system/files.ts';
 import { isRefusal } from '../system/refusal.ts';
 import { plural } from '../system/text.ts';
+import { nextAfter } from './bad-files.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const topic = 'sessions';
@@ -48,7 +49,7 @@ async function needsCarry({ root, cwd }: StatusRequest): Promise<Finding[]> {
         topic,
         level: 'problem',
         message: `A carry is due, and would be refused: ${error.message}`,
-        next: error.next,
+        next: nextAfter(root, error),
       },
     ];
   }
@@ -63,13 +64,16 @@ function stranded(root: Root, sessions: Session[]): Finding[] {
     const around = findOutermostCheckout(
       group.find(({ worktree }) => worktree)?.worktree?.enteredFrom ?? path,
     );
-    const home = shifts.find(({ from }) => from === path)?.to ?? (around && repositoryOf(around).path);
+    const heir = shifts.find(({ from }) => from === path)?.to ?? heirOf(root, path);
+    const home = around && repositoryOf(around).path;
     const message = `Stranded in ${path}, which is gone: ${tally(group)}.`;
+    if (heir !== undefined)
+      return { topic, level: 'problem', message, next: suggest(root, 'carry', '--apply', '-C', heir) };
     return home === undefined
       ? {
           topic,
           level: 'problem',
-          message: `${message} Run this in the folder that took its place.`,
+          message: `${message} To see the plan, run this in the folder that took its place, and in no other.`,
           next: suggest(root, 'carry', '--from', path),
         }
       : { topic, level: 'problem', message, next: suggest(root, 'carry', '-C', home) };

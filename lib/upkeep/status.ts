@@ -3,14 +3,16 @@ import type { Root } from '../store/root.ts';
 import { programWords } from '../store/suggest.ts';
 import { describeError, isRefusal } from '../system/refusal.ts';
 import { shellCommand, shellWord } from '../system/text.ts';
+import { nextAfter } from './bad-files.ts';
 import { UPKEEP } from './parts.ts';
 import type { Finding, StatusRequest } from './types.ts';
 
-function failure(topic: string, error: unknown): Finding {
-  return isRefusal(error)
-    ? { topic, level: 'problem', message: error.message, next: error.next }
-    : { topic, level: 'problem', message: describeError(error) };
-}
+const failure = (root: Root, topic: string, error: unknown): Finding => ({
+  topic,
+  level: 'problem',
+  message: isRefusal(error) ? error.message : describeError(error),
+  next: nextAfter(root, error),
+});
 
 /** A part that fails is one more problem, and the others are still asked. */
 export async function gatherStatus(request: StatusRequest): Promise<Finding[]> {
@@ -19,7 +21,7 @@ export async function gatherStatus(request: StatusRequest): Promise<Finding[]> {
     try {
       findings.push(...((await part.status?.(request)) ?? []));
     } catch (error) {
-      const finding = failure(topic, error);
+      const finding = failure(request.root, topic, error);
       // One bad file can stop several parts.
       if (!findings.some(({ message }) => message === finding.message)) findings.push(finding);
     }
