@@ -1,10 +1,13 @@
 import { searchLines } from '../../../formats/json-lines-search.ts';
 import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
+import type { Root } from '../../../store/root.ts';
+import type { Session } from '../../sessions.ts';
 import type { ConversationReader, FileChange, FileEvent } from '../../conversation.ts';
 import { pathField, recordField, textField, textOf } from '../../fields.ts';
 import { changesInCall, fileInCall, patchIn, wholeFilePatch } from '../../tool-edits.ts';
 import { type MessageFormat, messageReader, namesPattern, timeOf } from '../../transcript-reader.ts';
 import { payloadOf, promptOf } from './rollout.ts';
+import { byThread, listRollouts, rolloutAt } from './store.ts';
 
 const messageIn: MessageFormat['messageIn'] = (line) => {
   const { role, content } = payloadOf(line);
@@ -36,11 +39,23 @@ function eventsIn(line: Line, cwd: string): FileEvent[] {
   }));
 }
 
+const messagesIn = messageReader({
+  messageIn,
+  notMessage: /"type":"(event_msg|turn_context|world_state)"|"payload":\{"type":"(?!message")/,
+});
+
+/** What was said before a prompt was edited lies in the thread's earlier rollouts. */
+function rolloutsOf(root: Root, { id, transcript, auxiliary }: Session): string[] {
+  if (auxiliary || (rolloutAt(transcript)?.rolloutId ?? id) === id) return [transcript];
+  const [thread = []] = byThread(listRollouts(root).filter((rollout) => rollout.id === id));
+  return thread.map((rollout) => rollout.transcript);
+}
+
 export const reader: ConversationReader = {
-  messages: messageReader({
-    messageIn,
-    notMessage: /"type":"(event_msg|turn_context|world_state)"|"payload":\{"type":"(?!message")/,
-  }),
+  *messages(root, session, holding) {
+    for (const transcript of rolloutsOf(root, session))
+      yield* messagesIn(root, { ...session, transcript }, holding);
+  },
   fileEvents: (_, { transcript, cwd = '/', parent }, names) =>
     withOpenFile(transcript, (file) => {
       const events: FileEvent[] = [];
