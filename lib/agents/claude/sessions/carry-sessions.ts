@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { findCheckout } from '../../../checkout/checkout.ts';
 import { type Line, type OpenFile, withOpenFile } from '../../../formats/json-lines.ts';
@@ -16,7 +16,7 @@ import type { CarriedSession, CarryOrder } from '../../sessions.ts';
 import { appendRepathed } from './append-repathed.ts';
 import { mayHaveRewindData, type Repathing, savedResults } from './repathed-lines.ts';
 import { transcriptsUnder } from './scan.ts';
-import { chosenName, isChosenName, slugFolder } from './slug.ts';
+import { refiled } from './slug.ts';
 import { readBinding } from './transcript.ts';
 
 type Candidate = CarryOrder['sessions'][number];
@@ -86,11 +86,7 @@ function carrySession(order: CarryOrder, session: Candidate, file: OpenFile): Ca
   const { id: sessionId } = session;
   const cwd = shiftedCwd(shifts, session.cwd);
   const keepOriginal = shift !== undefined && shift.mode !== 'move';
-  const filedUnder = basename(dirname(session.transcript));
-  const staysFiled = !shift || isChosenName(filedUnder) || filedUnder === chosenName(root);
-  const transcript = staysFiled
-    ? session.transcript
-    : join(slugFolder(root, cwd), basename(session.transcript));
+  const transcript = shift ? refiled(root, session.transcript, cwd) : session.transcript;
   if (transcript === session.transcript ? keepOriginal : draft.isTaken(transcript)) {
     // For a copy this is the usual second run.
     if (transcript === session.transcript)

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { nativePath } from '../../../paths/windows.ts';
 import { claudeFolder, type Root } from '../../../store/root.ts';
 import { exists, realPath } from '../../../system/files.ts';
@@ -41,3 +41,11 @@ export const isChosenName = (name: string): boolean => !/^([a-z]-)?-/i.test(name
 /** Where the client, started as rootbound was, looks for a path's sessions. */
 export const sessionsFolder = (root: Root, path: string): string =>
   join(projectsFolder(root), chosenName(root) ?? slugOf(path));
+
+/** Where a transcript belongs once its session runs in `cwd`. A folder with a chosen name serves every path. */
+export function refiled(root: Root, transcript: string, cwd: string): string {
+  const filedUnder = basename(dirname(transcript));
+  return isChosenName(filedUnder) || filedUnder === chosenName(root)
+    ? transcript
+    : join(slugFolder(root, cwd), basename(transcript));
+}

@@ -15,9 +15,9 @@ import {
   readHistory,
 } from '../../travel-files.ts';
 import type { ImportOrder, PackedFile, ProjectScope, UnpackedFile } from '../../travel.ts';
-import { slugFolder } from './slug.ts';
+import { sessionsFolder } from './slug.ts';
 
-const memoryFolder = (root: Root, project: string): string => join(slugFolder(root, project), 'memory');
+const memoryFolder = (root: Root, project: string): string => join(sessionsFolder(root, project), 'memory');
 
 const historyFile = (root: Root): string => join(claudeFolder(root), 'history.jsonl');
 

@@ -21,7 +21,7 @@ import type { ArrivingSession, Destination, ImportOrder, Travel } from '../../tr
 import { appendTurns, type TurnKey, turnsIn } from '../../turns.ts';
 import { appendRepathed } from './append-repathed.ts';
 import { repathedLines, type Repathing } from './repathed-lines.ts';
-import { slugFolder } from './slug.ts';
+import { refiled, sessionsFolder } from './slug.ts';
 import { readBinding } from './transcript.ts';
 import { addProject, packProject } from './travel-project.ts';
 
@@ -33,7 +33,7 @@ const sideFolder = (transcript: string): string => transcript.slice(0, -'.jsonl'
 const rewindFolder = (root: Root, id: string): string => join(claudeFolder(root), 'file-history', id);
 
 const transcriptIn = (root: Root, cwd: string, id: string): string =>
-  join(slugFolder(root, cwd), `${id}.jsonl`);
+  join(sessionsFolder(root, cwd), `${id}.jsonl`);
 
 /** The lines that say where the session runs. They come last, so no line of the bundle decides that. */
 function bindingLines(
@@ -144,7 +144,7 @@ function extend(
   local: Session,
 ): string {
   const { draft, root } = order;
-  const wanted = transcriptIn(root, destination.cwd, destination.id);
+  const wanted = refiled(root, local.transcript, destination.cwd);
   const to = destination.cwd === local.cwd || draft.isTaken(wanted) ? local.transcript : wanted;
   if (to !== local.transcript) {
     if (exists(sideFolder(local.transcript)) && !draft.isTaken(sideFolder(to)))
