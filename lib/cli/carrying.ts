@@ -25,17 +25,21 @@ export const retiredOption = { type: 'boolean', describe: 'agent-comms no longer
 
 const LONGEST_PLAN = 40;
 
-/** Git hooks in a folder of the user's are tied to the repository's path, and a carry has changed that. */
-async function mendGitHooks(root: Root, folders: string[]): Promise<void> {
+/** Git hooks may be tied to the repository's path, which a carry changes, and a new worktree may lack them. */
+export async function mendGitHooks(root: Root, folders: string[]): Promise<void> {
   const { prepareCheckout } = await import('../install/git-hooks/prepare.ts');
-  for (const { path } of readRegistry(root).projects) {
+  const projects = readRegistry(root)
+    .projects.map(({ path }) => path)
+    .filter((path) => folders.some((folder) => contains(folder, path)));
+  const notes = new Set<string>();
+  for (const path of new Set([...projects, ...folders])) {
     try {
-      if (folders.some((folder) => contains(folder, path)))
-        for (const note of prepareCheckout(root, path)) printNotice(note);
+      for (const note of prepareCheckout(root, path)) notes.add(note);
     } catch (error) {
       printWarning(describeError(error));
     }
   }
+  for (const note of notes) printNotice(note);
 }
 
 /** Ends a carry or an undo. A short plan lists every change, and a long one each project. */

@@ -196,7 +196,10 @@ async function plan({ root, cwd, arrival }: ImportRequest): Promise<Plan> {
     writes: draft.writes,
     notes: draft.notes,
     counts,
-    subjects: [project.path],
+    subjects: [
+      project.path,
+      ...draft.writes.flatMap(({ kind, paths }) => (kind === 'worktree' ? paths : [])),
+    ],
     staging: arrival.staging.name,
     sessions: imported.map(({ agent, id }) => ({ agent, id })),
   };

@@ -1,0 +1,147 @@
+// `resume --worktree`: makes a session's removed worktree again, and takes the session back if it has come home.
+import { dirname } from 'node:path';
+import { agentNamed } from '../../../agents/index.ts';
+import type { Session } from '../../../agents/sessions.ts';
+import { listWorktrees } from '../../../checkout/pointers.ts';
+import type { Repository } from '../../../checkout/project.ts';
+import {
+  describeBranch,
+  findBranch,
+  type WorktreeRecipe,
+  worktreeOf,
+} from '../../../checkout/restore-worktree.ts';
+import { contains } from '../../../paths/containment.ts';
+import type { Shift } from '../../../paths/shift.ts';
+import { findEntry } from '../../../sessions/entries.ts';
+import { resolvedOrNothing } from '../../../sessions/find.ts';
+import { storeProject } from '../../../store/registry-format.ts';
+import { readRegistry, registryFile } from '../../../store/registry.ts';
+import type { Root } from '../../../store/root.ts';
+import { exists, isFolder } from '../../../system/files.ts';
+import { Refusal } from '../../../system/refusal.ts';
+import { shellCommand } from '../../../system/text.ts';
+import { Draft } from '../../../writes/draft.ts';
+import { addWorktree } from '../../../writes/worktree.ts';
+import { countSessions } from '../../counts.ts';
+import type { CarryStep, Plan } from '../../step.ts';
+import { project } from './index.ts';
+import { registryUpdate } from './records.ts';
+import { removedWorktrees } from './removed.ts';
+
+export interface LostWorktree {
+  repository: Repository;
+  path: string;
+  branch: string | undefined;
+}
+
+/** The removed worktree in which a session ran, whether or not it has come home since. */
+export function lostWorktreeOf(
+  root: Root,
+  repository: Repository,
+  session: Session,
+): LostWorktree | undefined {
+  const registry = readRegistry(root);
+  const entry = findEntry(registry, repository);
+  const { cwd = '' } = session;
+  const evidence = { root, repository, registry, shifts: [], sessions: [session], guess: true };
+  const path =
+    removedWorktrees(evidence, new Draft()).find(({ removed }) => removed)?.from ??
+    listWorktrees(repository.commonDir).find((listed) => contains(listed.path, cwd) && !exists(listed.path))
+      ?.path;
+  if (path !== undefined) {
+    const seen = entry?.worktrees?.find(({ checkout }) => resolvedOrNothing(checkout) === path);
+    return { repository, path, branch: session.branch ?? seen?.branch };
+  }
+  const { left } =
+    entry?.sessions.find(({ agent, id }) => agent === session.agent && id === session.id) ?? {};
+  const former = left && resolvedOrNothing(left.checkout);
+  return former === undefined ? undefined : { repository, path: former, branch: left?.branch };
+}
+
+/** How to make it again, or why that cannot be done. */
+export function recipeFor(root: Root, { repository, path, branch }: LostWorktree): WorktreeRecipe | Refusal {
+  const refusal = (cause: string, next?: string): Refusal =>
+    new Refusal(`Cannot make the worktree ${path} again: ${cause}. Nothing was changed.`, next);
+  if (branch === undefined || branch === 'HEAD') return refusal('the session has no branch on record');
+  const recipe = { repository: repository.path, path, branch };
+  const state = findBranch(root, repository.path, branch);
+  if (state.kind === 'free') {
+    const isTaken = exists(`${path}/.git`) || (exists(path) && !isFolder(path));
+    return isTaken ? refusal('something else is there now') : { ...recipe, startPoint: state.startPoint };
+  }
+  if (state.kind === 'gone' || state.path !== path) return refusal(describeBranch(branch, state));
+  if (worktreeOf(recipe)) return recipe;
+  const forget = shellCommand([
+    'git',
+    '-C',
+    repository.path,
+    'worktree',
+    'remove',
+    '--force',
+    '--force',
+    path,
+  ]);
+  return refusal(
+    'git still lists it, so it may only be out of reach. If it is gone for good, tell git first',
+    forget,
+  );
+}
+
+function takeBack(root: Root, repository: Repository, session: Session, to: string, draft: Draft): Session[] {
+  const { cwd: from = to, id, agent } = session;
+  const { sessions: part } = agentNamed(agent);
+  // As with a removed worktree, only the session changes its folder: the files that it names have not moved.
+  const shifts: Shift[] = [{ from, to, mode: 'move', removed: true, trusted: false }];
+  const own = part
+    .list(root, [from])
+    .filter((other) => other.cwd === from && (other.id === id || other.parent === id));
+  const carried =
+    part.carry?.plan({
+      root,
+      shifts,
+      draft,
+      sessions: own.map((each) => ({ ...each, cwd: from })),
+      folders: [],
+      onlySessions: true,
+      vacates: () => false,
+      projectFiles: () => [],
+    }) ?? [];
+  const entry = findEntry(readRegistry(root), repository);
+  draft.add(
+    registryUpdate({
+      file: registryFile(root),
+      shifts,
+      entries: entry ? [{ before: storeProject(entry), moves: false }] : [],
+      sessions: carried
+        .filter(({ before }) => !before.auxiliary)
+        .map(({ before, transcript }) => ({ agent, id, transcript, cwd: to, was: before.transcript })),
+    }),
+  );
+  return carried.map(({ before }) => before);
+}
+
+function plan(root: Root, lost: LostWorktree, session: Session): Plan {
+  const recipe = recipeFor(root, lost);
+  if (recipe instanceof Refusal) throw recipe;
+  const draft = new Draft();
+  if (!worktreeOf(recipe)) {
+    draft.ensureFolder(dirname(recipe.path), 0o777);
+    draft.add(addWorktree(recipe));
+  }
+  const isThere = contains(recipe.path, session.cwd ?? '');
+  const carried = isThere ? [] : takeBack(root, lost.repository, session, recipe.path, draft);
+  return {
+    title: `Bring back the worktree ${recipe.path}, on ${recipe.branch}`,
+    writes: draft.writes,
+    notes: draft.notes,
+    counts: countSessions(carried),
+    subjects: [lost.repository.path, recipe.path],
+    sessions: [{ agent: session.agent, id: session.id }],
+  };
+}
+
+/** Its journal is one of the project step, which finishes and undoes it. */
+export const backToWorktree = (lost: LostWorktree, session: Session): CarryStep => ({
+  ...project,
+  plan: ({ root }) => plan(root, lost, session),
+});
