@@ -1,9 +1,11 @@
+import { isUtf8 } from 'node:buffer';
 import {
   chmodSync,
   constants,
   copyFileSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   readlinkSync,
   readSync,
   renameSync,
@@ -30,8 +32,16 @@ export interface Snapshot {
   original: string;
   files: number;
   databases: number;
-  /** Sockets, pipes and devices, which cannot be copied. */
+  /** What was left out, such as sockets and pipes. */
   skipped: string[];
+}
+
+export interface SnapshotOptions {
+  /** Files that hold credentials and must stay out. */
+  secret: string[];
+  /** May mend the copy before it appears. */
+  finish: (copy: string) => void;
+  warn: (text: string) => void;
 }
 
 const SQLITE_HEADER = Buffer.from('SQLite format 3\0');
@@ -75,22 +85,46 @@ function keepModeAndTime(path: string, stats: Stats): void {
   utimesSync(path, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }
 
-async function copyRoot(root: Root, destination: string, snapshot: Snapshot): Promise<void> {
+/** For a name that is not UTF-8, in a form that `printf` turns back into its bytes. */
+const escapedName = (name: Buffer): string =>
+  name
+    .toString('latin1')
+    .replace(/[^ -~]|\\/g, (byte) => `\\x${Buffer.from(byte, 'latin1').toString('hex')}`);
+
+async function copyRoot(
+  root: Root,
+  destination: string,
+  snapshot: Snapshot,
+  { secret, warn }: SnapshotOptions,
+): Promise<void> {
   // Journals name the original's files, which an `undo` in the copy must never reach.
   const leftOut = ['barrier.sqlite3', 'carries', 'published.json'].map((name) => statePath(root, name));
+
+  function skip(path: string, cause: string): void {
+    snapshot.skipped.push(path);
+    warn(`${path} ${cause}, and was left out.`);
+  }
 
   async function copy(from: string, to: string): Promise<void> {
     // The state folder is copied even through a link, since the snapshot's mark goes into it.
     const stats = (from === statePath(root) ? statSync : lstatSync)(from, { throwIfNoEntry: false });
     if (!stats || leftOut.includes(from) || temporaryWriter(from) || isDatabaseSideFile(from)) return;
-    if (stats.isDirectory()) {
+    if (secret.includes(from)) {
+      skip(from, 'holds credentials');
+    } else if (stats.isDirectory()) {
       mkdirSync(to, { mode: 0o700 });
-      for (const name of namesIn(from)) await copy(join(from, name), join(to, name));
+      for (const name of unlessMissing(() => readdirSync(from, 'buffer')) ?? []) {
+        if (isUtf8(name)) await copy(join(from, name.toString()), join(to, name.toString()));
+        else skip(join(from, escapedName(name)), 'has a name that is not UTF-8');
+      }
       keepModeAndTime(to, stats);
     } else if (stats.isSymbolicLink()) {
-      unlessMissing(() => symlinkSync(linkTarget(from, root.path), to));
+      unlessMissing(() => {
+        if (isUtf8(readlinkSync(from, 'buffer'))) symlinkSync(linkTarget(from, root.path), to);
+        else skip(from, 'leads to a name that is not UTF-8');
+      });
     } else if (!stats.isFile()) {
-      snapshot.skipped.push(from);
+      skip(from, 'is not a file, a folder or a link');
     } else if (isDatabase(from)) {
       await copyDatabase(from, to);
       keepModeAndTime(to, stats);
@@ -119,14 +153,11 @@ function prepareDestination(root: Root, path: string): void {
   removeAbandonedBeside(path);
 }
 
-/**
- * Copies a root that may be in use, and writes nothing to it. The copy appears whole or not at all.
- * `finish` may mend it before then.
- */
+/** Copies a root that may be in use, and writes nothing to it. The copy appears whole or not at all. */
 export async function takeSnapshot(
   root: Root,
   destination: string,
-  finish: (copy: string) => void,
+  options: SnapshotOptions,
 ): Promise<Snapshot> {
   const path = realPath(destination);
   prepareDestination(root, path);
@@ -137,8 +168,8 @@ export async function takeSnapshot(
   // A root that never had a barrier has no carry at work, and is not given one.
   const barrier = exists(statePath(root, 'barrier.sqlite3')) ? takeBarrier(root, 'carry') : undefined;
   try {
-    await copyRoot(root, temporary, snapshot);
-    finish(temporary);
+    await copyRoot(root, temporary, snapshot, options);
+    options.finish(temporary);
     writeMark(rootMarkFile(temporary), { ...mark, snapshot: true });
     renameSync(temporary, path);
     return snapshot;

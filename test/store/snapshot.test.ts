@@ -63,3 +63,15 @@ test('a registry that was copied on the other side of an update than its guard i
   recopyGuardedRegistry(root, box.path('copy'));
   assert.deepEqual(fingerprint(box.path('copy')), fingerprint(root));
 });
+
+test('a name that is not UTF-8 is named', { skip: process.platform !== 'linux' }, async (t) => {
+  const box = createSandbox(t);
+  const odd = Buffer.from(`${box.config}/caf\xe9`, 'latin1');
+  box.write(`${box.config}/caf\uFFFD`, 'a valid name');
+  fs.writeFileSync(odd, '');
+  fs.symlinkSync(odd, `${box.config}/link`);
+  const { stdout, stderr } = await box.rootbound(['snapshot', 'copy', '--json']);
+  assert.deepEqual(JSON.parse(stdout).skipped, [`${box.config}/caf\\xe9`, `${box.config}/link`]);
+  assert.match(stderr, /caf\\xe9 has a name that is not UTF-8[^]*link leads to a name that is not UTF-8/);
+  assert.equal(box.read('copy/caf\uFFFD'), 'a valid name');
+});

@@ -1,3 +1,4 @@
+import { agents } from '../../agents/index.ts';
 import { foreignRoot } from '../../agents/roots.ts';
 import { finishingCommand } from '../../carry/engine.ts';
 import { isUnfinished, readJournals } from '../../carry/journal.ts';
@@ -24,11 +25,11 @@ export const command = defineCommand({
         finishingCommand(root, unfinished),
       );
     }
-    const snapshot = await takeSnapshot(root, context.path(dest), (copy) =>
-      foreignRoot.mendSnapshot(root.path, copy),
-    );
-    for (const path of snapshot.skipped)
-      printWarning(`${path} is not a file, a folder or a link, and was left out.`);
+    const snapshot = await takeSnapshot(root, context.path(dest), {
+      secret: agents.flatMap(({ sessions }) => sessions.databases?.(root) ?? []),
+      finish: (copy) => foreignRoot.mendSnapshot(root.path, copy),
+      warn: printWarning,
+    });
     if (json) return printJson(snapshot);
     const copied = `${plural(snapshot.files, 'file')}, ${plural(snapshot.databases, 'database')} among them`;
     print(`Copied ${root.path} to ${snapshot.path}: ${copied}.`);
