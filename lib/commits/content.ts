@@ -11,6 +11,9 @@ export type Content =
 const FIRST_READ = 2 ** 14;
 /** Room for a first line with a pasted image, or for a registry. No more of any file is read. */
 const MAX_READ = 2 ** 24;
+/** Room for the schema of a database. */
+const DOCUMENT_READ = 2 ** 21;
+const SQLITE_START = 'SQLite format 3\0';
 const LINES_SAMPLED = 50;
 const GZIP_FIRST_BYTE = 0x1f;
 
@@ -41,6 +44,13 @@ function recogniseLines(lines: string[]): Content | undefined {
   return undefined;
 }
 
+/** For a transcript that is one JSON object, or a database. */
+function recogniseDocument(bytes: Buffer): Content | undefined {
+  const start = bytes.toString('latin1', 0, DOCUMENT_READ);
+  const agent = agents.find(({ sessions }) => sessions.recognise?.document?.isTranscript(start));
+  return agent && { kind: 'transcript', agent: agent.name };
+}
+
 /** Editors on Windows save UTF-16 with a byte-order mark. */
 const decode = (bytes: Buffer): string =>
   bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
@@ -49,8 +59,13 @@ export function classifyContent({ size, start }: Pick<Blob, 'size' | 'start'>): 
   const opening = start(FIRST_READ).subarray(0, FIRST_READ);
   // Trying to unpack every file would be slow.
   if (opening[0] === GZIP_FIRST_BYTE && isBundle(opening)) return { kind: 'bundle' };
+  if (opening.toString('latin1').startsWith(SQLITE_START)) return recogniseDocument(start(DOCUMENT_READ));
   if (!/^\s*\{/.test(decode(opening))) return undefined;
   const bytes = start(MAX_READ);
   const [text, isWhole] = [decode(bytes), bytes.length === size];
-  return recogniseLines(sampleLines(text, isWhole)) ?? (isWhole ? readRegistryContent(text) : undefined);
+  return (
+    recogniseLines(sampleLines(text, isWhole)) ??
+    recogniseDocument(bytes) ??
+    (isWhole ? readRegistryContent(text) : undefined)
+  );
 }

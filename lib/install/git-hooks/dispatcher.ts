@@ -29,6 +29,7 @@ const SUSPECT_LINES = [
   // JSON after a byte-order mark, and JSON in UTF-16.
   '^[^[:print:][:space:]]{2,3}[{]',
   '^[^!-~]*[{][^[:print:][:space:]]"',
+  ...agents.flatMap(({ sessions }) => sessions.recognise?.document?.telltaleLines ?? []),
   REGISTRY_KEYS.source,
   BUNDLE_COMMENT,
   // The heading of a large file, of which only the check can read a part.
