@@ -10,6 +10,7 @@ import { serversUpkeep } from './servers.ts';
 import { rootUpkeep, sessionsUpkeep } from './sessions.ts';
 import { filtersUpkeep, slotsUpkeep } from './slots.ts';
 import type { Upkeep } from './types.ts';
+import { uncheckedCommitsUpkeep } from './unchecked-commits.ts';
 
 /** Every part of `status` and `prune`, in the order shown, under the topic by which its failure is reported. */
 export const UPKEEP: Record<string, Upkeep> = {
@@ -18,6 +19,7 @@ export const UPKEEP: Record<string, Upkeep> = {
   hooks: hooksUpkeep,
   filters: filtersUpkeep,
   'git hooks': gitHooksUpkeep,
+  'unchecked commits': uncheckedCommitsUpkeep,
   servers: serversUpkeep,
   'code index': codeIndexUpkeep,
   sessions: sessionsUpkeep,
