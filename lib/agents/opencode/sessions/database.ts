@@ -1,11 +1,11 @@
 // One SQLite file holds every session, and the user's credentials. Only the tables below are ever read.
-import { basename, isAbsolute, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { namedFolder, type Root } from '../../../store/root.ts';
 import { exists, namesIn, realPath } from '../../../system/files.ts';
 import { Refusal } from '../../../system/refusal.ts';
 import { connect, type Database, inTransaction, query } from '../../../system/sqlite.ts';
 
-export const USUAL_DATABASE = 'opencode.db';
+const USUAL_DATABASE = 'opencode.db';
 
 /** The columns that rootbound depends on. Any others of these tables are carried as they are. */
 const KNOWN_COLUMNS = {
@@ -19,14 +19,19 @@ const KNOWN_COLUMNS = {
 export const dataFolder = ({ env }: Root): string =>
   join(namedFolder(env.XDG_DATA_HOME || '~/.local/share', env), 'opencode');
 
-/** The database that the client would use comes first. Builds from other channels each have their own. */
+/** The database that the client would use. It may not exist. */
+export const mainDatabase = (root: Root): string =>
+  realPath(resolve(dataFolder(root), root.env.OPENCODE_DB || USUAL_DATABASE));
+
+/** That one comes first. Builds from other channels each have their own. */
 export function opencodeDatabases(root: Root): string[] {
-  const [folder, named] = [dataFolder(root), root.env.OPENCODE_DB];
-  const channels = namesIn(folder).filter((name) => /^opencode-[\w.-]+\.db$/.test(name));
-  const files = (named ? [named] : [USUAL_DATABASE, ...channels]).map((name) =>
-    isAbsolute(name) ? name : join(folder, name),
+  const folder = dataFolder(root);
+  const channels = namesIn(folder).filter(
+    (name) => !root.env.OPENCODE_DB && /^opencode-[\w.-]+\.db$/.test(name),
   );
-  return [...new Set(files.filter(exists).map(realPath))];
+  return [...new Set([mainDatabase(root), ...channels.map((name) => realPath(join(folder, name)))])].filter(
+    exists,
+  );
 }
 
 /** The variables under which the client opens this database. */
