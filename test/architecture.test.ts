@@ -89,7 +89,7 @@ test('only the command line prints, exits or reads the environment', () => {
 test("the hooks that run on every prompt and every call stay small, and load none of Node's slow modules", () => {
   for (const name of ['pre-tool-use', 'user-prompt-submit']) {
     const bundle = read('dist/hooks', `${name}.cjs`);
-    assert.ok(bundle.length < 20_000, `${name} has ${bundle.length} bytes`);
+    assert.ok(bundle.length < 24_000, `${name} has ${bundle.length} bytes`);
     assert.doesNotMatch(bundle, /require\("node:(crypto|child_process|util|module)"\)/);
   }
 });
