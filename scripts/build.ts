@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
 import { $, fs, glob, path } from 'zx';
+import { writeGate } from './gate.ts';
 import { writeNotices } from './notices.ts';
 
 const SQLITE = 'node_modules/@photostructure/sqlite';
@@ -104,5 +105,6 @@ await Promise.all([
   copyBinaries(),
   $({ preferLocal: true })`tsc -p tsconfig.types.json`,
 ]);
+writeGate('dist/hooks/gate.sh');
 await writeNotices('dist/THIRD-PARTY-NOTICES.txt', metafiles, [TREE_SITTER]);
 await writeBuildRecord();

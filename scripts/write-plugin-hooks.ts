@@ -1,4 +1,4 @@
-// Writes hooks/hooks.json from the hook table. Run it after a change to the table or to the default commands.
+// Writes hooks/hooks.json from the hook table. Run it after a change to the table.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pluginHooks } from '../lib/install/hooks.ts';

@@ -1,3 +1,4 @@
+import { unmarkCaller } from '../../lib/ledger/running.ts';
 import { reconcileSession, unknownCallsNotice } from '../../lib/ledger/session.ts';
 import type { HookPart } from './run.ts';
 
@@ -7,4 +8,7 @@ export const reportUnknownCalls: HookPart = ({ root, event }) => {
 };
 
 /** No hook fires after a refused call, so its slot is freed when the turn ends. */
-export const freeRefusedSlots: HookPart = ({ root, event }) => reconcileSession(root, event.caller.sessionId);
+export const freeRefusedSlots: HookPart = ({ root, event }) => {
+  reconcileSession(root, event.caller.sessionId);
+  unmarkCaller(root, event);
+};

@@ -24,9 +24,9 @@ export interface SettingsAsFound {
   madeFolder?: string | undefined;
 }
 
-/** Both forms of the command that `init` writes, for any root. A user's own use of the launcher is neither. */
+/** Each form of the command that `init` writes or once wrote, for any root. A user's own use of the launcher is neither. */
 const OWN_COMMAND =
-  /^(ROOTBOUND_ROOT=.+ )?exec .*\/rootbound\/bin\/hook['"]? [a-z-]+( --agent=[a-z-]+)?( '.+'| 2>\/dev\/null)?$/s;
+  /^(ROOTBOUND_ROOT=.+ )?exec .*\/rootbound\/bin\/hook['"]? [a-z-]+( --agent=[a-z-]+| --gate)?( '.+'| 2>\/dev\/null)?$/s;
 
 export const isOwnHook = (hook: unknown): hook is HookGroup['hooks'][number] =>
   isRecord(hook) && typeof hook.command === 'string' && OWN_COMMAND.test(hook.command);

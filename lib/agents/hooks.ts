@@ -33,8 +33,6 @@ export interface CommandLog {
 export interface HookPlan {
   /** Runs a script by name, as in `LAUNCHER pre-shell --agent=NAME`. */
   launcher: string;
-  /** Which commands the shell hooks must see. */
-  filters: string[];
 }
 
 /** Keeps, from `init` to `uninstall`, what a settings file was like before. */
@@ -44,9 +42,7 @@ export interface SettingsMemory {
 }
 
 export interface InstalledHooks {
-  /** `untimed` hooks are current but for their time limits. */
-  state: 'absent' | 'outdated' | 'untimed' | 'current';
-  filters: string[];
+  state: 'absent' | 'outdated' | 'current';
   /** Whether rootbound's plugin brings hooks too. */
   plugin: boolean;
 }
@@ -76,7 +72,7 @@ export interface HookSetup {
   /** What the user must know if the installed hooks are now replaced or removed. */
   noteOnChange?(root: Root): string | undefined;
   /** The content of hooks/hooks.json, for the client whose plugin this package is. */
-  pluginFile?(filters: string[]): object;
+  pluginFile?(): object;
 }
 
 /** How a client's hooks are understood, answered and installed. */

@@ -75,7 +75,7 @@ export function pluginSetup({
     inspect(root, launcher) {
       const text = read(file(root));
       const state = text === wanted(root, launcher) ? 'current' : 'outdated';
-      return { state: isOwn(text) ? state : 'absent', filters: [], plugin: false };
+      return { state: isOwn(text) ? state : 'absent', plugin: false };
     },
   };
 }

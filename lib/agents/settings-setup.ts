@@ -39,7 +39,7 @@ export function settingsSetup(
     inspect(root, launcher) {
       const installed = hooksInFile(file(root), syntax);
       const state = isDeepStrictEqual(installed, wanted(root, launcher, table)) ? 'current' : 'outdated';
-      return { state: Object.keys(installed).length === 0 ? 'absent' : state, filters: [], plugin: false };
+      return { state: Object.keys(installed).length === 0 ? 'absent' : state, plugin: false };
     },
   };
 }

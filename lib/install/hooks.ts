@@ -1,20 +1,20 @@
 // The clients' hooks. Each agent's setup knows its own files.
 import type { HookPlan, HookSetup, InstalledHooks } from '../agents/hooks.ts';
 import { agents } from '../agents/index.ts';
-import { shellFilters } from '../ledger/shell-rules.ts';
+import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 import { isDefaultAgent } from './added-agents.ts';
-import { wantedFilters } from './filters.ts';
 import { hookLauncherPath } from './launchers.ts';
 
 /** The hooks that a plain `init`, or the plugin, brings. */
 export const hookSetups = (): HookSetup[] =>
   agents.filter(isDefaultAgent).flatMap(({ hooks }) => hooks?.setup ?? []);
 
-export const hookPlan = (root: Root, cwd: string): HookPlan => ({
-  launcher: hookLauncherPath(root),
-  filters: wantedFilters(root, cwd),
-});
+/** Refuses if the hooks could not read their config in `cwd`. */
+export function hookPlan(root: Root, cwd: string): HookPlan {
+  readConfig(root, cwd);
+  return { launcher: hookLauncherPath(root) };
+}
 
 export const installedHooks = (root: Root, setup: HookSetup): InstalledHooks =>
   setup.inspect(root, hookLauncherPath(root));
@@ -28,5 +28,5 @@ export const hasHooks = (root: Root): boolean =>
 /** The content of hooks/hooks.json. */
 export const pluginHooks = (): object | undefined =>
   hookSetups()
-    .map((setup) => setup.pluginFile?.(shellFilters()))
+    .map((setup) => setup.pluginFile?.())
     .find(Boolean);

@@ -33,22 +33,25 @@ const NODE_PLACES = [
 const NO_NODE = 'Node 20.19 or later was not found. Install it, or put it on PATH.';
 const NO_RUNTIME = 'its installed copy is incomplete. Run init again from the package.';
 
-const script = (fail: string, findEntry: string, { node }: Target): string => `#!/bin/sh
+const script = (fail: string, findEntry: string, { node }: Target, gate = ''): string => `#!/bin/sh
 # Written by \`rootbound init\`, which replaces any change.
 fail() {
 ${fail}
 }
 ${findEntry}
 [ -f "$rootbound_entry" ] || fail '${NO_RUNTIME}'
-rootbound_node=${shellWord(node)}
-[ -x "$rootbound_node" ] && exec "$rootbound_node" "$rootbound_entry" "$@"
-for rootbound_node in ${NODE_PLACES.join(' \\\n  ')}; do
-  [ -x "$rootbound_node" ] || continue
-  case $("$rootbound_node" --version 2>/dev/null </dev/null) in
-    v20.19.* | v20.[2-9][0-9].* | v2[1-9].* | v[3-9][0-9].*) exec "$rootbound_node" "$rootbound_entry" "$@" ;;
-  esac
-done
-fail '${NO_NODE}'
+rootbound_start() {
+  rootbound_node=${shellWord(node)}
+  [ -x "$rootbound_node" ] && exec "$rootbound_node" "$rootbound_entry" "$@"
+  for rootbound_node in ${NODE_PLACES.join(' \\\n    ')}; do
+    [ -x "$rootbound_node" ] || continue
+    case $("$rootbound_node" --version 2>/dev/null </dev/null) in
+      v20.19.* | v20.[2-9][0-9].* | v2[1-9].* | v[3-9][0-9].*) exec "$rootbound_node" "$rootbound_entry" "$@" ;;
+    esac
+  done
+  fail '${NO_NODE}'
+}
+${gate}rootbound_start "$@"
 `;
 
 const commandLauncher = (target: Target): string =>
@@ -66,6 +69,14 @@ fi`,
 const skippedAnswer = (): string =>
   JSON.stringify(hookCodecs[0].answer({ notice: 'rootbound was skipped: %s' }, {}));
 
+/** Sourced, which saves starting another shell. */
+const GATE = `if [ "\${1-}" = --gate ] && [ -s "\${rootbound_entry%/*}/gate.sh" ]; then
+  set -- "$rootbound_hook" rootbound_start
+  . "\${rootbound_entry%/*}/gate.sh"
+  exit
+fi
+`;
+
 // It exits with 0, since any other status would stop a commit. The client then shows only what is on stdout.
 const hookLauncher = (target: Target): string =>
   script(
@@ -79,6 +90,7 @@ const hookLauncher = (target: Target): string =>
 shift
 rootbound_entry=\${0%/bin/hook}/runtime/${target.runtime}/dist/hooks/$rootbound_hook.cjs`,
     target,
+    GATE,
   );
 
 export const launcherFiles = (root: Root): string[] => [launcherPath(root), hookLauncherPath(root)];

@@ -2,7 +2,7 @@
 import type { Config } from '../store/config.ts';
 import { matchesRule, type SelectedCommand } from './rule-match.ts';
 
-/** Each program here costs a process for every command that the client cannot see through, so there are few. */
+/** Bare words only: the build makes the gate's patterns from them. */
 export const DEFAULT_RULES = [
   'git push',
   'gh pr merge',

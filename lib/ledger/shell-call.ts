@@ -7,6 +7,7 @@ import { type CallSlot, commandDigest, slotFor, twinsOf } from './call.ts';
 import { duplicate, held, isUnderway, uncommitted } from './denial.ts';
 import { applyOutcome, reconcile } from './reconcile.ts';
 import type { SelectedCommand } from './rule-match.ts';
+import { markRunning, unmarkRunning } from './running.ts';
 import type { Slot } from './slot.ts';
 import { withExistingTable, withTable } from './table.ts';
 
@@ -52,6 +53,7 @@ function consume(root: Root, call: ShellCall, entry: string): Objection | undefi
  */
 export function beginShellCall(root: Root, call: ShellCall, entry: string): Objection | undefined {
   try {
+    markRunning(root, call);
     return consume(root, call, entry);
   } catch (error) {
     return { decision: 'deny', reason: uncommitted(error).message };
@@ -78,4 +80,5 @@ export function endShellCall(
       );
     if (slot) applyOutcome(table, slot, outcome);
   });
+  unmarkRunning(root, call);
 }

@@ -27,12 +27,3 @@ export function selectCommand(script: string, config?: Selection): SelectedComma
 
 export const isSelectedCommand = (script: string, config: Selection): boolean =>
   selectCommand(script, config) !== undefined;
-
-/**
- * The `if` rules that the shell hooks need under these configs, or by default. There is one for each program:
- * a narrower rule misses `git -C . push`, and makes the client start the hook for `ls $FOLDER`.
- */
-export function shellFilters(...configs: Selection[]): string[] {
-  const rules = configs.length === 0 ? rulesOf() : configs.flatMap((config) => rulesOf(config));
-  return [...new Set(rules.map(([program = '']) => `Bash(${displayText(program)} *)`))].sort();
-}

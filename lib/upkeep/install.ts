@@ -48,7 +48,6 @@ function launcherFindings(root: Root): Finding[] {
     : finding('ok', `${record.release} at ${launcherPath(root)}`);
 }
 
-/** Whether the filters are the right ones is for their own part to say. */
 function installFinding(root: Root, setup: HookSetup): Finding {
   const [topic, file] = ['hooks', setup.file(root)];
   const { state, plugin } = installedHooks(root, setup);
@@ -66,8 +65,6 @@ function installFinding(root: Root, setup: HookSetup): Finding {
   if (!launcherFiles(root).some(exists))
     return needsInit('problem', `${file} calls a launcher that is not there.`);
   if (state === 'outdated') return needsInit('problem', `Those in ${file} are out of date.`);
-  if (state === 'untimed')
-    return needsInit('note', `Those in ${file} have no timeout, so the client may cut one short.`);
   return { topic, level: 'ok', message: `Installed in ${file}` };
 }
 

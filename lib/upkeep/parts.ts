@@ -8,7 +8,7 @@ import { registryUpkeep } from './registry.ts';
 import { residueUpkeep } from './residue.ts';
 import { serversUpkeep } from './servers.ts';
 import { rootUpkeep, sessionsUpkeep } from './sessions.ts';
-import { filtersUpkeep, slotsUpkeep } from './slots.ts';
+import { configUpkeep, slotsUpkeep } from './slots.ts';
 import type { Upkeep } from './types.ts';
 import { uncheckedCommitsUpkeep } from './unchecked-commits.ts';
 
@@ -17,7 +17,7 @@ export const UPKEEP: Record<string, Upkeep> = {
   root: rootUpkeep,
   launcher: launcherUpkeep,
   hooks: hooksUpkeep,
-  filters: filtersUpkeep,
+  config: configUpkeep,
   'git hooks': gitHooksUpkeep,
   'unchecked commits': uncheckedCommitsUpkeep,
   servers: serversUpkeep,

@@ -1,11 +1,8 @@
-import type { HookSetup } from '../agents/hooks.ts';
 import { findProject } from '../checkout/project.ts';
-import { wantedFilters } from '../install/filters.ts';
-import { hookSetups, installedHooks } from '../install/hooks.ts';
 import { isLedgerDamaged, WHAT_A_NEW_LEDGER_FORGETS } from '../ledger/damage.ts';
 import { isUnderway } from '../ledger/denial.ts';
 import { unknownSlots } from '../ledger/reconcile.ts';
-import { shellFilters } from '../ledger/shell-rules.ts';
+import { pruneRunningMarks } from '../ledger/running.ts';
 import type { Slot } from '../ledger/slot.ts';
 import { damagedLedger, withExistingTable } from '../ledger/table.ts';
 import { readConfig } from '../store/config.ts';
@@ -15,27 +12,6 @@ import { showingBadFiles } from './bad-files.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const TOOL_SLOT_LIFE_MS = 30 * 24 * 3_600_000;
-
-function filterFindings({ root, cwd }: StatusRequest, setup: HookSetup): Finding[] {
-  // Read first, so that a bad config file is reported whether or not there are hooks.
-  const needed = shellFilters(readConfig(root, cwd));
-  const { state, filters: installed, plugin } = installedHooks(root, setup);
-  if (state === 'absent' && !plugin) return [];
-  const working = [...installed, ...(plugin ? shellFilters() : [])];
-  const wanted = wantedFilters(root, cwd);
-  const missing = needed.filter((filter) => !working.includes(filter));
-  const needless = installed.filter((filter) => !wanted.includes(filter));
-  const stale = (level: Finding['level'], detail: string): Finding[] => [
-    {
-      topic: 'filters',
-      level,
-      message: `The installed filters no longer match the config: ${detail}.`,
-      next: suggest(root, 'init', '-C', cwd),
-    },
-  ];
-  if (missing.length > 0) return stale('problem', `no hook sees ${missing.join(', ')}`);
-  return needless.length > 0 ? stale('note', `nothing needs ${needless.join(', ')}`) : [];
-}
 
 function slotFindings({ root, project, all }: StatusRequest): Finding[] {
   if (isLedgerDamaged(root)) {
@@ -67,13 +43,18 @@ function slotFindings({ root, project, all }: StatusRequest): Finding[] {
   ];
 }
 
-export const filtersUpkeep: Upkeep = {
-  status: showingBadFiles((request) => hookSetups().flatMap((setup) => filterFindings(request, setup))),
+/** It has nothing to say but that a config file is bad. */
+export const configUpkeep: Upkeep = {
+  status: showingBadFiles(({ root, cwd }) => {
+    readConfig(root, cwd);
+    return [];
+  }),
 };
 
 export const slotsUpkeep: Upkeep = {
   status: showingBadFiles(slotFindings),
   prune({ root, dryRun, olderThanMs = TOOL_SLOT_LIFE_MS }) {
+    if (!dryRun) pruneRunningMarks(root);
     const count = withExistingTable(root, (table) => table.retire(Date.now() - olderThanMs, dryRun));
     return [{ what: 'acknowledged slot', count: count ?? 0 }];
   },

@@ -4,10 +4,7 @@ import fc from 'fast-check';
 import { ownHooks, settingsAsFound, withHooks } from '../../lib/agents/hook-settings.ts';
 import { wantedHooks } from '../../lib/agents/claude/hooks/setup.ts';
 
-const wanted = wantedHooks(
-  { path: '/config', env: {} },
-  { launcher: '/config/rootbound/bin/hook', filters: ['Bash(git *)', "Bash(it's *)"] },
-);
+const wanted = wantedHooks({ path: '/config', env: {} }, { launcher: '/config/rootbound/bin/hook' });
 const userHook = (command) => ({ type: 'command', command });
 
 test("putting the hooks in and taking them out gives back the user's very bytes", () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { selectCommand, shellFilters } from '../../lib/ledger/shell-rules.ts';
+import { selectCommand } from '../../lib/ledger/shell-rules.ts';
 import { traceCommand } from '../../lib/shell/trace.ts';
 import { shellCommand } from '../../lib/system/text.ts';
 
@@ -61,9 +61,8 @@ test('a command that only mentions one is not selected', () => {
   }
 });
 
-test('the config replaces the rules, and gives one filter for each program', () => {
+test('the config replaces the rules', () => {
   const config = { once: { tools: [], commands: ['curl -X POST', 'Bash(make deploy:*)', 'make ship'] } };
-  assert.deepEqual(shellFilters(config), ['Bash(curl *)', 'Bash(make *)']);
   assert.equal(selectCommand('curl -s url -X POST', config)?.rule, 'curl -X POST');
   assert.equal(selectCommand('make deploy', config)?.rule, 'make deploy');
   assert.equal(selectCommand('curl url; git push', config), undefined);

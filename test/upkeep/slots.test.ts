@@ -30,18 +30,13 @@ test('prune retires only tool slots that were acknowledged over 30 days ago', as
   );
 });
 
-test('status reports filters that no longer match the config, and UNKNOWN calls', async (t) => {
+test('status reports UNKNOWN calls, and makes no ledger to look for them', async (t) => {
   const box = createSandbox(t);
   const cwd = box.repo('app');
   const status = async () => (await box.rootbound(['status', '--json'], { cwd })).stdout;
   await box.ok(['init'], { cwd });
-  assert.doesNotMatch(await status(), /no longer match/);
+  assert.doesNotMatch(await status(), /UNKNOWN/);
   assert.ok(!fs.existsSync(ledgerFile(box.root)));
-  box.write('app/.rootbound.json', '{"once": {"commands": ["make deploy"]}}');
-  assert.match(await status(), /no longer match the config: no hook sees Bash\(make \*\)/);
-  await box.ok(['init'], { cwd });
   await box.rootbound(['once', 'k', '--', 'sh', '-c', 'kill -9 $$'], { cwd });
-  const report = await status();
-  assert.doesNotMatch(report, /no longer match/);
-  assert.match(report, /1 call is UNKNOWN/);
+  assert.match(await status(), /1 call is UNKNOWN/);
 });

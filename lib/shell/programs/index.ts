@@ -10,7 +10,7 @@ import { PACKAGE_MANAGERS } from './packages.ts';
 import { runExecutable, WRAPPERS } from './wrappers.ts';
 import { WRITERS } from './writers.ts';
 
-const PROGRAMS: Record<string, Program> = {
+export const PROGRAMS: Record<string, Program> = {
   ...WRITERS,
   ...COPIERS,
   ...ARCHIVERS,

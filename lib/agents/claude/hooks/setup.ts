@@ -10,31 +10,30 @@ import { hookObstacles } from './obstacles.ts';
 import { hookSettings } from './table.ts';
 
 /** A config folder that is its own root names no path, so a copy of it, or a new home, uses its own launcher. */
-export function wantedHooks(root: Root, { launcher, filters }: HookPlan): HookSettings {
+export function wantedHooks(root: Root, { launcher }: HookPlan): HookSettings {
   const start =
     claudeFolder(root) === root.path
       ? 'exec "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/rootbound/bin/hook"'
       : `ROOTBOUND_ROOT=${shellWord(root.path)} exec ${shellWord(launcher)}`;
-  return hookSettings((script) => `${start} ${script}`, filters);
+  return hookSettings((script, gated) => `${start} ${script}${gated ? ' --gate' : ''}`);
 }
 
-const withoutTimeouts = (settings: HookSettings): unknown =>
-  JSON.parse(JSON.stringify(settings, (key, value: unknown) => (key === 'timeout' ? undefined : value)));
+function pluginCommand(script: string, gated: boolean): string {
+  const built = (name: string): string => `"\${CLAUDE_PLUGIN_ROOT}/dist/hooks/${name}"`;
+  return `exec ${gated ? `${built('gate.sh')} ${script} ` : ''}node ${built(`${script}.cjs`)}`;
+}
 
 function stateOf(installed: HookSettings, wanted: HookSettings): InstalledHooks['state'] {
   if (Object.keys(installed).length === 0) return 'absent';
-  if (isDeepStrictEqual(installed, wanted)) return 'current';
-  return isDeepStrictEqual(installed, withoutTimeouts(wanted)) ? 'untimed' : 'outdated';
+  return isDeepStrictEqual(installed, wanted) ? 'current' : 'outdated';
 }
 
 function inspect(root: Root, launcher: string): InstalledHooks {
   const installed = hooksInFile(settingsFile(root));
-  const filters = (installed.PreToolUse ?? []).flatMap(({ hooks }) => hooks.flatMap((hook) => hook.if ?? []));
   const { enabledPlugins } = readSettings(settingsFile(root));
   const plugins = Object.entries(isRecord(enabledPlugins) ? enabledPlugins : {});
   return {
-    state: stateOf(installed, wantedHooks(root, { launcher, filters })),
-    filters,
+    state: stateOf(installed, wantedHooks(root, { launcher })),
     plugin: plugins.some(([name, enabled]) => name.startsWith('rootbound@') && enabled === true),
   };
 }
@@ -47,7 +46,5 @@ export const setup: HookSetup = {
   remove: (root, memory) => clearHookFile(root, settingsFile(root), memory),
   inspect,
   obstacles: hookObstacles,
-  pluginFile: (filters) => ({
-    hooks: hookSettings((script) => `exec node "\${CLAUDE_PLUGIN_ROOT}/dist/hooks/${script}.cjs"`, filters),
-  }),
+  pluginFile: () => ({ hooks: hookSettings(pluginCommand) }),
 };
