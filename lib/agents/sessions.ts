@@ -104,6 +104,8 @@ export interface SessionsPart {
   databases?(root: Root): string[];
   /** The client's name, if it turns git hooks off in its shell. Its commits are then neither checked nor linked. */
   skipsGitHooks?: string;
+  /** Set if a resumed session works where its client is started. Others go back to the folder that they have on record. */
+  resumesAnywhere?: boolean;
   resumeCommand?(root: Root, session: Session, args: string[]): Launch;
   recognise?: {
     /** Says which of the agent's files a parsed line is from. */

@@ -49,6 +49,7 @@ export const sessions: SessionsPart = {
   carry,
   residue: { places, projectPaths: ['.claude', '.mcp.json', 'CLAUDE.local.md'] },
   storeVariables,
+  resumesAnywhere: true,
   resumeCommand,
   recognise: {
     kindOf,

@@ -1,9 +1,10 @@
-// `resume --worktree`: makes a session's removed worktree again, and takes the session back if it has come home.
+// Before a resume: makes a session's removed worktree again, and takes the session to its worktree.
 import { dirname } from 'node:path';
 import { agentNamed } from '../../../agents/index.ts';
 import type { Session } from '../../../agents/sessions.ts';
+import type { Checkout } from '../../../checkout/checkout.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
-import type { Repository } from '../../../checkout/project.ts';
+import { type Repository, repositoryOf } from '../../../checkout/project.ts';
 import {
   describeBranch,
   findBranch,
@@ -12,8 +13,10 @@ import {
 } from '../../../checkout/restore-worktree.ts';
 import { contains } from '../../../paths/containment.ts';
 import type { Shift } from '../../../paths/shift.ts';
+import { boundCheckout } from '../../../routing/binding.ts';
 import { findEntry } from '../../../sessions/entries.ts';
 import { resolvedOrNothing } from '../../../sessions/find.ts';
+import { readBinding } from '../../../store/bindings.ts';
 import { storeProject } from '../../../store/registry-format.ts';
 import { readRegistry, registryFile } from '../../../store/registry.ts';
 import type { Root } from '../../../store/root.ts';
@@ -48,9 +51,15 @@ export function lostWorktreeOf(
     removedWorktrees(evidence, new Draft()).find(({ removed }) => removed)?.from ??
     listWorktrees(repository.commonDir).find((listed) => contains(listed.path, cwd) && !exists(listed.path))
       ?.path;
-  if (path !== undefined) {
-    const seen = entry?.worktrees?.find(({ checkout }) => resolvedOrNothing(checkout) === path);
-    return { repository, path, branch: session.branch ?? seen?.branch };
+  const branchSeenIn = (worktree: string): string | undefined =>
+    entry?.worktrees?.find(({ checkout }) => resolvedOrNothing(checkout) === worktree)?.branch;
+  if (path !== undefined) return { repository, path, branch: session.branch ?? branchSeenIn(path) };
+  const binding = readBinding(root, { sessionId: session.id }, repository.path);
+  if (binding?.worktree) {
+    const bound = binding.worktree.path;
+    return boundCheckout(binding)
+      ? undefined
+      : { repository, path: bound, branch: branchSeenIn(bound) ?? session.branch };
   }
   const { left } =
     entry?.sessions.find(({ agent, id }) => agent === session.agent && id === session.id) ?? {};
@@ -120,28 +129,45 @@ function takeBack(root: Root, repository: Repository, session: Session, to: stri
   return carried.map(({ before }) => before);
 }
 
-function plan(root: Root, lost: LostWorktree, session: Session): Plan {
-  const recipe = recipeFor(root, lost);
-  if (recipe instanceof Refusal) throw recipe;
-  const draft = new Draft();
-  if (!worktreeOf(recipe)) {
-    draft.ensureFolder(dirname(recipe.path), 0o777);
-    draft.add(addWorktree(recipe));
-  }
-  const isThere = contains(recipe.path, session.cwd ?? '');
-  const carried = isThere ? [] : takeBack(root, lost.repository, session, recipe.path, draft);
+function planTo(
+  root: Root,
+  repository: Repository,
+  path: string,
+  session: Session,
+  draft: Draft,
+): Omit<Plan, 'title'> {
+  const carried = contains(path, session.cwd ?? '') ? [] : takeBack(root, repository, session, path, draft);
   return {
-    title: `Bring back the worktree ${recipe.path}, on ${recipe.branch}`,
     writes: draft.writes,
     notes: draft.notes,
     counts: countSessions(carried),
-    subjects: [lost.repository.path, recipe.path],
+    subjects: [repository.path, path],
     sessions: [{ agent: session.agent, id: session.id }],
   };
 }
 
-/** Its journal is one of the project step, which finishes and undoes it. */
+/** The journals of these two are the project step's, which finishes and undoes them. */
 export const backToWorktree = (lost: LostWorktree, session: Session): CarryStep => ({
   ...project,
-  plan: ({ root }) => plan(root, lost, session),
+  plan({ root }) {
+    const recipe = recipeFor(root, lost);
+    if (recipe instanceof Refusal) throw recipe;
+    const draft = new Draft();
+    if (!worktreeOf(recipe)) {
+      draft.ensureFolder(dirname(recipe.path), 0o777);
+      draft.add(addWorktree(recipe));
+    }
+    return {
+      title: `Bring back the worktree ${recipe.path}, on ${recipe.branch}`,
+      ...planTo(root, lost.repository, recipe.path, session, draft),
+    };
+  },
+});
+
+export const toBoundWorktree = (worktree: Checkout, session: Session): CarryStep => ({
+  ...project,
+  plan: ({ root }) => ({
+    title: `Take the session to ${worktree.path}, where it is bound`,
+    ...planTo(root, repositoryOf(worktree), worktree.path, session, new Draft()),
+  }),
 });
