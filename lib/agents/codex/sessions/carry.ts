@@ -19,7 +19,7 @@ import { recordField } from '../../fields.ts';
 import type { CarriedSession, CarryOrder } from '../../sessions.ts';
 import { lastSettings, payloadOf } from './rollout.ts';
 import { listRollouts, rolloutAt, UUID } from './store.ts';
-import { readThreads, threadUpdate } from './threads.ts';
+import { readThreads, threadCopy, type ThreadRow, threadUpdate } from './threads.ts';
 import { carryTrust } from './trust.ts';
 
 type Thread = CarryOrder['sessions'][number];
@@ -120,6 +120,12 @@ function carryThread(order: CarryOrder, thread: Thread): CarriedSession[] {
   return [{ before: thread, id, transcript, cwd: shiftedCwd(order.shifts, thread.cwd) }];
 }
 
+function carriedRow(shifts: Shift[], row: ThreadRow, cwd: string): ThreadRow {
+  const policy = parseLine(row.sandbox_policy);
+  const shiftedPolicy = policy && JSON.stringify(shiftedJson(shiftsFor(shifts, row.cwd), policy));
+  return { ...row, cwd, sandbox_policy: shiftedPolicy ?? row.sandbox_policy };
+}
+
 /** Points the rows of moved threads at their new folder, and those of a moved or copied store at its own rollouts. */
 function updateRows({ root, shifts, draft }: CarryOrder, carried: CarriedSession[]): void {
   const { file, rows, unknown } = readThreads(root);
@@ -129,17 +135,25 @@ function updateRows({ root, shifts, draft }: CarryOrder, carried: CarriedSession
   );
   const moved = new Map(carried.map((thread) => [thread.id, thread]));
   for (const before of rows) {
-    const after = { ...before };
+    const thread = moved.get(before.id);
+    const after = thread ? carriedRow(shifts, before, thread.cwd) : { ...before };
     const own = ownRollouts.get(basename(before.rollout_path));
     if (own !== undefined && own !== before.rollout_path && realPath(own) !== realPath(before.rollout_path))
       after.rollout_path = own;
-    const thread = moved.get(before.id);
-    if (thread) {
-      const policy = parseLine(before.sandbox_policy);
-      after.cwd = thread.cwd;
-      if (policy) after.sandbox_policy = JSON.stringify(shiftedJson(shiftsFor(shifts, before.cwd), policy));
-    }
     if (!isDeepStrictEqual(before, after)) draft.add(threadUpdate({ file, before, after }));
+  }
+  // Codex makes a missing row from a thread's first rollout, which would bring back a prompt that was edited away.
+  for (const { before, id, transcript, cwd } of carried) {
+    if (id === before.id || rolloutAt(transcript)?.rolloutId === id) continue;
+    const row = rows.find(({ rollout_path }) => basename(rollout_path) === basename(before.transcript));
+    if (row)
+      draft.add(
+        threadCopy({
+          file,
+          original: row.id,
+          row: { ...carriedRow(shifts, row, cwd), id, rollout_path: transcript },
+        }),
+      );
   }
 }
 

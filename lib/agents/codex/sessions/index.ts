@@ -8,7 +8,7 @@ import { folderVariables } from '../../store-variables.ts';
 import { carryCodex } from './carry.ts';
 import { codexSessions, isEarlyHeader, isMeta } from './rollout.ts';
 import { codexHome } from './store.ts';
-import { threadUpdate } from './threads.ts';
+import { threadCopy, threadUpdate } from './threads.ts';
 import { trustEntry } from './trust.ts';
 
 const LOCK_ADVICE =
@@ -38,7 +38,7 @@ function kindOf(line: Line): 'transcript' | 'prompt history' | undefined {
 export const sessions: SessionsPart = {
   list: codexSessions,
   live,
-  carry: { plan: carryCodex, kinds: [threadUpdate, trustEntry] },
+  carry: { plan: carryCodex, kinds: [threadUpdate, threadCopy, trustEntry] },
   residue: { places: (root) => [{ path: codexHome(root), except: HISTORY }], projectPaths: ['.codex'] },
   storeVariables: (root) => folderVariables(root, ['CODEX_HOME', 'CODEX_SQLITE_HOME']),
   // Only `codex exec` runs without a terminal, and `resume` is a subcommand of that too.

@@ -51,22 +51,25 @@ export function readThreads(root: Root): Threads {
   }
 }
 
-/** A value that Codex has changed in the meantime stands. */
-function update(file: string, before: ThreadRow, after: ThreadRow): void {
+function change(file: string, work: (database: ReturnType<typeof connect>) => void): void {
   if (!exists(file)) return;
   const database = connect(file);
   try {
     database.exec('PRAGMA synchronous = FULL');
-    inTransaction(database, () => {
-      for (const column of COLUMNS.filter((name) => before[name] !== after[name])) {
-        const sql = `UPDATE threads SET ${column} = given(0) WHERE id = given(1) AND ${column} = given(2)`;
-        query(database, sql, after[column], before.id, before[column]);
-      }
-    });
+    inTransaction(database, () => work(database));
   } finally {
     database.close();
   }
 }
+
+/** A value that Codex has changed in the meantime stands. */
+const update = (file: string, before: ThreadRow, after: ThreadRow): void =>
+  change(file, (database) => {
+    for (const column of COLUMNS.filter((name) => before[name] !== after[name])) {
+      const sql = `UPDATE threads SET ${column} = given(0) WHERE id = given(1) AND ${column} = given(2)`;
+      query(database, sql, after[column], before.id, before[column]);
+    }
+  });
 
 export const threadUpdate = defineWrite(
   'codex-thread',
@@ -76,5 +79,28 @@ export const threadUpdate = defineWrite(
     paths: ({ file }) => [file],
     apply: ({ file, before, after }) => update(file, before, after),
     undo: ({ file, before, after }) => update(file, after, before),
+  },
+);
+
+/** A row for a thread's copy. Its other columns are those of the `original` row. */
+export const threadCopy = defineWrite(
+  'codex-thread-copy',
+  v.object({ file: absolutePath, original: v.string(), row: threadRow }),
+  {
+    summary: ({ file, row }) => `add thread ${row.id} to ${file}`,
+    paths: ({ file }) => [file],
+    apply: ({ file, original, row }) =>
+      change(file, (database) => {
+        const own = Object.keys(row);
+        const values = query(database, "SELECT give(name) FROM pragma_table_info('threads') ORDER BY cid")
+          .map(([name]) => String(name))
+          .map((name) =>
+            own.includes(name) ? `given(${own.indexOf(name)})` : `"${name.replaceAll('"', '""')}"`,
+          );
+        const sql = `INSERT OR IGNORE INTO threads SELECT ${values.join(', ')} FROM threads WHERE id = given(${own.length})`;
+        query(database, sql, ...Object.values(row), original);
+      }),
+    undo: ({ file, row }) =>
+      change(file, (database) => void query(database, 'DELETE FROM threads WHERE id = given(0)', row.id)),
   },
 );
