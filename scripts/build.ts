@@ -10,6 +10,8 @@ const SQLITE = 'node_modules/@photostructure/sqlite';
 const TREE_SITTER = 'node_modules/@vscode/tree-sitter-wasm';
 const GRAMMARS = ['typescript', 'tsx', 'javascript', 'python', 'go', 'rust'];
 
+const PARSER = 'lib.admission.parsed-command';
+
 const metafiles: Metafile[] = [];
 
 async function bundle(options: BuildOptions): Promise<void> {
@@ -65,7 +67,13 @@ async function bundleScripts(patterns: string[], folder: string): Promise<void> 
       supported: { 'dynamic-import': false },
       define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
       plugins: [splitLazyImports],
+      ...(name === PARSER && {
+        outfile: `${folder}/parser.js`,
+        banner: { js: '(function (module, require) {' },
+        footer: { js: '})' },
+      }),
     });
+    if (name === PARSER) await fs.copy('hooks/support/load-parser.cjs', `${folder}/${name}.cjs`);
   }
 }
 

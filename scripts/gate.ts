@@ -5,14 +5,12 @@ import { BUILTINS } from '../lib/shell/builtins.ts';
 import { PROGRAMS } from '../lib/shell/programs/index.ts';
 import { PRINTERS } from '../lib/shell/programs/printers.ts';
 
-const PARTS = ['lib/agents/claude/hooks/payload.sh', 'lib/admission/harmless.sh'];
-
 export function writeGate(file: string): void {
   const traced = Object.keys({ ...BUILTINS, ...PRINTERS, ...PROGRAMS }).filter((name) =>
     /^[\w-]+$/.test(name),
   );
-  const text = readFileSync('hooks/gate.sh', 'utf8')
-    .replace('@INCLUDES@', () => PARTS.map((part) => readFileSync(part, 'utf8')).join('\n'))
+  const text = readFileSync('lib/agents/claude/hooks/gate.sh', 'utf8')
+    .replace('@HARMLESS@', () => readFileSync('lib/admission/harmless.sh', 'utf8'))
     .replace('@DEFAULT_RULES@', DEFAULT_RULES.map((rule) => `*${rule.replaceAll(' ', '*')}*`).join(' | '))
     .replace('@TRACED_PROGRAMS@', traced.join(' | '));
   writeFileSync(file, text, { mode: 0o755 });

@@ -1,6 +1,6 @@
 # The calls on which lib/admission would neither object, nor take a slot, nor record anything. Every function fails
 # when in doubt, and starts no process. The build fills in the @NAMES@ from the tables that Node goes by.
-# shellcheck shell=sh disable=SC2154,SC2086,SC2254
+# The caller sets state, session, agent, cwd, and either command or file, and turns globbing off.
 
 # Whether the caller's cwd is on record already. Sets caller.
 is_recorded() {
@@ -150,10 +150,4 @@ is_harmless() {
   else
     return 1
   fi
-}
-
-# Whether a command of this client has a slot and has not ended.
-has_running_slot() {
-  set -- "$state/running/$client"+*
-  [ -e "$1" ]
 }

@@ -5,6 +5,7 @@ import { suggest } from '../store/suggest.ts';
 import { exists, namesIn } from '../system/files.ts';
 import { Refusal, unlessMissing } from '../system/refusal.ts';
 import { launcherFiles, writeLaunchers } from './launchers.ts';
+import { cacheParser } from './parser-cache.ts';
 import { installRecordFile, readInstallRecord, updateInstallRecord } from './record.ts';
 import { installRuntime, isOlderRelease, retireRuntime, runningBuild, runtimeFolder } from './runtime.ts';
 
@@ -29,6 +30,7 @@ export function installProgram(root: Root, downgrade = false): boolean {
     );
   }
   const copied = installRuntime(root);
+  cacheParser(runtimeFolder(root, record.runtime));
   markRootInUse(root);
   if (before && before.runtime !== record.runtime) retireRuntime(root, before.runtime);
   return [copied, writeLaunchers(root, record), updateInstallRecord(root, record)].includes(true);

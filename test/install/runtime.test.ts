@@ -43,3 +43,25 @@ test('the kept copy is small, and on another platform names the command that men
   assert.equal((await launch('once', 'k', '--', 'true')).status, 0);
   assert.ok(fs.existsSync(other), 'a shared home still works on the first machine');
 });
+
+test("the hooks use the parser that init compiled, and do without it if it is another Node's", async (t) => {
+  const box = createSandbox(t);
+  await box.ok(['init']);
+  const [name] = fs.readdirSync(join(box.config, 'rootbound/runtime'));
+  const runtime = join(box.config, 'rootbound/runtime', name);
+  const probe = `const parser = require(process.argv[1]);
+    console.log(parser.compiled.script.cachedDataRejected, parser.selectCommand('(git push)').rule)`;
+  const load = async () =>
+    (
+      await box.run(process.execPath, [
+        '-e',
+        probe,
+        join(runtime, 'dist/hooks/lib.admission.parsed-command.cjs'),
+      ])
+    ).stdout;
+  assert.equal(await load(), 'false git push\n');
+  box.write(join(runtime, 'parser.cache'), Buffer.alloc(100));
+  assert.equal(await load(), 'true git push\n');
+  await box.ok(['init']);
+  assert.equal(await load(), 'false git push\n');
+});

@@ -6,7 +6,7 @@ interface HookEntry {
   event: string;
   script: HookScript;
   matcher?: string;
-  /** Runs behind hooks/gate.sh, so that an ordinary call starts no Node. */
+  /** Runs behind gate.sh, so that an ordinary call starts no Node. */
   gated?: true;
   /** In seconds. */
   timeout?: number;
