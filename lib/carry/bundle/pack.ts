@@ -12,6 +12,8 @@ import { Refusal, unlessMissing } from '../../system/refusal.ts';
 import { BUNDLE_LIMITS, type ListedFile, type Manifest, MANIFEST } from './manifest.ts';
 
 const BLOCK = 512;
+/** On transcripts, higher levels take several times as long and save little. */
+const LEVEL = 3;
 
 /** Some files, and the list in the manifest that is filled as they are written. */
 export interface FileGroup {
@@ -139,4 +141,9 @@ export const packBundle = (
   output: NodeJS.WritableStream,
   progress: (text: string) => void,
 ): Promise<void> =>
-  pipeline(archive(manifest, groups, progress), createGzip({ chunkSize: 2 ** 18 }), withComment, output);
+  pipeline(
+    archive(manifest, groups, progress),
+    createGzip({ level: LEVEL, chunkSize: 2 ** 18 }),
+    withComment,
+    output,
+  );
