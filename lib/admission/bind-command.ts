@@ -5,18 +5,16 @@ import { traceCommand } from '../shell/trace.ts';
 /** As a file, a package with a version, or a git URL. */
 const PROGRAM = /(^|[/:])rootbound(\.git)?([@#][^/]*)?$/;
 const VALUED = ['-C', '--root', '--session'];
+/** Those that the tracer does not see through, as it does `npx`. */
+const LAUNCHER = /(^|\/)(node|npm|pnpm|yarn|bun)$/;
 
 function namesCheckout(words: string[]): boolean {
-  const start = words.findLastIndex(
-    (word, index) =>
-      PROGRAM.test(word) && !VALUED.includes(words[index - 1] ?? '') && words.includes('bind', index),
+  const operands = words.filter(
+    (word, index) => !word.startsWith('-') && !VALUED.includes(words[index - 1] ?? ''),
   );
-  if (start === -1 || ['echo', 'printf', 'grep'].includes(words[0] ?? '') || words.includes('--help'))
-    return false;
-  const [verb, checkout] = words
-    .slice(start + 1)
-    .filter((word, index, args) => !word.startsWith('-') && !VALUED.includes(args[index - 1] ?? ''));
-  return verb === 'bind' && checkout !== undefined;
+  const start = operands.findIndex((word) => PROGRAM.test(word));
+  const isRun = start === 0 || (start > 0 && LAUNCHER.test(operands[0] ?? ''));
+  return isRun && operands[start + 1] === 'bind' && operands.length > start + 2 && !words.includes('--help');
 }
 
 export const askAboutBind = (command: string): Objection | undefined =>

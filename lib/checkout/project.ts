@@ -2,6 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { realPath } from '../system/files.ts';
 import { type Checkout, checkoutAt, findCheckout } from './checkout.ts';
 import { listWorktrees, readCoreSetting, readGitFile } from './pointers.ts';
+import { readRootRef } from './reftable.ts';
 
 /** A repository's `path` is its main checkout or, in a bare layout, the folder that holds it. */
 export interface Repository {
@@ -42,5 +43,9 @@ export function listCheckouts({ path, commonDir }: Repository): Checkout[] {
 /** Where rootbound keeps a repository's mark and code index. */
 export const repositoryState = (commonDir: string): string => join(commonDir, 'rootbound');
 
-export const branchOf = ({ gitDir }: Checkout): string | undefined =>
-  /^ref: refs\/heads\/(.+)$/.exec(readGitFile(join(gitDir, 'HEAD')) ?? '')?.[1];
+/** Undefined if HEAD is detached. */
+export function branchOf({ gitDir }: Checkout): string | undefined {
+  const inFile = /^ref: (.+)$/.exec(readGitFile(join(gitDir, 'HEAD')) ?? '')?.[1];
+  const ref = inFile === 'refs/heads/.invalid' ? readRootRef(gitDir, 'HEAD')?.target : inFile;
+  return /^refs\/heads\/(.+)$/.exec(ref ?? '')?.[1];
+}

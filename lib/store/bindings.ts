@@ -56,11 +56,15 @@ function parseLine(line: string, file: string): Binding {
   };
 }
 
-/** Of two for one project, the later counts. */
+export const readBindingFile = (file: string): Binding[] =>
+  (unlessMissing(() => readFileSync(file, 'utf8')) ?? '')
+    .split('\n')
+    .flatMap((line) => (line.trim() === '' ? [] : parseLine(line, file)));
+
+/** The one that was made last comes last. */
 export function readBindings(root: Root, caller: Caller): Binding[] {
   const file = bindingFile(root, caller);
-  const lines = (file && unlessMissing(() => readFileSync(file, 'utf8'))?.split('\n')) || [];
-  return lines.flatMap((line) => (line === '' ? [] : parseLine(line, file ?? '')));
+  return file === undefined ? [] : readBindingFile(file);
 }
 
 export const readBinding = (root: Root, caller: Caller, project: string): Binding | undefined =>

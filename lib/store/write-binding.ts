@@ -1,13 +1,22 @@
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { makePrivateFolder, writeDurable } from '../system/durable.ts';
-import { type Binding, bindingFile, bindingLine, bindingsFolder, readBindings } from './bindings.ts';
+import { type Binding, bindingFile, bindingLine, readBindingFile } from './bindings.ts';
 import type { Caller } from './cwd-records.ts';
 import type { Root } from './root.ts';
+
+export function writeBindingFile(file: string, bindings: Binding[]): void {
+  if (bindings.length === 0) return rmSync(file, { force: true });
+  makePrivateFolder(dirname(file));
+  writeDurable(file, bindings.map(bindingLine).join(''), { mode: 0o600 });
+}
 
 /** Replaces the caller's binding in that project. An id that is not a plain name writes nothing. */
 export function writeBinding(root: Root, caller: Caller, binding: Binding): void {
   const file = bindingFile(root, caller);
   if (file === undefined) return;
-  const others = readBindings(root, caller).filter(({ project }) => project !== binding.project);
-  makePrivateFolder(bindingsFolder(root));
-  writeDurable(file, [...others, binding].map(bindingLine).join(''), { mode: 0o600 });
+  writeBindingFile(file, [
+    ...readBindingFile(file).filter(({ project }) => project !== binding.project),
+    binding,
+  ]);
 }

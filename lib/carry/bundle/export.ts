@@ -9,6 +9,7 @@ import { readRegistry } from '../../store/registry.ts';
 import type { Root } from '../../store/root.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { isPlainName } from '../../system/text.ts';
+import { listBindings } from './bindings.ts';
 import { folderInBundle, type Manifest } from './manifest.ts';
 import type { FileGroup } from './pack.ts';
 import { checkoutsOf, commitLinks, describeUnsentWork, rootCommits } from './repository.ts';
@@ -85,6 +86,7 @@ export async function planExport(request: ExportRequest): Promise<ExportPlan> {
       branch,
     })),
     sessions: [],
+    bindings: [],
     shared: [],
     links: [],
   };
@@ -126,6 +128,7 @@ export async function planExport(request: ExportRequest): Promise<ExportPlan> {
   }
   if (manifest.sessions.length === 0)
     throw new Refusal(`${project.path} has no ${listed.length > 0 ? 'matching ' : ''}sessions to export.`);
+  manifest.bindings = listBindings(root, manifest);
   const exported = new Set(manifest.sessions.map(folderInBundle));
   manifest.links = commitLinks(root, project).filter(({ agent, session }) =>
     exported.has(folderInBundle({ agent, id: session })),

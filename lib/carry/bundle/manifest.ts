@@ -55,6 +55,23 @@ const schema = v.object({
       files: v.array(file),
     }),
   ),
+  /** With no `worktree`, the binding has ended. */
+  bindings: v.optional(
+    v.array(
+      v.object({
+        session: plainName,
+        subagent: v.optional(plainName),
+        worktree: v.optional(
+          v.object({
+            checkout: count,
+            origin: v.picklist(['main', 'worktree']),
+            heldAt: v.optional(commitId),
+          }),
+        ),
+      }),
+    ),
+    [],
+  ),
   shared: v.array(v.object({ agent: plainName, files: v.array(file) })),
   links: v.array(
     v.object({ commit: commitId, agent: plainName, session: plainName, times: v.array(v.string()) }),
@@ -73,7 +90,12 @@ export function parseManifest(content: string, bundle: string): Manifest {
   const stored = parseJsonObject(content, name);
   refuseNewerVersion(stored.version, 1, bundle);
   const manifest = parseWith(schema, stored, name);
-  const stray = manifest.sessions.find(({ checkout }) => checkout >= manifest.checkouts.length);
+  const bound = manifest.bindings.flatMap(({ session: id, worktree }) =>
+    worktree ? { id, ...worktree } : [],
+  );
+  const stray = [...manifest.sessions, ...bound].find(
+    ({ checkout }) => checkout >= manifest.checkouts.length,
+  );
   if (stray) throw new Refusal(`${name}: the session ${stray.id} names a checkout that is not listed.`);
   const folders = [...manifest.sessions, ...manifest.shared].map(folderInBundle);
   if (new Set(folders).size < folders.length) throw new Refusal(`${name}: a session is listed twice.`);

@@ -131,6 +131,15 @@ export class Checkouts {
     return { cwd, shifts, worktree: top === main ? undefined : top };
   }
 
+  /** The linked worktree here for one of the bundle's checkouts, if there is one or `make` can add it. */
+  worktreeFor(index: number, make: boolean): string | undefined {
+    const old = this.#manifest.checkouts[index] as OldCheckout;
+    const from = this.#oldPath(old);
+    if (make && !this.#here.has(from)) this.#here.set(from, this.#make(old));
+    const path = this.#here.get(from);
+    return path === this.#project.path ? undefined : path;
+  }
+
   folderHere(old: string): string | undefined {
     const shifts = this.#shifts();
     return shiftOf(shifts, old) && shiftedCwd(shifts, old);

@@ -19,6 +19,7 @@ import { addLines } from '../../../writes/add-lines.ts';
 import { Draft } from '../../../writes/draft.ts';
 import { extend } from '../../../writes/extend.ts';
 import { addWorktree } from '../../../writes/worktree.ts';
+import { planBindings } from '../../bundle/bindings.ts';
 import { rootCommits } from '../../bundle/repository.ts';
 import { countSessions } from '../../counts.ts';
 import type { Arrival, CarryStep, ImportRequest, Plan } from '../../step.ts';
@@ -146,6 +147,12 @@ function importSessions(work: Import, agent: Agent, travel: Travel): Imported[] 
       how: isFork ? 'forked' : 'added',
       transcript: travel.add(order, session, destination),
     };
+  });
+  planBindings(root, draft, {
+    project: project.path,
+    bindings: bundle.manifest.bindings,
+    ids: new Map(due.map(({ session, destination }) => [session.id, destination.id])),
+    worktreeFor: (checkout, make) => checkouts.worktreeFor(checkout, make),
   });
   const shared = bundle.manifest.shared.find((entry) => entry.agent === agent.name);
   if (shared) travel.addProject?.(order, bundle.filesOf(shared), (old) => checkouts.folderHere(old));

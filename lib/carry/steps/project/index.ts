@@ -11,6 +11,7 @@ import { suggest } from '../../../store/suggest.ts';
 import { Refusal } from '../../../system/refusal.ts';
 import { plural } from '../../../system/text.ts';
 import { append } from '../../../writes/append.ts';
+import { changeBinding } from '../../../writes/binding.ts';
 import { copy } from '../../../writes/copy.ts';
 import { Draft } from '../../../writes/draft.ts';
 import { makeFolder, removeEmptyFolder } from '../../../writes/folder.ts';
@@ -183,6 +184,7 @@ export const project: CarryStep = {
     addWorktree,
     publish,
     registryUpdate,
+    changeBinding,
     ...allAgents.flatMap((agent) => agent.sessions.carry?.kinds ?? []),
   ],
   check(planned, attempt) {

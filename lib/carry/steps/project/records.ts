@@ -1,4 +1,4 @@
-// rootbound's own records of what is carried: the registry and the cwd records.
+// rootbound's own records of what is carried: the registry, the cwd records and the bindings.
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { CarriedSession, Session } from '../../../agents/sessions.ts';
@@ -17,6 +17,7 @@ import { isFolder, namesIn } from '../../../system/files.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import { replace } from '../../../writes/replace.ts';
 import { absolutePath, defineWrite, shiftSchema, type WriteContext } from '../../../writes/write.ts';
+import { carryBindings } from './bindings.ts';
 
 const schema = v.object({
   file: absolutePath,
@@ -169,6 +170,7 @@ export function carryRecords(root: Root, draft: Draft, { shifts, entries, carrie
     if (before && after && after !== before)
       draft.add(replace({ file: join(recordsFolder(root), name), before, after }));
   }
+  carryBindings(root, draft, shifts, carried);
   const isCopied = ({ before }: CarriedSession): boolean =>
     shiftedCwd(moved, before.cwd ?? '') !== shiftedCwd(shifts, before.cwd ?? '');
   const worktreeLeftBy = ({ cwd = '', branch }: Session) => {

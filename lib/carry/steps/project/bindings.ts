@@ -1,0 +1,45 @@
+// How the bindings of sessions follow a carry.
+import type { CarriedSession } from '../../../agents/sessions.ts';
+import { checkoutAt } from '../../../checkout/checkout.ts';
+import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
+import { boundCheckout } from '../../../routing/binding.ts';
+import { allBindings } from '../../../sessions/bindings.ts';
+import { type Binding, bindingFile, readBinding } from '../../../store/bindings.ts';
+import type { Root } from '../../../store/root.ts';
+import { exists } from '../../../system/files.ts';
+import { changeBinding } from '../../../writes/binding.ts';
+import type { Draft } from '../../../writes/draft.ts';
+
+/** A removed worktree's binding ends here, so that a later worktree of the same name does not inherit it. */
+function shiftedBinding(shifts: Shift[], { project, worktree }: Binding): Binding {
+  const folders = shifts.filter(({ removed }) => !removed);
+  const isKept = worktree && !shiftOf(shifts, worktree.path)?.removed;
+  return {
+    project: shifted(folders, project),
+    worktree: isKept ? { ...worktree, path: shifted(folders, worktree.path) } : undefined,
+  };
+}
+
+/** After a plain `mv`, another project may have taken the old path, and have sessions of its own. */
+const isNewcomers = (binding: Binding, { to }: Shift): boolean =>
+  exists(to) && checkoutAt(binding.project) !== undefined && (!binding.worktree || !!boundCheckout(binding));
+
+export function carryBindings(root: Root, draft: Draft, shifts: Shift[], carried: CarriedSession[]): void {
+  const ids = new Map(carried.map(({ before, id }) => [before.id, id]));
+  const moves = shifts.filter(({ mode }) => mode === 'move');
+  for (const { caller, file, binding } of allBindings(root)) {
+    const shift = shiftOf(shifts, binding.project);
+    if (shift?.mode === 'move' && !ids.has(caller.sessionId) && isNewcomers(binding, shift)) continue;
+    const moved = shiftedBinding(moves, binding);
+    if (moved.project !== binding.project || moved.worktree?.path !== binding.worktree?.path)
+      draft.add(changeBinding({ file, before: binding, after: moved }));
+
+    // A session's copy has a binding of its own. Some agents give it a new id.
+    const sessionId = ids.get(caller.sessionId);
+    if (sessionId === undefined || !shift || shift.mode === 'move') continue;
+    const copy = { sessionId, agentId: caller.agentId && (ids.get(caller.agentId) ?? caller.agentId) };
+    const [after, copyFile] = [shiftedBinding(shifts, binding), bindingFile(root, copy)];
+    if (copyFile && !readBinding(root, copy, after.project))
+      draft.add(changeBinding({ file: copyFile, after }));
+  }
+}

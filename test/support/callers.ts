@@ -1,0 +1,41 @@
+// A session's events, given to the admission as its hooks would give them.
+import { admitCommandEvent } from '../../lib/admission/command-event.ts';
+import { admitSessionEvent } from '../../lib/admission/session-event.ts';
+import { admitToolEvent } from '../../lib/admission/tool-event.ts';
+import type { Sandbox } from './sandbox.ts';
+
+export function actAs(box: Sandbox, sessionId: string, agentId?: string) {
+  const event = (cwd: string, detail: object) => ({
+    caller: { sessionId, agentId },
+    cwd,
+    launchFolder: cwd,
+    transcript: '',
+    canAsk: true,
+    install: 'settings',
+    ...detail,
+  });
+  /** The objection, if there is one. What is let through is then really done. */
+  async function write(cwd: string, path: string) {
+    const { objection } = await admitToolEvent(box.root, event(cwd, { kind: 'edit', paths: [path] }));
+    if (!objection) box.write(path, `${sessionId}\n`);
+    return objection;
+  }
+  async function run(cwd: string, command: string) {
+    const detail = { kind: 'command', command, folder: cwd };
+    const { objection } = await admitCommandEvent(box.root, event(cwd, detail), 'test');
+    if (!objection) await box.run('bash', ['--norc', '-c', command], { cwd });
+    return objection;
+  }
+  return {
+    write,
+    run,
+    start: (cwd: string, cause?: string, launchFolder = cwd) =>
+      admitSessionEvent(box.root, 'claude', event(cwd, { kind: 'session', cause, launchFolder })),
+    /** The worktree to which it is held while it stands in `main`, as a refusal names it. */
+    async heldTo(main: string) {
+      const asked = event(main, { kind: 'edit', paths: [`${main}/probe`] });
+      const { objection } = await admitToolEvent(box.root, asked);
+      return objection && /works in the worktree (.*?), but/.exec(objection.reason)[1];
+    },
+  };
+}
