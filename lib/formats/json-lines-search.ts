@@ -4,8 +4,8 @@ import { LIMITS } from '../system/limits.ts';
 import { type Line, type OpenFile, readRange } from './json-lines.ts';
 import { parseLine } from './json.ts';
 
-/** Exact bytes, or an expression for bytes that were read as Latin-1. */
-export type BytePattern = Buffer | RegExp;
+/** Any of some exact bytes, or an expression for bytes that were read as Latin-1. */
+export type BytePattern = Buffer[] | RegExp;
 
 export interface LineSearch {
   pattern: BytePattern;
@@ -67,12 +67,12 @@ export const storedText = (...texts: string[]): RegExp =>
 
 /** For one exact text. No client escapes these characters. */
 export const storedExactly = (text: string): BytePattern =>
-  /^[\w .|:-]+$/.test(text) ? Buffer.from(text) : storedText(text);
+  /^[\w .|:-]+$/.test(text) ? [Buffer.from(text)] : storedText(text);
 
 const holds = (bytes: Buffer, start: number, end: number, pattern: BytePattern): boolean =>
   pattern instanceof RegExp
     ? pattern.test(bytes.toString('latin1', start, end))
-    : bytes.subarray(start, end).includes(pattern);
+    : pattern.some((needle) => bytes.subarray(start, end).includes(needle));
 
 const isPassedOver = (bytes: Buffer, start: number, end: number, { unless }: LineSearch): boolean =>
   unless?.test(bytes.toString('latin1', start, Math.min(end, start + HEAD))) ?? false;
@@ -100,9 +100,24 @@ function searchLongLine(
   }
 }
 
+const endOfLine = (block: Buffer, at: number): number => block.indexOf(NEWLINE, at) + 1 || block.length;
+
+/** Where the lines start that may match. Exact bytes are looked for in the whole block, which is much faster. */
+function candidatesIn(block: Buffer, pattern: BytePattern): number[] {
+  const starts: number[] = [];
+  if (pattern instanceof RegExp) {
+    for (let start = 0; start < block.length; start = endOfLine(block, start)) starts.push(start);
+    return starts;
+  }
+  for (const needle of pattern)
+    for (let at = block.indexOf(needle); at !== -1; at = block.indexOf(needle, endOfLine(block, at)))
+      starts.push(block.lastIndexOf(NEWLINE, at) + 1);
+  return [...new Set(starts)].sort((a, b) => a - b);
+}
+
 function* searchBlock(block: Buffer, offset: number, search: LineSearch): Generator<FoundLine> {
-  for (let start = 0, end = 0; start < block.length; start = end) {
-    end = block.indexOf(NEWLINE, start) + 1 || block.length;
+  for (const start of candidatesIn(block, search.pattern)) {
+    const end = endOfLine(block, start);
     if (isPassedOver(block, start, end, search) || !holds(block, start, end, search.pattern)) continue;
     const line = parseLine(block.toString('utf8', start, end));
     if (line) yield { line, end: offset + end };

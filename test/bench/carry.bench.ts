@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { cli, createSandbox } from '../support/sandbox.ts';
-import { claudeMessage, claudeSession, jsonLines, writeClaudeState } from '../support/stores.ts';
+import { claudeMessage, claudeSession, jsonLines, slugPath, writeClaudeState } from '../support/stores.ts';
 import {
   type Benchmark,
   elapsed,
@@ -23,11 +23,32 @@ const filler = (cwd: string, bytes: number) => {
   return line.repeat(Math.ceil(bytes / line.length));
 };
 
+/** Twenty turns. Each edits one more file, and every fifth has a result that was too long to show. */
+function sessionWithRewindData(box, cwd: string, bytes: number) {
+  const id = crypto.randomUUID();
+  const trackedFileBackups = {};
+  const turns = Array.from({ length: 20 }, (_, turn) => {
+    const [messageId, trackingPath] = [crypto.randomUUID(), `src/${turn}.ts`];
+    const backup = { backupFileName: `${turn}@v1`, version: 1, realParentDir: `${cwd}/src` };
+    box.write(`home/.claude/file-history/${id}/${backup.backupFileName}`, 'before');
+    const saved = turn % 5 === 0 && box.write(slugPath(box, cwd, id, `tool-results/${turn}.txt`), 'long');
+    const lines = jsonLines([
+      { type: 'file-history-snapshot', messageId, snapshot: { messageId, trackedFileBackups } },
+      { type: 'file-history-delta', messageId, trackingPath, backup },
+      ...(saved ? [claudeMessage(id, cwd, `Full output saved to: ${saved}\n${'preview\n'.repeat(250)}`)] : []),
+    ]);
+    trackedFileBackups[trackingPath] = backup;
+    return lines + filler(cwd, bytes / 20);
+  });
+  return claudeSession(box, cwd, { id, rest: turns.join('') });
+}
+
+const plainSession = (box, cwd: string, bytes: number) => claudeSession(box, cwd, { rest: filler(cwd, bytes) });
+
 /** Flushed, so that no move is charged for writing out its own input. */
-function projectOf(box, name: string, sessions: number, megabytes: number) {
+function projectOf(box, name: string, sessions: number, megabytes: number, session = plainSession) {
   const cwd = box.repo(`${name}0`);
-  const rest = filler(cwd, (megabytes * 1e6) / sessions);
-  const made = Array.from({ length: sessions }, () => claudeSession(box, cwd, { rest }));
+  const made = Array.from({ length: sessions }, () => session(box, cwd, (megabytes * 1e6) / sessions));
   runSync(box, 'sync', []);
   let at = 0;
   const move = (env = {}) => {
@@ -43,18 +64,23 @@ function projectOf(box, name: string, sessions: number, megabytes: number) {
 async function moves(scale: number) {
   const box = createSandbox();
   try {
-    const [usual, heavy, plain] = [
+    const [usual, edited, heavy, plain] = [
       projectOf(box, 'usual', 40 * scale, 200 * scale),
+      projectOf(box, 'edited', 40 * scale, 200 * scale, sessionWithRewindData),
       projectOf(box, 'heavy', 40 * scale, scale === 1 ? 2000 : 1),
       projectOf(box, 'plain', 40 * scale, 200 * scale),
     ];
     const times = await interleaved(9, {
       empty: emptyNodeStart(box),
       usual: () => usual.move(),
+      edited: () => edited.move(),
       heavy: () => scale === 1 && heavy.move(),
     });
-    const memory = peakMemory(box);
-    usual.move(memory.env);
+    const [usualMemory, editedMemory] = [usual, edited].map(({ move }) => {
+      const memory = peakMemory(box);
+      move(memory.env);
+      return memory.megabytes();
+    });
     const rewrite = await elapsed(() =>
       runSync(box, process.execPath, ['-e', REWRITE, plain.folder, '/new']),
     );
@@ -67,12 +93,20 @@ async function moves(scale: number) {
         detail: `${times.usual.toFixed(0)} ms`,
       },
       {
+        what: '`mv`, all with rewind data and saved results',
+        value: times.edited / times.empty,
+        unit: 'Node starts',
+        target: 20,
+        detail: `${times.edited.toFixed(0)} ms`,
+      },
+      {
         what: '`mv` against rewriting every line',
         value: times.usual / rewrite,
         unit: 'x',
         detail: `rewrite: ${(rewrite / times.empty).toFixed(0)} Node starts`,
       },
-      { what: '`mv`, peak memory', value: memory.megabytes(), unit: 'MB', target: 100 },
+      { what: '`mv`, peak memory', value: usualMemory, unit: 'MB', target: 100 },
+      { what: '`mv`, peak memory with rewind data', value: editedMemory, unit: 'MB', target: 100 },
       ...(scale === 1
         ? [
             {

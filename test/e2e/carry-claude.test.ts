@@ -151,11 +151,36 @@ test('a config folder from a machine with another home is carried with --from', 
   await begin(old, old.repo('home/app'));
   await old.run('cp', ['-R', old.config, box.home]);
   old.remove();
-  const app = box.repo('home/app');
+  const app = box.repo('home/src/app');
   await runClaude(box, { cwd: box.folder('other') });
   assert.match(await box.ok(['carry'], { cwd: app }), new RegExp(`carry --from ${old.home}/app --apply`));
   await box.ok(['carry', '--from', `${old.home}/app`, '--apply'], { cwd: app });
   await assertContinues(box, app, app);
+});
+
+test('in a home that was copied whole, init and status lead each session to its own project, once', async (t) => {
+  const box = createSandbox(t);
+  const ids = {};
+  for (const name of ['app', 'shop']) {
+    const cwd = box.repo(`home/${name}`);
+    await box.ok(['init'], { cwd });
+    ids[name] = await begin(box, cwd);
+  }
+  const env = { HOME: box.path('laptop') };
+  await box.run('cp', ['-a', box.home, env.HOME]);
+  const before = fingerprint(box.home);
+  for (const [name, id] of Object.entries(ids)) {
+    const here = { cwd: join(env.HOME, name), env };
+    await box.ok(['init'], here);
+    for (let round = 0; round < 3; round++) {
+      const problem = (await box.json(['status'], here)).findings.find(({ level }) => level === 'problem');
+      if (problem) await box.run('sh', ['-c', problem.next], here);
+    }
+    await box.ok(['status', '--check'], here);
+    assert.equal((await assertContinues(box, here.cwd, here.cwd, { env })).sessionId, id);
+  }
+  assert.equal((await box.json(['sessions', '--all'], { env })).length, 2);
+  assert.deepEqual(fingerprint(box.home), before);
 });
 
 test('resume carries first, and starts the newest session in its hand-made worktree', async (t) => {

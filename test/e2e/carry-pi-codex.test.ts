@@ -92,6 +92,7 @@ for (const [agent, { run, last, program, headless }] of Object.entries(CLIENTS))
     box.write('app/finish', '');
     await turn;
     assert.equal(refusal.status, 1);
+    assert.equal(/daemon still holds.*a minute/.test(refusal.stderr), agent === 'codex');
     assert.match(owner.stdout, new RegExp(agent), refusal.stderr);
     await box.ok(['mv', 'app', 'shop']);
   });

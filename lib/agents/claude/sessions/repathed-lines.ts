@@ -22,8 +22,10 @@ export interface Repathing {
   results: { folder: string; names: string[] };
 }
 
-const REWIND = 'ParentDir"';
 const RESULTS = 'tool-results';
+
+/** Parts of `realParentDir` and of `tool-results`. Node finds fewer than 8 bytes fastest, if the first is rare. */
+const [REWIND_NEEDLE, RESULT_NEEDLE] = [Buffer.from('ParentD'), Buffer.from('-result')];
 
 /** An absolute path of either system that leads into a `tool-results` folder, alone or in a sentence. */
 const SAVED_RESULT =
@@ -86,10 +88,10 @@ const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.
 
 /** The last version of each line that holds such a path, in the order of their first versions. */
 function lastVersions(file: OpenFile, { shifts, results }: Repathing): Line[] {
-  const needles = [...(shifts.length > 0 ? [REWIND] : []), ...(results.names.length > 0 ? [RESULTS] : [])];
+  const needles = [...(shifts.length > 0 ? [REWIND_NEEDLE] : []), ...(results.names.length > 0 ? [RESULT_NEEDLE] : [])];
   const last = new Map<string, Line>();
   if (needles.length === 0) return [];
-  for (const { line } of searchLines(file, { pattern: new RegExp(needles.join('|')) })) {
+  for (const { line } of searchLines(file, { pattern: needles })) {
     const { type, uuid, messageId, trackingPath } = line;
     const name = basename(textField(trackingPath)?.replaceAll('\\', '/') ?? '');
     if (isRewindLine(line)) last.set(JSON.stringify([type, messageId, name]), line);

@@ -118,7 +118,7 @@ function plan(request: CarryRequest): Plan {
   carryPointers(root, tree, draft);
 
   const repositories = repositoriesIn(tree);
-  const { owns, entries } = ownership(stored, repositories, registry, shifts);
+  const { owns, entries } = ownership(stored, repositories, registry, shifts, withHome);
   const takeable =
     shifts.length > 0 ? takeableSessions(sessions, draft, { request, registry, shifts, owns }) : [];
   const folders = [

@@ -13,18 +13,21 @@ function isInTree(
   repositories: TreeRepository[],
   registry: Registry,
   entry: RegisteredProject,
+  withHome: Shift[],
 ): boolean {
   const shift = shiftOf(tree.shifts, entry.path);
   if (!shift) return false;
   const mark = repositories.find(({ oldPath }) => oldPath === entry.path)?.mark;
-  const folder = shift.mode === 'move' ? tree.present(entry.path) : entry.path;
+  // The registry of a copied home knows the original's folders.
+  const isCopy = shift.mode !== 'move' || shiftOf(withHome, entry.path) !== undefined;
+  const folder = isCopy ? entry.path : tree.present(entry.path);
   const isIt = (other: RegisteredProject): boolean =>
     (mark !== undefined && other.id === mark.id) || isSameFolder(other, folder);
   if (isIt(entry)) return true;
   if (tree.pending || registry.projects.some((other) => other.path === entry.path && isIt(other)))
     return false;
   // Nothing is known to be it, as on another machine. The old path decides, unless a newcomer lives there.
-  return shift.mode !== 'move' || !isSameFolder(entry, entry.path);
+  return isCopy || !isSameFolder(entry, entry.path);
 }
 
 export interface Ownership {
@@ -39,8 +42,11 @@ export function ownership(
   repositories: TreeRepository[],
   registry: Registry,
   shifts: Shift[],
+  withHome: Shift[],
 ): Ownership {
-  const inside = new Set(registry.projects.filter((entry) => isInTree(tree, repositories, registry, entry)));
+  const inside = new Set(
+    registry.projects.filter((entry) => isInTree(tree, repositories, registry, entry, withHome)),
+  );
   const tops = [
     ...shifts.map(({ from, to }) => (tree.pending ? from : to)),
     ...tree.gitFolders.map((folder) => tree.present(folder)),

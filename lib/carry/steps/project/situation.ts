@@ -13,6 +13,7 @@ import { Refusal } from '../../../system/refusal.ts';
 import { shellCommand } from '../../../system/text.ts';
 import { readJournals, receiptsOf, treeWritesOf } from '../../journal.ts';
 import { type CarryRequest, isTransfer, type TransferRequest, typedOrigin } from '../../step.ts';
+import { fromOldHome } from './new-home.ts';
 import { transferIn } from './transfer.ts';
 
 export interface Situation extends Origin {
@@ -101,7 +102,10 @@ export function situationOf(request: CarryRequest, registry: Registry): Situatio
   const origin = findOrigin(registry, cwd);
   const nested =
     origin.repository || from !== undefined || request.kind !== 'repair' ? [] : ofProjectsIn(registry, cwd);
-  const shifts = from === undefined ? [...origin.shifts, ...nested] : ofTypedOrigin(origin, cwd, from);
+  const isUnknown = origin.shifts.length === 0 && request.kind !== 'automatic';
+  const withHome = isUnknown ? fromOldHome(request.root, origin.repository?.path ?? cwd) : [];
+  const shifts =
+    from === undefined ? [...origin.shifts, ...nested, ...withHome] : ofTypedOrigin(origin, cwd, from);
   const distinct = shifts.filter(
     (shift, index) => shifts.findIndex((other) => other.from === shift.from) === index,
   );
