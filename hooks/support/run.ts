@@ -1,7 +1,7 @@
 import { writeSync } from 'node:fs';
+import { defaultCodec } from '../../lib/agents/default-codec.ts';
 import type { HookEvent, HookReply, HookScript } from '../../lib/agents/events.ts';
 import type { HookCodec, HookPayload } from '../../lib/agents/hooks.ts';
-import { hookCodecs } from '../../lib/agents/light.ts';
 import { recordCwd } from '../../lib/store/cwd-records.ts';
 import { claimHookOutput } from '../../lib/store/hook-output.ts';
 import { openRoot, type Root } from '../../lib/store/root.ts';
@@ -49,6 +49,12 @@ function answer(codec: HookCodec, reply: HookReply, payload: HookPayload): void 
   if (output !== '{}') writeSync(1, `${output}\n`);
 }
 
+async function loadCodec(agent: string): Promise<HookCodec> {
+  const codec = (await import('../../lib/agents/light.ts')).hookCodecs.find((known) => known.agent === agent);
+  if (!codec) throw new Refusal(`There are no hooks for an agent named "${agent}".`);
+  return codec;
+}
+
 async function runParts(call: HookCall, parts: HookPart[]): Promise<HookReply> {
   const replies: HookReply[] = [];
   for (const part of parts) {
@@ -68,13 +74,13 @@ async function runParts(call: HookCall, parts: HookPart[]): Promise<HookReply> {
  */
 export function runHook(script: HookScript, ...parts: HookPart[]): void {
   const { env, argv } = process;
-  const agent = argv[2]?.startsWith(AGENT_FLAG) ? argv[2].slice(AGENT_FLAG.length) : hookCodecs[0].agent;
-  const codec = hookCodecs.find((known) => known.agent === agent);
+  const agent = argv[2]?.startsWith(AGENT_FLAG) ? argv[2].slice(AGENT_FLAG.length) : defaultCodec.agent;
+  let codec = defaultCodec;
   const run = async (): Promise<void> => {
-    if (!codec) throw new Refusal(`There are no hooks for an agent named "${agent}".`);
+    if (agent !== codec.agent) codec = await loadCodec(agent);
     const [root, payload] = [openRoot({ env }), readPayload()];
     const call = { root, agent, event: codec.parse(script, payload, env), args: argv.slice(2) };
     answer(codec, await runParts(call, [recordCallerCwd, ...parts]), payload);
   };
-  run().catch((error: unknown) => answer(codec ?? hookCodecs[0], merged([warning(error)]), {}));
+  run().catch((error: unknown) => answer(codec, merged([warning(error)]), {}));
 }

@@ -1,6 +1,6 @@
-// What the codecs of the clients that `init --agent` adds have in common. Every hook loads this.
+// What the codecs of the clients that `init --agent` adds have in common.
 import { isAbsolute, resolve } from 'node:path';
-import type { EventDetail, EventSource } from './events.ts';
+import type { EventDetail, EventSource, HookReply, SessionCause } from './events.ts';
 
 export const payloadText = (value: unknown): string =>
   typeof value === 'string' && !value.includes('\0') ? value : '';
@@ -28,6 +28,22 @@ export const callFolder = (cwd: string, named: unknown): string =>
 export const editOf = (paths: string[]): EventDetail => ({
   kind: 'edit',
   paths: paths.filter((path) => path !== ''),
+});
+
+const CAUSES = new Map<unknown, SessionCause>([
+  ['resume', 'resumed'],
+  ['fork', 'resumed'],
+  ['compact', 'compacted'],
+]);
+
+/** `source` is what a client says of a session's start. */
+export const sessionOf = (source: unknown): EventDetail => ({ kind: 'session', cause: CAUSES.get(source) });
+
+/** What `runHook` resolves with in a plugin. The launcher's own warning is a `systemMessage` too. */
+export const pluginAnswer = ({ objection, notice, context }: HookReply): object => ({
+  refusal: objection?.reason,
+  systemMessage: notice,
+  context,
 });
 
 /** Every file that a patch for `apply_patch` adds, changes, deletes or moves to. */

@@ -33,6 +33,16 @@ export function render({ unit, lineEnd }: JsonStyle, value: unknown, indent: str
   return JSON.stringify(value, undefined, unit).replaceAll('\n', lineEnd + indent);
 }
 
+// These read a gap between members, which holds only blanks, comments and a comma.
+const COMMENT = /\/\/.*|\/\*[^]*?\*\//g;
+const commaIn = (gap: string): number => gap.replace(COMMENT, (text) => ' '.repeat(text.length)).indexOf(',');
+const endsInLineComment = (gap: string): boolean => !`${gap}.`.replace(COMMENT, '').endsWith('.');
+
+function withoutComma(gap: string): string {
+  const comma = commaIn(gap);
+  return comma === -1 ? gap : splice(gap, comma, comma + 1, '');
+}
+
 function addMember(
   text: string,
   parent: Node,
@@ -47,8 +57,12 @@ function addMember(
   const indent = ownLine ? indentAt(text, last.offset) : outer + unit;
   const label = parent.type === 'object' ? `${JSON.stringify(key)}:${unit && ' '}` : '';
   const member = lineEnd + indent + label + render(style, value, indent);
-  if (last) return splice(text, endOf(last), endOf(last), `,${member}`);
-  return splice(text, parent.offset + 1, endOf(parent) - 1, member + lineEnd + outer);
+  const [start, end] = [last ? endOf(last) : parent.offset + 1, endOf(parent) - 1];
+  // A comment stays on the line that it is about.
+  const tail = text.slice(start, end).trimEnd();
+  if (!last && tail === '') return splice(text, start, end, member + lineEnd + outer);
+  const added = commaIn(tail) === -1 ? `${last ? ',' : ''}${tail}${member}` : `${tail}${member},`;
+  return splice(text, start, start + tail.length, added);
 }
 
 /** Sets a value, making the objects that lead to it. An index past the end of an array appends. */
@@ -73,8 +87,12 @@ export function removeJson(text: string, path: JsonPath): string {
   if (!member || !parent?.children) return text;
   const index = parent.children.indexOf(member);
   const [previous, next] = [parent.children[index - 1], parent.children[index + 1]];
-  if (previous) return splice(text, endOf(previous), endOf(member), '');
-  return next
-    ? splice(text, member.offset, next.offset, '')
-    : splice(text, parent.offset + 1, endOf(parent) - 1, '');
+  const [start, end] = [previous ? endOf(previous) : parent.offset + 1, next?.offset ?? endOf(parent) - 1];
+  const [before, after] = [text.slice(start, member.offset), text.slice(endOf(member), end)];
+  if (!(before + after).includes('/'))
+    return splice(text, start, end, previous ? after : next ? before : '');
+  // One comma goes with the member, and every comment stays.
+  const [head, rest] = commaIn(after) === -1 ? [withoutComma(before), after] : [before, withoutComma(after)];
+  const needsLineEnd = endsInLineComment(head.trimEnd()) && !/^[ \t]*[\r\n]/.test(rest);
+  return splice(text, start, end, (needsLineEnd ? head : head.trimEnd()) + rest);
 }

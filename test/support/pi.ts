@@ -38,6 +38,8 @@ export async function runPi(box: Sandbox, turn: OneCommand) {
     return {
       ...result,
       sent: api.sent,
+      /** What the model was told of each call. */
+      results: api.requests.slice(1).map(({ messages }) => JSON.stringify(messages.at(-1).content)),
       output: api.requests.at(-1)?.messages.at(-1).content.trim() as string,
     };
   } finally {

@@ -1,6 +1,6 @@
 import { isRecord } from '../../../formats/json.ts';
 import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
-import { callFolder, editOf, eventSource, patchedPaths, payloadText } from '../../hook-payload.ts';
+import { callFolder, editOf, eventSource, patchedPaths, payloadText, sessionOf } from '../../hook-payload.ts';
 import type { HookCodec, HookPayload } from '../../hooks.ts';
 
 /** The payload has no exit status, so the rollout says how a command ended. An ephemeral thread has none. */
@@ -19,7 +19,7 @@ function detailOf(script: HookScript, payload: HookPayload): EventDetail {
   }
   if (tool === 'apply_patch')
     return editOf(patchedPaths(input.command).map((path) => callFolder(folder, path)));
-  return tool.startsWith('mcp__') ? { kind: 'mcp-call', callId, tool, input } : { kind: 'session' };
+  return tool.startsWith('mcp__') ? { kind: 'mcp-call', callId, tool, input } : sessionOf(payload.source);
 }
 
 export const codec: HookCodec = {
@@ -31,12 +31,13 @@ export const codec: HookCodec = {
     const caller = { ...source.caller, agentId: payloadText(payload.agent_id) || undefined };
     return { ...source, caller, ...detailOf(script, payload) };
   },
-  answer: ({ objection, notice }) => ({
+  answer: ({ objection, notice, context }, payload) => ({
     systemMessage: notice,
-    hookSpecificOutput: objection && {
-      hookEventName: 'PreToolUse',
-      permissionDecision: 'deny',
-      permissionDecisionReason: objection.reason,
+    hookSpecificOutput: (objection ?? context) && {
+      hookEventName: payload.hook_event_name,
+      permissionDecision: objection && 'deny',
+      permissionDecisionReason: objection?.reason,
+      additionalContext: context,
     },
   }),
 };

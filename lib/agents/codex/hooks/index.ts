@@ -13,6 +13,7 @@ export const hooks: HooksPart = {
       syntax: 'json',
       // A change to a line here makes every user trust that hook again.
       hooks: [
+        { event: 'SessionStart', script: 'session-start' },
         { event: 'PreToolUse', script: 'pre-tool-use', matcher: '^(apply_patch|mcp__.*)$' },
         { event: 'PreToolUse', script: 'pre-shell', matcher: '^Bash$' },
         { event: 'PostToolUse', script: 'post-shell', matcher: '^Bash$' },

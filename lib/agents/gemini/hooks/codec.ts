@@ -1,6 +1,6 @@
 import { isRecord } from '../../../formats/json.ts';
 import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
-import { callFolder, editOf, eventSource, payloadText } from '../../hook-payload.ts';
+import { callFolder, editOf, eventSource, payloadText, sessionOf } from '../../hook-payload.ts';
 import type { HookCodec, HookPayload } from '../../hooks.ts';
 import { callIdFor } from './call-id.ts';
 
@@ -26,20 +26,23 @@ function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventD
       : { kind: 'command', callId: callIdFor(command), ...call };
   }
   const isEdit = payload.tool_name === 'write_file' || payload.tool_name === 'replace';
-  return isEdit ? editOf([payloadText(input.file_path)]) : { kind: 'session' };
+  return isEdit ? editOf([payloadText(input.file_path)]) : sessionOf(payload.source);
 }
 
 export const codec: HookCodec = {
   agent: 'gemini',
   parse(script, payload) {
     const cwd = payloadText(payload.cwd);
+    // The client deletes the chat of a session in which nothing was said.
+    const transcript = script === 'session-start' ? '' : payload.transcript_path;
     return {
-      ...eventSource(payload.session_id, cwd, process.ppid, payload.transcript_path),
+      ...eventSource(payload.session_id, cwd, process.ppid, transcript),
       ...detailOf(script, payload, cwd),
     };
   },
-  answer: ({ objection, notice }) => ({
+  answer: ({ objection, notice, context }) => ({
     systemMessage: notice,
+    hookSpecificOutput: context && { additionalContext: context },
     ...(objection && { decision: 'deny', reason: objection.reason }),
   }),
 };

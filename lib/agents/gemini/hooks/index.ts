@@ -13,6 +13,7 @@ export const hooks: HooksPart = {
       syntax: 'jsonc',
       silenceErrors: true,
       hooks: [
+        { event: 'SessionStart', script: 'session-start' },
         { event: 'BeforeTool', script: 'pre-tool-use', matcher: '^(write_file|replace)$' },
         { event: 'BeforeTool', script: 'pre-shell', matcher: `^${SHELL_TOOL}$` },
         { event: 'AfterTool', script: 'post-shell', matcher: `^${SHELL_TOOL}$` },

@@ -1,7 +1,7 @@
 // Reads what plugin.ts sends.
 import { isRecord } from '../../../formats/json.ts';
 import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
-import { callFolder, editOf, eventSource, patchedPaths, payloadText } from '../../hook-payload.ts';
+import { callFolder, editOf, eventSource, patchedPaths, payloadText, pluginAnswer } from '../../hook-payload.ts';
 import type { HookCodec, HookPayload } from '../../hooks.ts';
 
 function outcomeOf({ exit, started }: HookPayload): CommandOutcome {
@@ -10,6 +10,8 @@ function outcomeOf({ exit, started }: HookPayload): CommandOutcome {
 }
 
 function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventDetail {
+  // It is the first prompt in this process, and the session may be older.
+  if (script === 'session-start') return { kind: 'session', cause: 'resumed' };
   const args = isRecord(payload.args) ? payload.args : {};
   if (payload.tool === 'apply_patch') return editOf(patchedPaths(args.patchText));
   if (payload.tool !== 'bash') return editOf([payloadText(args.filePath)]);
@@ -25,7 +27,9 @@ export const codec: HookCodec = {
   agent: 'opencode',
   parse(script, payload) {
     const cwd = payloadText(payload.directory);
-    return { ...eventSource(payload.sessionID, cwd, payload.pid), ...detailOf(script, payload, cwd) };
+    const source = eventSource(payload.userSession, cwd, payload.pid);
+    const agentId = payload.sessionID === payload.userSession ? undefined : payloadText(payload.sessionID);
+    return { ...source, caller: { ...source.caller, agentId }, ...detailOf(script, payload, cwd) };
   },
-  answer: ({ objection, notice }) => ({ refusal: objection?.reason, systemMessage: notice }),
+  answer: pluginAnswer,
 };

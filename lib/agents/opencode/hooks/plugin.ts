@@ -4,13 +4,26 @@ const EDIT_TOOLS = ['write', 'edit', 'multiedit', 'apply_patch'];
 
 export const Rootbound = async ({ client, directory }) => {
   const openCommands = new Map();
+  const parents = new Map();
+  const startedSessions = new Set();
   const keyOf = (call) => \`\${call?.sessionID} \${call?.callID}\`;
   const show = async (message) => client.tui.showToast({ body: { message, variant: 'warning' } });
 
+  // A subagent has a session of its own, under the user's.
+  async function userSessionOf(id) {
+    try {
+      if (!parents.has(id)) parents.set(id, (await client.session.get({ path: { id } })).data.parentID);
+      return parents.get(id) ? await userSessionOf(parents.get(id)) : id;
+    } catch {
+      return id;
+    }
+  }
+
   async function report(script, call) {
-    const { refusal, systemMessage } = await runHook(script, { ...call, directory });
-    if (systemMessage) show(systemMessage).catch(() => {});
-    return refusal;
+    const userSession = await userSessionOf(call.sessionID);
+    const answer = await runHook(script, { ...call, userSession, directory });
+    if (answer.systemMessage) show(answer.systemMessage).catch(() => {});
+    return answer;
   }
 
   async function close(call, exit) {
@@ -19,16 +32,22 @@ export const Rootbound = async ({ client, directory }) => {
   }
 
   return {
+    'chat.message': async ({ sessionID }, { message }) => {
+      if (startedSessions.has(sessionID) || (await userSessionOf(sessionID)) !== sessionID) return;
+      startedSessions.add(sessionID);
+      const { context } = await report('session-start', { sessionID });
+      if (context && message) message.system = [message.system, context].filter(Boolean).join('\\n');
+    },
     'tool.execute.before': async ({ tool, sessionID, callID }, output) => {
       if (tool !== 'bash' && !EDIT_TOOLS.includes(tool)) return;
       const call = { tool, sessionID, callID, args: output?.args, started: false };
-      const refusal = await report(tool === 'bash' ? 'pre-shell' : 'pre-tool-use', call);
+      const { refusal } = await report(tool === 'bash' ? 'pre-shell' : 'pre-tool-use', call);
       if (refusal) throw new Error(refusal);
       if (tool === 'bash') openCommands.set(keyOf(call), call);
     },
     // This comes once the command is permitted, just before it starts. Git hooks link its commits by the id.
     'shell.env': async (call, output) => {
-      if (call?.sessionID && output?.env) output.env.OPENCODE_SESSION_ID = call.sessionID;
+      if (call?.sessionID && output?.env) output.env.OPENCODE_SESSION_ID = await userSessionOf(call.sessionID);
       if (openCommands.has(keyOf(call))) openCommands.get(keyOf(call)).started = true;
     },
     'tool.execute.after': (call, output) => close(call, output?.metadata?.exit),

@@ -2,7 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { isRecord } from '../../../formats/json.ts';
 import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
-import { editOf, eventSource, payloadText } from '../../hook-payload.ts';
+import { editOf, eventSource, payloadText, pluginAnswer } from '../../hook-payload.ts';
 import type { HookCodec, HookPayload } from '../../hooks.ts';
 
 /** `ending` is the last of the text that the model gets. A call that was blocked has no result at all. */
@@ -20,6 +20,8 @@ function pathOf(typed: unknown): string {
 }
 
 function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventDetail {
+  // It is the first prompt in this process, and the session may be older.
+  if (script === 'session-start') return { kind: 'session', cause: 'resumed' };
   const input = isRecord(payload.input) ? payload.input : {};
   if (payload.toolName !== 'bash') return editOf([pathOf(input.path)]);
   if (typeof input.command !== 'string') return { kind: 'session' };
@@ -35,5 +37,5 @@ export const codec: HookCodec = {
     const cwd = payloadText(payload.cwd);
     return { ...eventSource(payload.sessionId, cwd, payload.pid), ...detailOf(script, payload, cwd) };
   },
-  answer: ({ objection, notice }) => ({ refusal: objection?.reason, systemMessage: notice }),
+  answer: pluginAnswer,
 };
