@@ -7,6 +7,8 @@ export interface CleanupPeriod {
   file: string;
   /** How long an unused session is kept. Infinity if the client deletes none. */
   days: number;
+  /** The setting's value, if that is no number of days. */
+  written?: string | undefined;
 }
 
 export interface Cleanup {
@@ -17,6 +19,8 @@ export interface Cleanup {
   userPeriod(root: Root): CleanupPeriod | undefined;
   /** The setting that wins over the user's when the client starts in this folder. */
   projectPeriod(folder: string): CleanupPeriod | undefined;
+  /** Whether a start deletes only that folder's sessions, and not every project's. */
+  isPerFolder?: boolean;
   /** The moment from which the client counts a session's age. */
   lastUsedMs(session: Session): number;
   /** Raises the user's period to `days`, and never lowers it. Returns whether that changed anything. */

@@ -33,8 +33,11 @@ export const keepCommand = (root: Root): string => suggest(root, 'init', '--keep
 export const describeCleanup = ({ client }: Cleanup, { days }: CleanupPeriod): string =>
   `${client} deletes a session after ${plural(days, 'day')} without use`;
 
-export const describeOverride = ({ client, setting }: Cleanup, { file, days }: CleanupPeriod): string =>
-  `${file} sets ${setting} to ${days}, which overrides your own setting whenever ${client} starts there. Take it out to keep old sessions.`;
+export const describeOverride = (
+  { client, setting }: Cleanup,
+  { file, days, written }: CleanupPeriod,
+): string =>
+  `${file} sets ${setting} to ${written ?? days}, which overrides your own setting whenever ${client} starts there. Take it out to keep old sessions.`;
 
 /** The settings in these folders that make a client delete sessions sooner than the user's own would. */
 export const shorterPeriods = ({ cleanup, period }: CleaningClient, folders: string[]): CleanupPeriod[] =>

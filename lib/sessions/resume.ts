@@ -7,6 +7,7 @@ import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { isFolder } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
+import { describeUnreadDatabases } from './databases.ts';
 import { allSessions, projectSessions } from './find.ts';
 import { runningAs, runningSessions } from './live.ts';
 import { type FoundSession, searchSessions } from './search.ts';
@@ -57,6 +58,7 @@ export async function chooseSession(
 ): Promise<Choice> {
   const [project, agents] = [findProject(cwd), selectAgents(agentNames)];
   const own = projectSessions(root, project, agents);
+  for (const text of describeUnreadDatabases(root, agents)) warn(text);
   const [first] = words;
   if (first === undefined) {
     if (own[0]) return { kind: 'one', session: own[0] };

@@ -26,16 +26,18 @@ function findingsFor(
   const folders = new Set([project.path, cwd, ...sessions.flatMap((session) => session.cwd ?? [])]);
   const overrides = shorterPeriods(client, [...folders]);
   const shortest = overrides.reduce((a, b) => (b.days < a.days ? b : a), period);
-  const dueBeforeMs = Date.now() - (shortest.days - WARNING_DAYS) * DAY_MS;
-  const due = sessions.filter((session) => cleanup.lastUsedMs(session) < dueBeforeMs).length;
-  const warning: Finding = {
+  const due = sessions.flatMap((session) => {
+    const own = cleanup.isPerFolder ? (cleanup.projectPeriod(session.cwd ?? cwd) ?? period) : shortest;
+    return cleanup.lastUsedMs(session) < Date.now() - (own.days - WARNING_DAYS) * DAY_MS ? [own] : [];
+  });
+  const warnings = [...new Map(due.map((own) => [own.days, own])).values()].map((own): Finding => ({
     topic,
     level: 'note',
-    message: `${plural(due, 'session')} will be deleted within a week: ${describeCleanup(cleanup, shortest)}.`,
+    message: `${plural(due.filter(({ days }) => days === own.days).length, 'session')} will be deleted within a week: ${describeCleanup(cleanup, own)}.`,
     ...(keepsSessions(period) ? {} : { next: keepCommand(root) }),
-  };
+  }));
   return [
-    ...(due > 0 ? [warning] : []),
+    ...warnings,
     ...overrides.map((override): Finding => ({
       topic,
       level: 'note',

@@ -4,6 +4,7 @@ import { runCarry } from '../carry/engine.ts';
 import { project as projectStep } from '../carry/steps/project/index.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { repositoryOf } from '../checkout/project.ts';
+import { describeUnreadDatabases } from '../sessions/databases.ts';
 import { allSessions, projectSessions } from '../sessions/find.ts';
 import { findOrigin } from '../sessions/origin.ts';
 import { heirOf, strandedSessions } from '../sessions/stranded.ts';
@@ -89,7 +90,12 @@ export const sessionsUpkeep: Upkeep = {
       level: 'ok',
       message: `${tally(sessions)} in ${all ? root.path : project.path}`,
     };
-    return [summary, ...(await needsCarry(request)), ...(all ? stranded(root, sessions) : [])];
+    const unread = describeUnreadDatabases(root).map((message): Finding => ({
+      topic,
+      level: 'note',
+      message,
+    }));
+    return [summary, ...unread, ...(await needsCarry(request)), ...(all ? stranded(root, sessions) : [])];
   },
 };
 

@@ -1,6 +1,7 @@
 // Small edits of a JSON file that others write too. Each is found by its content, so theirs stand.
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
+import { withoutComments } from '../formats/json-comments.ts';
 import { nodeAt, removeJson, setJson, splice } from '../formats/json-edit.ts';
 import { type JsonPath, stringsIn, valueAt } from '../formats/json-strings.ts';
 import { isRecord, parseLine } from '../formats/json.ts';
@@ -29,11 +30,14 @@ const schema = v.object({ file: absolutePath, locked: v.boolean(), edits: v.arra
 /** Undefined if the text no longer has what the edit is about. */
 type Step = (text: string, edit: JsonEdit) => string | undefined;
 
+const parse = (text: string): Record<string, unknown> | undefined =>
+  parseLine(text) ?? parseLine(withoutComments(text));
+
 const shapeOf = (way: JsonPath): string =>
   JSON.stringify(way.map((key) => (typeof key === 'number' ? 0 : key)));
 
 function swap(text: string, way: JsonPath, before: string, after: string): string | undefined {
-  const strings = stringsIn(parseLine(text)).filter((each) => shapeOf(each.path) === shapeOf(way));
+  const strings = stringsIn(parse(text)).filter((each) => shapeOf(each.path) === shapeOf(way));
   const holding = (written: string) => strings.filter((each) => each.text === JSON.parse(written));
   const [old, done] = [holding(before), holding(after)];
   const isAtWay = (each: { path: JsonPath }): boolean => isDeepStrictEqual(each.path, way);
@@ -57,7 +61,7 @@ const indexIn = (list: unknown, value: unknown): number =>
 const forward: Step = (text, edit) => {
   if (edit.kind === 'set') return swap(text, edit.path, edit.before, edit.after);
   if (edit.kind === 'rename-key') return renameKey(text, edit.path, edit.to);
-  const [json, parent] = [parseLine(text), edit.path.slice(0, -1)];
+  const [json, parent] = [parse(text), edit.path.slice(0, -1)];
   const present = valueAt(json, edit.path);
   if (edit.kind === 'add-key') {
     if (!isRecord(valueAt(json, parent))) return undefined;
@@ -73,7 +77,7 @@ const backward: Step = (text, edit) => {
   if (edit.kind === 'set') return swap(text, edit.path, edit.after, edit.before);
   if (edit.kind === 'rename-key')
     return renameKey(text, [...edit.path.slice(0, -1), edit.to], String(edit.path.at(-1)));
-  const present = valueAt(parseLine(text), edit.path);
+  const present = valueAt(parse(text), edit.path);
   if (edit.kind === 'add-key')
     return isDeepStrictEqual(present, edit.value) ? removeJson(text, edit.path) : text;
   const index = indexIn(present, edit.value);
@@ -83,7 +87,7 @@ const backward: Step = (text, edit) => {
 function run(original: string, edits: JsonEdit[], step: Step): { text: string; missed: number } {
   let [text, missed] = [original, 0];
   for (const edit of edits) {
-    const next = parseLine(text) && step(text, edit);
+    const next = parse(text) && step(text, edit);
     if (next === undefined) missed++;
     else text = next;
   }
@@ -124,7 +128,7 @@ export const jsonEdits = defineWrite('json-edits', schema, {
 
 /** The edits that give each string of a JSON text the value that `change` has for it. */
 export const stringEdits = (text: string, change: (value: string, path: JsonPath) => string): JsonEdit[] =>
-  stringsIn(parseLine(text)).flatMap(({ text: value, path: way }) => {
+  stringsIn(parse(text)).flatMap(({ text: value, path: way }) => {
     const wanted = change(value, way);
     const node = wanted === value ? undefined : nodeAt(text, way);
     const before = node && text.slice(node.offset, node.offset + node.length);

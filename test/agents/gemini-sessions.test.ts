@@ -7,6 +7,7 @@ import { cleanup } from '../../lib/agents/gemini/sessions/cleanup.ts';
 import { isGemini } from '../../lib/agents/gemini/sessions/live.ts';
 import { geminiSessions } from '../../lib/agents/gemini/sessions/scan.ts';
 import { readJournals } from '../../lib/carry/journal.ts';
+import { registerCheckout } from '../../lib/sessions/register.ts';
 import { createGitBox } from '../support/commits.ts';
 import { geminiPath, geminiPrompt, geminiSession } from '../support/gemini-store.ts';
 import { killedAt } from '../support/kill.ts';
@@ -89,6 +90,40 @@ test("a copy has the session's other files and the memory, and neither a rewind 
   fs.appendFileSync(session.transcript, jsonLines([geminiPrompt('the original goes on')]));
   await box.ok(['undo', '-C', 'other/app']);
   assert.ok(!fs.existsSync(geminiPath(box, 'tmp/app-1')));
+});
+
+test('a move repeats only the messages that still stand, as they stand', async (t) => {
+  const box = createSandbox(t);
+  const app = box.repo('app');
+  const edited = (id: string) => ({ ...edit(`${app}/${id}`), id });
+  const lines = [
+    geminiPrompt('go'),
+    ...['kept', 'removed', 'rewound'].map(edited),
+    { $rewindTo: 'rewound' },
+    { $patch: { updates: [{ id: 'kept', content: 'patched' }], removeIds: ['removed'] } },
+  ];
+  const { transcript } = geminiSession(box, app, { lines });
+  const before = box.read(transcript);
+  await box.ok(['mv', app, 'shop']);
+  const repeated = { ...edit(box.path('shop/kept')), id: 'kept', content: 'patched' };
+  assert.equal(box.read(transcript), before + jsonLines([repeated]));
+});
+
+test("a removed worktree's session finds its saved outputs, and cannot rewind the main checkout", async (t) => {
+  const box = createSandbox(t);
+  const app = box.repo('app');
+  const feature = box.worktree(app, 'feature');
+  const { id, transcript } = geminiSession(box, feature, { lines: [geminiPrompt('go'), edit(`${feature}/a`)] });
+  const output = (slug: string) => geminiPath(box, 'tmp', slug, `tool-outputs/session-${id}/a.txt`);
+  const result = (slug: string) => ({ id: 'long', type: 'gemini', content: `At /x: see: ${output(slug)}\n` });
+  box.write(output('feature'), 'long');
+  fs.appendFileSync(transcript, jsonLines([result('feature')]));
+  const before = box.read(transcript);
+  registerCheckout(box.root, feature);
+  box.git(app, 'worktree', 'remove', feature);
+  await box.ok(['carry', '--apply', '-C', app]);
+  assert.equal(box.read(sessionsIn(box, app)[0].transcript), before + jsonLines([result('app')]));
+  assert.equal(box.read(output('app')), 'long');
 });
 
 test('sessions join the slug that a start in the new folder has made, and what clashes is named', async (t) => {
@@ -212,6 +247,12 @@ test('status goes by the date in a chat, and says that commits are not checked',
     /1 session will be deleted within a week: Gemini CLI deletes a session after 30 days/,
   );
   assert.match(printed, /Gemini CLI turns git hooks off .* neither checked nor linked/);
+
+  box.write('app/src/.gemini/settings.json', '{"general":{"sessionRetention":{"maxAge":"2w"}}}');
+  for (const cwd of [app, box.path('app/src')]) geminiSession(box, cwd, { lastUpdated: daysAgo(10).toISOString() });
+  const overridden = (await status()).replace(/\s+/g, ' ');
+  for (const days of [14, 30]) assert.match(overridden, new RegExp(`1 session will be [^.]* after ${days} days`));
+  assert.match(overridden, /maxAge to 2w,/);
 });
 
 test('keeping sessions keeps the comments of the settings, and never shortens their life', (t) => {
@@ -239,13 +280,18 @@ test('an import keeps an old chat from the next clean-up, and brings no skill an
   fs.utimesSync(transcript, daysAgo(90), daysAgo(90));
   for (const name of ['memory/MEMORY.md', 'memory/skills/a/SKILL.md', `chats/${id}/sub.jsonl`])
     desktop.write(geminiPath(desktop, 'tmp/app', name), '{}\n');
+  const prompts = [{ sessionId: id, messageId: 0, type: 'user', message: 'old' }];
+  desktop.write(geminiPath(desktop, 'tmp/app/logs.json'), JSON.stringify(prompts));
   await send(desktop, laptop);
+  assert.deepEqual(readJson(laptop, 'tmp/clone/logs.json'), prompts);
+  desktop.write(geminiPath(desktop, 'tmp/app/logs.json'), '[{"message":"new"}]');
+  assert.match((await send(desktop, laptop)).notes.join(), /prompt history .*logs.json, which lacks/);
   const [session] = await list(laptop);
   assert.ok(cleanup.lastUsedMs(session) > daysAgo(16).getTime());
   assert.deepEqual(lastLine(laptop, session.transcript).$set.directories, [laptop.project]);
   assert.deepEqual(
     Object.keys(store(laptop)).filter((name) => !name.includes('session-')),
-    ['tmp/clone/.project_root', `tmp/clone/chats/${id}/sub.jsonl`, 'tmp/clone/memory/MEMORY.md'],
+    ['tmp/clone/.project_root', `tmp/clone/chats/${id}/sub.jsonl`, 'tmp/clone/logs.json', 'tmp/clone/memory/MEMORY.md'],
   );
   await laptop.ok(['undo', '-C', laptop.project]);
   assert.ok(!fs.existsSync(geminiPath(laptop)));

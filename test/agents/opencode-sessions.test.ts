@@ -208,6 +208,10 @@ test('a database with another schema, or none, is named and left alone', async (
     await laptop.ok(['mv', laptop.project, 'shop']),
     /opencode.db, because .* lacks session.directory/,
   );
+  for (const command of ['sessions', 'resume', 'why HEAD', 'status', 'export out.tgz']) {
+    const { stdout, stderr } = await laptop.rootbound([...command.split(' '), '-C', 'shop']);
+    assert.match(stdout + stderr, /opencode.db,\s+because[^]*session.directory/, command);
+  }
   assert.deepEqual(fingerprint(join(laptop.home, '.local')), before);
   laptop.write(databaseOf(laptop), 'damaged');
   assert.match(await laptop.ok(['mv', 'shop', 'store']), /opencode.db, because file is not a database/);
@@ -240,6 +244,29 @@ test('a bundle has no credential, share link or permission, and each import is u
   await send(desktop, laptop);
   addTurn(laptop, id, { type: 'text', text: 'later' });
   assert.match((await laptop.rootbound(['undo', '-C', laptop.project])).stderr, /later work/);
+});
+
+test('an answer that is being written travels once it has ended, and one that was cut off forks nothing', async (t) => {
+  const { desktop, laptop, send } = twoMachines(t);
+  const id = addSession(desktop, desktop.project);
+  const last = (table: string) => `rowid = (SELECT max(rowid) FROM ${table})`;
+  function answer(box, text: string, time: object) {
+    sql(box, `UPDATE message SET data = given(0) WHERE ${last('message')}`, JSON.stringify({ role: 'assistant', time }));
+    sql(box, `UPDATE part SET data = given(0) WHERE ${last('part')}`, JSON.stringify({ type: 'text', text }));
+  }
+  addTurn(desktop, id, {});
+  answer(desktop, 'Half', {});
+  await send(desktop, laptop);
+  answer(desktop, 'Half and the rest', { completed: 2 });
+  addTurn(desktop, id, {});
+  answer(desktop, 'Killed', {});
+  await send(desktop, laptop);
+  assert.equal((await laptop.json(['sessions', 'the rest', '-C', laptop.project])).length, 1);
+
+  addTurn(laptop, id, {});
+  answer(laptop, 'On the laptop', { completed: 3 });
+  assert.equal((await send(laptop, desktop)).counts.extended, 1);
+  assert.equal((await send(desktop, laptop)).changed, 0);
 });
 
 test('a second clone on one machine gets its own sessions, once', async (t) => {

@@ -6,17 +6,21 @@ import { test } from 'node:test';
 import { geminiProgram, runGemini } from '../support/gemini.ts';
 import { twoMachines } from '../support/machines.ts';
 import { opencodeEnv, opencodeProgram, runOpencode, SUBAGENT_TASK } from '../support/opencode.ts';
-import { cli, eventually, fingerprint } from '../support/sandbox.ts';
+import { cli, createSandbox, eventually, fingerprint } from '../support/sandbox.ts';
+import { jsonLines } from '../support/stores.ts';
+import { toolProgram } from '../support/tools.ts';
 import { promptsBehind } from '../support/why.ts';
 
 const FILES = { 'a.py': 'def total():\n    first = 1\n    second = 2\n', '.gitignore': 'trees\n' };
 const WORDS = ['IN-WORKTREE', 'THE-EDIT', 'AFTER-MOVE', 'ONLY-COPY', 'ON-LAPTOP', 'BACK-HOME'];
 const [EDITED, WRITTEN] = ['    second = count_the_invoices()', 'a whole new file of notes\n'];
+const LONG_OUTPUT = 'seq 20000';
 
 const CLIENTS = {
   gemini: {
     run: runGemini,
     program: geminiProgram,
+    runsGitHooks: false,
     headless: [],
     last: ['--resume', 'latest'],
     open: (id) => ['--resume', id],
@@ -27,6 +31,7 @@ const CLIENTS = {
           input: { file_path: 'a.py', old_string: '    second = 2', new_string: EDITED, instruction: 'x' },
         },
         { name: 'write_file', input: { file_path: 'new.txt', content: WRITTEN } },
+        { name: 'run_shell_command', input: { command: LONG_OUTPUT } },
       ],
     }),
     saved: async (_, { transcript }) => fs.readFileSync(transcript),
@@ -34,6 +39,7 @@ const CLIENTS = {
   opencode: {
     run: runOpencode,
     program: opencodeProgram,
+    runsGitHooks: true,
     headless: ['run'],
     last: ['-c'],
     open: (id) => ['-s', id],
@@ -41,6 +47,7 @@ const CLIENTS = {
       calls: [
         { name: 'edit', input: { filePath: 'a.py', oldString: '    second = 2', newString: EDITED } },
         { name: 'task', input: { description: 'Notes', prompt: SUBAGENT_TASK, subagent_type: 'general' } },
+        { name: 'bash', input: { command: LONG_OUTPUT, description: 'Count' } },
       ],
       subagentCalls: [{ name: 'write', input: { filePath: 'new.txt', content: WRITTEN } }],
     }),
@@ -49,7 +56,7 @@ const CLIENTS = {
   },
 };
 
-for (const [agent, { run, program, headless, last, open, edits, saved }] of Object.entries(CLIENTS)) {
+for (const [agent, { run, program, runsGitHooks, headless, last, open, edits, saved }] of Object.entries(CLIENTS)) {
   test(`a session of ${agent} is found, carried and taken to another machine`, async (t) => {
     const { desktop: box, laptop, send, list } = twoMachines(t, FILES as never);
     const [app, shop, copy] = [box.project, box.path('new/shöp'), box.path('a copy')];
@@ -63,6 +70,10 @@ for (const [agent, { run, program, headless, last, open, edits, saved }] of Obje
     async function say(machine, cwd: string, prompt: string, more = {}) {
       const turn = await run(machine, { cwd, prompt, args: last, skipTrust: machine === laptop, ...more });
       assert.equal(turn.output, cwd, turn.stdout + turn.stderr);
+      if (turn.sent(WORDS[1])) {
+        const [, output] = /ull output (?:see|saved to): ([^\\"]+)/.exec(JSON.stringify(turn.requests[0]));
+        assert.ok(output.startsWith(machine.home) && machine.read(output).includes('\n10000\n'), output);
+      }
       return WORDS.filter((word) => turn.sent(word));
     }
 
@@ -100,32 +111,42 @@ for (const [agent, { run, program, headless, last, open, edits, saved }] of Obje
       },
     );
 
-    await t.test('the commit check knows what the client saves', async () => {
-      box.write(join(app, 'saved'), await saved(box, (await list(box))[0]));
-      box.git(app, 'add', 'saved');
-      const { status, stdout, stderr } = await box.rootbound(['classify', '--staged', '-C', app]);
-      box.git(app, 'rm', '--force', 'saved');
-      assert.equal(status, 1);
-      assert.match(stdout + stderr, new RegExp(`saved: a transcript of ${agent}`));
-    });
-
-    await t.test('after a move, its undo and another move, resume continues it', async () => {
+    await t.test('after a move and its undo it goes on, and the commit check knows what it saves', async () => {
+      await box.ok(['init', '-C', app]);
       await box.ok(['mv', app, 'elsewhere']);
       await box.ok(['undo', '-C', 'elsewhere']);
-      await box.ok(['mv', app, shop]);
+      box.write(join(app, 'saved'), await saved(box, (await list(box))[0]));
+      box.git(app, 'add', 'saved');
+      const refusal = new RegExp(`saved: a transcript of ${agent}`);
+      assert.match((await box.run('git', ['commit', '-m', 'Yours'], { cwd: app })).stderr, refusal);
+      const turn = await run(box, { cwd: app, args: last, skipTrust: false, command: 'git commit -m Leak' });
+      assert.ok(turn.sent(WORDS[1]), turn.stdout + turn.stderr);
+      assert.match(turn.output, runsGitHooks ? refusal : /create mode \d+ saved/);
+      const { stdout } = await box.rootbound(['status', '-C', app]);
+      assert.equal(/turns\s+git\s+hooks\s+off/.test(stdout), !runsGitHooks);
+      if (!runsGitHooks) box.git(app, 'reset', '--soft', 'HEAD~');
+      box.git(app, 'rm', '--force', 'saved');
+    });
+
+    await t.test('after mv, and a plain move with a carry, resume continues it', async () => {
+      await box.ok(['mv', app, 'new/first']);
+      fs.renameSync(box.path('new/first'), shop);
+      assert.equal((await box.json(['carry', '--apply', '-C', shop])).counts[agent], 1);
       box.project = shop;
       const through = [process.execPath, cli, 'resume', '--', ...headless];
       assert.deepEqual(await say(box, shop, WORDS[2], { through, args: [] }), WORDS.slice(0, 3));
       assert.ok(!fs.existsSync(app));
     });
 
-    await t.test('a copy continues by itself, and its undo will not drop that turn', async () => {
-      await box.ok(['cp', shop, copy]);
+    await t.test('after cp, and a plain copy with a carry, it goes on alone and is not undone', async () => {
+      await box.ok(['cp', shop, 'between']);
+      await box.run('cp', ['-r', 'between', copy]);
+      await box.ok(['carry', '--apply', '-C', copy]);
       const before = fingerprint(shop);
       assert.deepEqual(await say(box, copy, WORDS[3]), WORDS.slice(0, 4));
       assert.deepEqual(fingerprint(shop), before);
       assert.deepEqual(await box.json(['sessions', WORDS[3], '-C', shop]), []);
-      assert.equal((await box.json(['carry', '--from', shop, '--apply', '-C', copy])).changed, 0);
+      assert.equal((await box.json(['carry', '--from', 'between', '--apply', '-C', copy])).changed, 0);
       assert.match((await box.rootbound(['undo', '-C', copy])).stderr, /later work/);
     });
 
@@ -196,4 +217,57 @@ test("OpenCode's own undo restores files after a move, and in a copy leaves the 
   assert.match((await box.rootbound(['mv', shop, 'store'])).stderr, /The opencode session ses_\w+ is live/);
   server.child.kill('SIGKILL');
   await server.done;
+});
+
+test('Gemini CLI deletes the session that status warns of, unless init has kept it', async (t) => {
+  const box = createSandbox(t);
+  const cwd = box.repo('app');
+  const answer = () => runGemini(box, { cwd, calls: [] });
+  await answer();
+  const [{ transcript }] = await box.json(['sessions', '-C', cwd]);
+  fs.appendFileSync(transcript, jsonLines([{ $set: { lastUpdated: new Date(Date.now() - 55 * 864e5) } }]));
+  const warns = async () => /1 session will be deleted/.test((await box.rootbound(['status', '-C', cwd])).stdout);
+  assert.ok(await warns());
+
+  const settings = box.read('home/.gemini/settings.json');
+  await box.ok(['init', '--keep-sessions', '-C', cwd]);
+  assert.ok(!(await warns()));
+  // The client cleans up beside its turn.
+  const isKept = () => fs.existsSync(transcript);
+  assert.equal((await answer()).status, 0);
+  assert.ok(isKept());
+  box.write('home/.gemini/settings.json', settings);
+  await runGemini(box, { cwd, calls: [], meanwhile: () => eventually(() => !isKept(), 'the clean-up') });
+  assert.ok(!isKept());
+});
+
+test("Gemini CLI's own rewind restores files after a move", async (t) => {
+  const box = createSandbox(t);
+  const [app, shop] = [box.repo('app', FILES), box.path('shop')];
+  box.write('home/.gemini/trustedFolders.json', `// Mine\n${JSON.stringify({ [app]: 'TRUST_FOLDER' })}`);
+  const { id } = await runGemini(box, { cwd: app, prompt: WORDS[1], calls: CLIENTS.gemini.edits().calls.slice(0, 2) });
+  await box.ok(['mv', app, shop]);
+
+  const env = { GEMINI_API_KEY: 'dummy-key', GEMINI_CLI_NO_RELAUNCH: 'true', METADATA_SERVER_DETECTION: 'none' };
+  const tmux = async (...args: string[]) =>
+    (await box.run(toolProgram('tmux'), ['-S', box.path('tmux'), ...args], { cwd: shop, env })).stdout;
+  async function typeAt(shown: RegExp, ...keys: string[]) {
+    await eventually(async () => shown.test(await tmux('capture-pane', '-p')), `${shown} on the screen`);
+    await tmux('send-keys', ...keys);
+  }
+  await tmux('new-session', '-d', '-x', '120', '-y', '80', process.execPath, geminiProgram, '--resume', id);
+  try {
+    await typeAt(/THE-EDIT[^]*Type your message/, '/rewind');
+    await typeAt(/Jump back/, 'Enter');
+    await typeAt(/Stay at current/, 'Up');
+    await typeAt(/● +THE-EDIT/, 'Enter');
+    await typeAt(/revert code changes/, 'Enter');
+    await eventually(() => box.read('shop/a.py') === FILES['a.py'], 'the file to be restored');
+    assert.ok(!fs.existsSync(box.path('shop/new.txt')));
+  } catch (error) {
+    t.diagnostic(await tmux('capture-pane', '-p'));
+    throw error;
+  } finally {
+    await tmux('kill-server');
+  }
 });

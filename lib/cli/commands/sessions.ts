@@ -1,5 +1,6 @@
 import { selectAgents } from '../../agents/index.ts';
 import { findProject } from '../../checkout/project.ts';
+import { describeUnreadDatabases } from '../../sessions/databases.ts';
 import { allSessions, projectSessions } from '../../sessions/find.ts';
 import { runningAs, runningSessions } from '../../sessions/live.ts';
 import { describeShift, findOrigin } from '../../sessions/origin.ts';
@@ -38,6 +39,7 @@ export const command = defineCommand({
       ...session,
       live: runningAs(running, session) !== undefined,
     }));
+    for (const text of describeUnreadDatabases(root, agents)) printWarning(text);
     const registry = readRegistry(root);
     if (registry.damage !== undefined)
       printWarning(

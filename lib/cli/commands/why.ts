@@ -1,6 +1,7 @@
 import { findTarget } from '../../commits/target.ts';
 import { explain, type ExplainedSession } from '../../commits/why.ts';
 import { cleaningClients, describeCleanup, keepCommand, keepsSessions } from '../../sessions/cleanup.ts';
+import { describeUnreadDatabases } from '../../sessions/databases.ts';
 import type { Root } from '../../store/root.ts';
 import { printable } from '../../system/text.ts';
 import { defineCommand, jsonOption } from '../command.ts';
@@ -72,6 +73,7 @@ export const command = defineCommand({
     const { root, cwd } = context;
     const target = findTarget(root, cwd, typed, (path) => context.path(path));
     const explanation = await explain(root, target, printWarning);
+    for (const text of describeUnreadDatabases(root)) printWarning(text);
     const { commit, subject, sessions } = explanation;
     if (json) return printJson(explanation);
     printField('commit', [commit === null ? 'not committed yet' : `${commit.slice(0, 12)} ${subject}`]);

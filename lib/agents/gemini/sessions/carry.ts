@@ -1,15 +1,15 @@
 // A moved folder keeps its slug, and only the markers change. In every other case files go to another slug.
 import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { withOpenFile } from '../../../formats/json-lines.ts';
-import { type Shift, shiftedCwd, shiftedJson, shiftOf } from '../../../paths/shift.ts';
+import { type Shift, shiftedCwd, shiftOf } from '../../../paths/shift.ts';
 import { exists, isFolder, namesIn } from '../../../system/files.ts';
 import { sameContent } from '../../../system/tree.ts';
 import { appendLines } from '../../../writes/append.ts';
 import type { CarriedSession, CarryOrder } from '../../sessions.ts';
 import { chatCopy } from './chat-copy.ts';
-import { isOneObject, lastSetting } from './chat.ts';
+import { linesAfterMove, outputsIn } from './chat-paths.ts';
+import { isOneObject } from './chat.ts';
 import { SlugPlan } from './marker.ts';
 import { sessionsOf } from './scan.ts';
 import { belongingsOf, geminiStores, MARKER, type Slug, slugFolderOf, slugsIn } from './store.ts';
@@ -27,14 +27,12 @@ interface SlugCarry {
   chats: Chat[];
 }
 
-/** The client makes a resumed session's `directories` its workspace again. */
-function shiftDirectories({ shifts, draft }: CarryOrder, from: string, to: string): void {
-  if (isOneObject(from)) return;
-  withOpenFile(from, (file) => {
-    const before = lastSetting(file, 'directories');
-    const directories = shiftedJson(shifts, before);
-    if (!isDeepStrictEqual(before, directories))
-      draft.add(appendLines(file, to, [{ $set: { directories } }]));
+/** Plans the lines that mend the paths in a chat, which by then has moved to `to`. */
+function repathChat({ shifts, draft }: CarryOrder, { id, transcript }: Chat, to: string): void {
+  if (isOneObject(transcript)) return;
+  withOpenFile(transcript, (file) => {
+    const lines = linesAfterMove(file, { shifts, outputs: outputsIn(slugFolderOf(to), id) });
+    if (lines.length > 0) draft.add(appendLines(file, to, lines));
   });
 }
 
@@ -67,10 +65,11 @@ function transferChat(work: SlugCarry, chat: Chat): CarriedSession[] {
   }
   if (shift.mode === 'move') {
     draft.transfer(from, to, false);
-    shiftDirectories(order, from, to);
+    repathChat(order, chat, to);
   } else {
     draft.ensureFolder(dirname(to));
-    draft.add(chatCopy({ from, to, size: statSync(from).size, shifts }));
+    const repathing = { shifts, outputs: outputsIn(slugFolderOf(to), chat.id) };
+    draft.add(chatCopy({ from, to, size: statSync(from).size, repathing }));
   }
   return [{ before: chat, id: chat.id, transcript: to, cwd }];
 }
@@ -114,7 +113,7 @@ function carryStore(order: CarryOrder, store: string): CarriedSession[] {
         return transferSlug(work, isWhole && (chats.length > 0 || !shift.removed));
       plan.handOver(slug.folder, cwd);
       handedOver.set(slug.owner, cwd);
-      for (const { transcript } of chats) shiftDirectories(order, transcript, transcript);
+      for (const chat of chats) repathChat(order, chat, chat.transcript);
       return chats.map((before) => ({ before, id: before.id, transcript: before.transcript, cwd }));
     },
   );

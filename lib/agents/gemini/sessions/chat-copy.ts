@@ -1,56 +1,34 @@
-// The client acts on two kinds of path in a chat: `/rewind` writes to each `filePath`, and a resumed session may
-// edit all its `directories`. In a copy, neither may lead to the original.
+// A copy of a chat in which no path that the client acts on leads to the original.
 import { createHash } from 'node:crypto';
 import { fsyncSync, futimesSync, rmSync, writeFileSync } from 'node:fs';
 import * as v from 'valibot';
 import { chunksForward, type OpenFile, readRange, withOpenFile } from '../../../formats/json-lines.ts';
-import { type Shift, shiftedJson } from '../../../paths/shift.ts';
 import { withFile } from '../../../system/durable.ts';
 import { exists } from '../../../system/files.ts';
 import { unlessMissing } from '../../../system/refusal.ts';
 import { renameToFreeName, stagingName } from '../../../writes/staging.ts';
-import { absolutePath, defineWrite, shiftSchema } from '../../../writes/write.ts';
+import { absolutePath, defineWrite } from '../../../writes/write.ts';
+import { repathed, repathingSchema } from './chat-paths.ts';
 import { isOneObject } from './chat.ts';
-
-const STRING = String.raw`"(?:[^"\\\n]|\\.){0,4096}"`;
-const PATHS = new RegExp(
-  String.raw`("(?:filePath|directories)": ?)(${STRING}|\[(?:\s*${STRING},?)*\s*\])`,
-  'g',
-);
-
-/** Whole lines of a chat, with those paths shifted and every other byte as it was. */
-export function shiftedLines(shifts: readonly Shift[], lines: Buffer): Buffer {
-  const text = lines.toString('latin1').replace(PATHS, (whole, key: string, written: string) => {
-    let value: unknown;
-    try {
-      value = JSON.parse(Buffer.from(written, 'latin1').toString());
-    } catch {
-      return whole;
-    }
-    const after = JSON.stringify(shiftedJson(shifts, value));
-    return after === JSON.stringify(value) ? whole : key + Buffer.from(after).toString('latin1');
-  });
-  return Buffer.from(text, 'latin1');
-}
 
 /** `size` is how much of the original is copied. */
 const schema = v.object({
   from: absolutePath,
   to: absolutePath,
   size: v.number(),
-  shifts: v.array(shiftSchema),
+  repathing: repathingSchema,
 });
 
 type ChatCopy = v.InferOutput<typeof schema>;
 
-function* copiedChunks({ from, size, shifts }: ChatCopy, original: OpenFile): Generator<Buffer> {
+function* copiedChunks({ from, size, repathing }: ChatCopy, original: OpenFile): Generator<Buffer> {
   let pending = isOneObject(from) ? [readRange(original, 0, size)] : [];
   for (const chunk of isOneObject(from) ? [] : chunksForward({ ...original, size })) {
     const end = chunk.lastIndexOf(10) + 1;
-    if (end > 0) yield shiftedLines(shifts, Buffer.concat([...pending, chunk.subarray(0, end)]));
+    if (end > 0) yield repathed(repathing, Buffer.concat([...pending, chunk.subarray(0, end)]));
     pending = end > 0 ? [chunk.subarray(end)] : [...pending, chunk];
   }
-  yield shiftedLines(shifts, Buffer.concat(pending));
+  yield repathed(repathing, Buffer.concat(pending));
 }
 
 function digestOfFile(path: string, chunksOf: (file: OpenFile) => Iterable<Buffer>): string | undefined {

@@ -36,8 +36,9 @@ function daysIn({ enabled, maxAge }: Line): number | undefined {
 }
 
 function periodIn(file: string): CleanupPeriod | undefined {
-  const days = daysIn(retentionIn(readBytes(file, LIMITS.configFile)?.toString() ?? ''));
-  return days === undefined ? undefined : { file, days };
+  const retention = retentionIn(readBytes(file, LIMITS.configFile)?.toString() ?? '');
+  const days = daysIn(retention);
+  return days === undefined ? undefined : { file, days, written: textField(retention.maxAge) };
 }
 
 function keep(root: Root, days: number): boolean {
@@ -74,6 +75,7 @@ export const cleanup: Cleanup = {
       ? (periodIn(userSettingsFile(root)) ?? { file: userSettingsFile(root), days: DEFAULT_DAYS })
       : undefined,
   projectPeriod: (folder) => periodIn(join(folder, '.gemini', 'settings.json')),
+  isPerFolder: true,
   lastUsedMs: ({ transcript, modifiedMs }: Session) =>
     unlessMissing(() => lastUpdatedMs(transcript)) || modifiedMs,
   keep,

@@ -5,9 +5,8 @@ import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
 import { parseLine } from '../../../formats/json.ts';
 import { shiftedJson } from '../../../paths/shift.ts';
 import { withFile } from '../../../system/durable.ts';
-import { exists, realPath } from '../../../system/files.ts';
+import { realPath } from '../../../system/files.ts';
 import { Refusal } from '../../../system/refusal.ts';
-import { sameContent } from '../../../system/tree.ts';
 import { pathField, textField } from '../../fields.ts';
 import type { Session } from '../../sessions.ts';
 import {
@@ -21,12 +20,13 @@ import {
 import type { ArrivingSession, Destination, ImportOrder, PackedFile, Travel } from '../../travel.ts';
 import { appendTurns, type TurnKey, turnsIn, wholeLinesIn } from '../../turns.ts';
 import { geminiFolder } from '../home.ts';
-import { shiftedLines } from './chat-copy.ts';
+import { outputsIn, repathed, type Repathing } from './chat-paths.ts';
 import { isHeader, isOneObject, lastSetting, oneObjectAsLines, promptOf } from './chat.ts';
 import { lastUpdatedMs } from './cleanup.ts';
 import { SlugPlan } from './marker.ts';
 import { geminiSessions } from './scan.ts';
-import { belongingsOf, geminiStores, slugFolderOf, slugsIn } from './store.ts';
+import { belongingsOf, slugFolderOf } from './store.ts';
+import { addShared, packShared } from './travel-shared.ts';
 
 const MINUTE_MS = 60_000;
 
@@ -38,9 +38,6 @@ const foldersOf = (slugFolder: string, id: string): [name: string, folder: strin
     name,
     join(slugFolder, belongingsOf(id)[name]),
   ]);
-
-/** The memory folder also holds skills, which a bundle must not install. */
-const isMemory = (name: string): boolean => /^memory\/[^/]+\.md$/.test(name);
 
 const plans = new WeakMap<ImportOrder, SlugPlan>();
 
@@ -79,11 +76,21 @@ function endingFor(order: ImportOrder, session: ArrivingSession, { id, shifts }:
   return Object.keys($set).length > 0 ? asJsonLines([{ $set }]) : '';
 }
 
+const repathingFor = (
+  session: ArrivingSession,
+  { id, shifts }: Destination,
+  slugFolder: string,
+): Repathing => ({
+  shifts,
+  outputs: outputsIn(slugFolder, session.id, id),
+});
+
 /** Writes the chat as it will be here. The client's clean-up takes the id from the first line alone. */
 function stageChat(
   order: ImportOrder,
   session: ArrivingSession,
   destination: Destination,
+  slugFolder: string,
 ): { path: string; header: Line } {
   const [arriving, path] = [transcriptOf(session).path, order.keptFile()];
   let header: Line | undefined;
@@ -93,7 +100,7 @@ function stageChat(
       header ??= parseLine(line.toString()) ?? {};
       if (!isHeader(header)) break;
       const bound = isFirst ? Buffer.from(setJson(line.toString(), ['sessionId'], destination.id)) : line;
-      writeFileSync(descriptor, shiftedLines(destination.shifts, bound));
+      writeFileSync(descriptor, repathed(repathingFor(session, destination, slugFolder), bound));
     }
     writeFileSync(descriptor, endingFor(order, session, destination));
     fsyncSync(descriptor);
@@ -117,7 +124,7 @@ function addTo(
   slugFolder: string,
 ): string {
   const { id } = destination;
-  const { path, header } = stageChat(order, session, destination);
+  const { path, header } = stageChat(order, session, destination, slugFolder);
   const started = new Date(Date.parse(textField(header.startTime) ?? '') || session.modifiedMs).toISOString();
   const named = (number: number): string =>
     join(
@@ -137,14 +144,7 @@ function addTo(
 
 export const travel: Travel = {
   pack: (_, session) => pack(session),
-  packProject: (root, { project, isNarrowed }) =>
-    geminiStores(root)
-      .flatMap((store) => slugsIn(store))
-      .filter(({ owner }) => owner === project && !isNarrowed)
-      .slice(0, 1)
-      .flatMap(({ folder }) =>
-        packFolder(join(folder, 'memory'), 'memory').filter(({ name }) => isMemory(name)),
-      ),
+  packProject: packShared,
   turnsHere: (_, { transcript }) =>
     isOneObject(transcript)
       ? oneObjectAsLines(transcript).flatMap((line) => keyOf(line) ?? [])
@@ -168,18 +168,10 @@ export const travel: Travel = {
       modifiedMs: session.modifiedMs,
       keyOf,
       hasHeader: true,
-      adjust: (line) => shiftedLines(destination.shifts, line),
+      adjust: (line) => repathed(repathingFor(session, destination, slugFolder), line),
       ending: () => endingFor(order, session, destination),
     });
     return transcript;
   },
-  addProject(order, files) {
-    const memory = files.filter(({ name }) => isMemory(name));
-    if (memory.length === 0) return;
-    const placed = filesUnder(memory, 'memory', join(slugFolderFor(order, order.project), 'memory'));
-    for (const { path, to } of placed)
-      if (exists(to) && !sameContent(path, to))
-        order.draft.note(`Left as it is: ${to}, which differs from the bundle's.`);
-    placeFiles(order, placed);
-  },
+  addProject: (order, files) => addShared(order, files, () => slugFolderFor(order, order.project)),
 };

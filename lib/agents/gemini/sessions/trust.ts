@@ -51,7 +51,7 @@ function editsFor(rules: Rules, shifts: Shift[], from: string, draft: Draft): Js
 export function carryGeminiTrust({ root, shifts: all, draft, onlySessions }: CarryOrder): void {
   const shifts = all.filter(({ removed }) => !removed);
   for (const file of shifts.length > 0 && !onlySessions ? trustFiles(root) : []) {
-    planJsonEdits(draft, { file, locked: true }, (rules) =>
+    planJsonEdits(draft, { file, locked: true, hasComments: true }, (rules) =>
       [...new Set([...Object.keys(rules), ...shifts.map(({ from }) => from)])].flatMap((from) =>
         editsFor(rules, shifts, from, draft),
       ),

@@ -1,6 +1,7 @@
 // A session travels as its own rows, and never as the database.
+import { fsyncSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { writeDurable } from '../../../system/durable.ts';
+import { withFile } from '../../../system/durable.ts';
 import { exists } from '../../../system/files.ts';
 import { describeError, Refusal } from '../../../system/refusal.ts';
 import { asJsonLines } from '../../travel-files.ts';
@@ -12,11 +13,16 @@ import { forkId, turnKey } from './ids.ts';
 import { newDatabase, opencodeOnPath } from './new-database.ts';
 import { OUTSIDE_GIT, type Place, Places } from './place.ts';
 import { isTurn, readRows, readSessionRow, type Row, turnIds } from './rows.ts';
+import { addOutputs, packOutputs } from './saved-outputs.ts';
 import { rulesFor, type Target, transplant } from './transplant.ts';
+import { withoutOpenAnswer, withoutUnfinishedAnswers } from './unfinished.ts';
 
 const ROWS = 'rows.jsonl';
+const ROWS_AT_ONCE = 64;
 
 const idsOf = (rows: Row[]): string[] => rows.filter(isTurn).map(({ values }) => String(values.id));
+
+const turnsIn = (rows: Row[]): string[] => idsOf(withoutUnfinishedAnswers(rows)).map(turnKey);
 
 const databaseFor = ({ root }: ImportOrder): string => opencodeDatabases(root)[0] ?? mainDatabase(root);
 
@@ -70,9 +76,19 @@ function targetFor(
   };
 }
 
-function keep(order: ImportOrder, rows: Row[]): string {
+/** In pieces, since a session can be larger than any string. */
+function* linesOf(rows: Row[]): Generator<Buffer> {
+  for (let at = 0; at < rows.length; at += ROWS_AT_ONCE)
+    yield Buffer.from(asJsonLines(rows.slice(at, at + ROWS_AT_ONCE)));
+}
+
+/** Plans the saved outputs of these rows, and gives a kept file with the rows. */
+function keep(order: ImportOrder, { files }: ArrivingSession, rows: Row[]): string {
   const path = order.keptFile();
-  writeDurable(path, asJsonLines(rows));
+  withFile(path, 'wx', (descriptor) => {
+    for (const lines of linesOf(addOutputs(order, files, rows))) writeFileSync(descriptor, lines);
+    fsyncSync(descriptor);
+  });
   return path;
 }
 
@@ -110,13 +126,13 @@ export const travel: Travel = {
       return `${file} is left alone: ${describeError(error)}.`;
     }
   },
-  pack(_, { id, transcript }) {
-    const rows = readDatabase(transcript, (database) => readRows(database, id)).map(withoutSecrets);
-    return [{ name: ROWS, content: Buffer.from(asJsonLines(rows)) }];
+  pack(root, { id, transcript }) {
+    const rows = withoutOpenAnswer(readDatabase(transcript, (database) => readRows(database, id)));
+    return [{ name: ROWS, chunks: () => linesOf(rows.map(withoutSecrets)) }, ...packOutputs(root, rows)];
   },
   turnsHere: (_, { id, transcript }) =>
-    readDatabase(transcript, (database) => turnIds(database, id)).map(turnKey),
-  turnsArriving: (session) => idsOf(arrivingRows(session)).map(turnKey),
+    turnsIn(readDatabase(transcript, (database) => readRows(database, id))),
+  turnsArriving: (session) => turnsIn(arrivingRows(session)),
   isIdTaken: (order, id) =>
     exists(databaseFor(order)) &&
     readDatabase(databaseFor(order), (database) => readSessionRow(database, id) !== undefined),
@@ -128,7 +144,7 @@ export const travel: Travel = {
       targetFor(order, session, arriving, destination, placeFor(order, destination)),
     );
     order.draft.add(
-      addedRows({ file, id: destination.id, rows: keep(order, rows), after: stateOf(idsOf(rows)) }),
+      addedRows({ file, id: destination.id, rows: keep(order, session, rows), after: stateOf(idsOf(rows)) }),
     );
     return file;
   },
@@ -153,7 +169,7 @@ export const travel: Travel = {
         ({ table: 'session', id, column, before: own[column] ?? null, after: wanted[column] }) as const,
     );
     order.draft.add(
-      addedRows({ file, id, rows: keep(order, rows), before, after }),
+      addedRows({ file, id, rows: keep(order, session, rows), before, after }),
       cellChanges({ file, cells }),
     );
     return file;
