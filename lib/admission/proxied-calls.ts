@@ -1,7 +1,7 @@
 // The calls of a server behind the proxy, of whose tools only their declarations are known.
 import { isAbsolute, resolve } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
-import { type DeclaredTool, declaresWrites, isSelectedTool, runInSlot } from '../ledger/tool-call.ts';
+import { type DeclaredTool, isSelectedTool, runInSlot } from '../ledger/tool-call.ts';
 import type { McpCall } from '../routing/call-origin.ts';
 import { expandHome, pathArguments } from '../routing/path-arguments.ts';
 import { ServedCheckouts } from '../routing/served-checkouts.ts';
@@ -13,20 +13,32 @@ import { realPath } from '../system/files.ts';
 import { describeError, Refusal } from '../system/refusal.ts';
 import { type Confirm, enforce } from './objection.ts';
 import { routeAmong } from './route.ts';
-import { judgeWrite } from './write.ts';
+import { toolEffect, writtenArguments } from './tool-effect.ts';
+import { judgeWrite, previewWrite } from './write.ts';
 
 type Annotations = NonNullable<DeclaredTool['annotations']>;
 
-export interface ProxiedServer {
+/** What the user has said of a server's tools, by name. */
+export interface ToolLists {
+  /** Tools that always go to the workspace. */
+  sharedTools: string[];
+  /** Tools to run at most once, besides those that the settings name. */
+  once: string[];
+  writes: string[];
+  reads: string[];
+}
+
+export interface AdmittedCall extends SessionRoot {
+  /** What the caller must be told with the answer. */
+  warning?: string | undefined;
+}
+
+export interface ProxiedServer extends ToolLists {
   /** Tells this server from another that the same call passes through. */
   name: string;
   /** Where it was started, and the checkout that holds that folder, if any does. */
   cwd: string;
   workspace: Checkout | undefined;
-  /** Tools that always go to the workspace. */
-  sharedTools: string[];
-  /** Tools to run at most once, besides those that the settings name. */
-  once: string[];
 }
 
 /** What can be asked of the client in the middle of a call. */
@@ -38,6 +50,9 @@ export interface ClientQuestions {
 
 /** Sends an admitted call, in a slot if it needs one. A `send` that rejects leaves that slot UNKNOWN. */
 export type Sender = <T>(send: () => Promise<T>, signal: AbortSignal) => Promise<T>;
+
+const hasPaths = (call: McpCall): boolean =>
+  pathArguments({ ...call.arguments, repo_root: undefined }).length > 0;
 
 export class ProxiedCalls {
   readonly #root: Root;
@@ -62,18 +77,33 @@ export class ProxiedCalls {
     call: McpCall,
     annotations: Annotations,
     { listRoots, confirm }: ClientQuestions,
-  ): Promise<SessionRoot> {
+  ): Promise<AdmittedCall> {
     const [root, served] = [this.#root, this.#served];
     if (!served) return sessionRoot(root, this.#server.cwd, call);
     const isShared = this.#server.sharedTools.includes(call.name);
+    const effect = toolEffect({ name: call.name, annotations }, this.#server);
     const routed = isShared
       ? await sessionRootFrom(root, served.anchor(), call, { paths: [] })
-      : await routeAmong(root, served, call, { readOnly: annotations.readOnlyHint === true, listRoots });
-    if (declaresWrites({ annotations })) {
+      : await routeAmong(root, served, call, { readOnly: effect === 'reads', listRoots });
+    if (effect === 'writes') {
       const written = this.#writtenPaths(call, routed, isShared);
-      await enforce(await judgeWrite(root, routed.callerCheckout, written), call.name, confirm);
+      // A writer with no path may well change no file, as when it files an issue. A binding is no ground against it.
+      const caller = hasPaths(call) ? routed.caller : undefined;
+      await enforce(await judgeWrite(root, routed.callerCheckout, written, caller), call.name, confirm);
     }
-    return isShared ? { ...routed, path: served.workspace } : routed;
+    const warning = effect === 'unknown' ? await this.#warningFor(call, routed, isShared) : undefined;
+    return { ...routed, warning, ...(isShared && { path: served.workspace }) };
+  }
+
+  /** A tool that may or may not write is never refused. It is told what a writer would have been. */
+  async #warningFor(call: McpCall, routed: SessionRoot, isShared: boolean): Promise<string | undefined> {
+    if (!hasPaths(call)) return undefined;
+    const paths = this.#writtenPaths(call, routed, isShared);
+    const reason = await previewWrite(this.#root, routed.callerCheckout, paths, routed.caller).then(
+      (found) => found?.reason,
+      describeError,
+    );
+    return reason && `rootbound: ${call.name} was run as given. ${reason}`;
   }
 
   senderFor(
@@ -102,7 +132,9 @@ export class ProxiedCalls {
   }
 
   #writtenPaths(call: McpCall, routed: SessionRoot, isShared: boolean): string[] {
-    const paths = pathArguments(call.arguments).map((path) => expandHome(path, this.#root.env.HOME));
+    const paths = pathArguments(writtenArguments(call.name, call.arguments)).map((path) =>
+      expandHome(path, this.#root.env.HOME),
+    );
     const cwd = routed.path === this.#served?.workspace ? this.#server.cwd : routed.path;
     // The user has said that a shared tool acts on the workspace. Any other acts on its checkout at the least.
     const targets = isShared

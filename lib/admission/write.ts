@@ -37,3 +37,14 @@ export async function judgeWrite(
   const objection = await guardEdit(root, own.checkout, outside);
   return applyBinding(root, caller, own, objection, outside.length < paths.length);
 }
+
+/** What `judgeWrite` would object to, for a call that may only be a look, and so binds nothing. */
+export async function previewWrite(
+  root: Root,
+  cwd: string,
+  paths: readonly string[],
+  caller?: Caller,
+): Promise<Objection | undefined> {
+  const own = await ownWorktree(root, cwd, caller);
+  return own && applyBinding(root, caller, own, await guardEdit(root, own.checkout, paths), false);
+}

@@ -56,8 +56,8 @@ export type EventDetail =
   | { kind: 'edit'; paths: string[] }
   | ({ kind: 'command' } & CommandDetail)
   | ({ kind: 'outcome'; outcome: CommandOutcome } & CommandDetail)
-  /** `tool` is the client's name for it. */
-  | { kind: 'mcp-call'; callId: string; tool: string; input: Record<string, unknown> }
+  /** `tool` is the client's name for it. Only its own agent looks inside `server`. */
+  | { kind: 'mcp-call'; callId: string; tool: string; input: Record<string, unknown>; server?: unknown }
   | { kind: 'resource-read'; uri: unknown }
   /** A start, a prompt or an end, or a call that is none of the above. The script that was started tells which. */
   | { kind: 'session'; cause?: SessionCause | undefined };

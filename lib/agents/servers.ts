@@ -1,25 +1,45 @@
 import type { Root } from '../store/root.ts';
+import type { WriteKind } from '../writes/write.ts';
+import type { HookEvent } from './events.ts';
+import type { CarryOrder } from './sessions.ts';
+
+export type McpEvent = Extract<HookEvent, { kind: 'mcp-call' }>;
 
 export interface ServerEntry {
   name: string;
-  /** A `project` server is in a file that the team shares, which is never edited. */
-  scope: 'local' | 'project' | 'user';
-  /** The project of a local server, or the file of a shared one. */
+  /**
+   * Only `local` and `user` servers are edited. A `project` server is in a file that the team shares, and a `session`
+   * server was given on the client's command line.
+   */
+  scope: 'local' | 'project' | 'user' | 'plugin' | 'session';
+  /** The project or the file that it belongs to. A user's server has none. */
   owner: string | undefined;
+  file: string;
   /** The entry as the client stores it. Only its own agent looks inside. */
   stored: Record<string, unknown>;
   /** The command and its arguments. A remote or malformed server has none. */
   words: string[] | undefined;
+  /** Where it is started, if not in the session's folder. */
+  folder?: string | undefined;
+}
+
+/** Where to look for wrapped servers, besides the user's files of today. */
+export interface ServerPlaces {
+  folders: string[];
+  /** The user's files from when a variable had moved the client's folder. */
+  files: string[];
 }
 
 /** A client's servers, as they were at one moment. */
 export interface ServerConfig {
   /** Those that a client started in `cwd` would see, the winning one of each name first. */
   at(cwd: string): ServerEntry[];
-  /** All that are not shared: the user's, and the local ones of every project. */
-  editable(): ServerEntry[];
-  /** Why a shared server must not get an override, which would start it unasked. */
-  whyDeclined(cwd: string, shared: ServerEntry): string | undefined;
+  /** At least the wrapped ones among the user's, and among those of every project that is known or in `places`. */
+  maybeWrapped(places: ServerPlaces): ServerEntry[];
+  /** Why a server must not be wrapped, as when an override would start it unasked. */
+  whyDeclined(cwd: string, server: ServerEntry): string | undefined;
+  /** Whether the user, and not the repository, has agreed that the client starts this shared server. */
+  isApproved(cwd: string, shared: ServerEntry): boolean;
 }
 
 export type ServerEdit =
@@ -38,17 +58,23 @@ export interface McpClient {
   sessionOfProcess?(root: Root, pid: number): string | undefined;
   /** The client's name in MCP, if it shows the model only the structured part of a result. */
   structuredOnlyName?: string;
+  /** Whether its servers get the variables that choose the root. */
+  passesEnvironment?: boolean;
 }
 
 /** Where a client's MCP servers are configured, and how to edit an entry. */
 export interface ServersPart {
-  /** The file that `edit` writes. */
-  file(root: Root): string;
   read(root: Root): ServerConfig;
   /** Makes the edits that `plan` gives for the file as it is under the client's lock. Returns whether it changed. */
   edit(root: Root, plan: (config: ServerConfig) => ServerEdit[]): boolean;
   /** Whether an override still matches its shared server in all but the command. */
-  mirrors(override: ServerEntry, shared: ServerEntry): boolean;
+  mirrors?(override: ServerEntry, shared: ServerEntry): boolean;
+  /** How a user replaces a plugin's server by one of their own that runs `words`. */
+  replacePlugin?(server: ServerEntry, words: string[]): { advice: string; next: string[] };
+  /** The server that a call goes to. Only for a client whose sessions can leave their servers behind. */
+  serverOfCall?(root: Root, event: McpEvent): ServerEntry | undefined;
+  /** Has the paths in its entries follow a move, unless its sessions' part does. */
+  carry?: { plan(order: CarryOrder): void; kinds: WriteKind[] };
   /** The command with which a user adds a server. */
   addCommand: string;
   client: McpClient;

@@ -12,9 +12,8 @@ import { ownLink } from './path-link.ts';
 import { refuseProjectAsState, removeProgram } from './program.ts';
 import { planPurge } from './purge.ts';
 import { readInstallRecord } from './record.ts';
-import { serverParts } from './servers.ts';
 import { attempt, emptyReport, type InstallReport, type InstallStep } from './steps.ts';
-import { unwrapAll } from './unwrap.ts';
+import { unwrapEverywhere } from './unwrap.ts';
 
 export interface UninstallRequest {
   cwd: string;
@@ -31,21 +30,17 @@ function removeLink(root: Root): InstallStep[] {
 }
 
 /** Undoes `init --agent` for these clients, and leaves the rest installed. */
-export async function uninstallAgents(root: Root, names: string[]): Promise<InstallReport> {
+export async function uninstallAgents(root: Root, cwd: string, names: string[]): Promise<InstallReport> {
   const agents = [...new Set(names)].map(agentWithHooks);
   const always = agents.find(isDefaultAgent);
   if (always)
     throw new Refusal(`The hooks for ${always.name} go only with the whole install. Leave out --agent.`);
   const report = emptyReport();
-  for (const agent of managedAgents(root).filter((managed) => agents.includes(managed))) {
-    const { servers } = agent;
+  const managed = managedAgents(root);
+  for (const agent of agents) {
     const failedBefore = report.failures.length;
-    await removeHooks(root, agent, report);
-    if (servers) {
-      await attempt(report, () =>
-        unwrapAll(root, servers).map((name) => removed(`proxy for ${name}`, servers.file(root))),
-      );
-    }
+    if (managed.includes(agent)) await removeHooks(root, agent, report);
+    await unwrapEverywhere(root, cwd, report, agent.name);
     if (report.failures.length === failedBefore) recordAgent(root, agent.name);
   }
   return report;
@@ -59,11 +54,7 @@ export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): P
   const { repositories, losses = [] } = purge ? planPurge(root, cwd) : {};
   const report = emptyReport();
   for (const agent of managedAgents(root)) await removeHooks(root, agent, report);
-  for (const part of serverParts()) {
-    await attempt(report, () =>
-      unwrapAll(root, part).map((name) => removed(`proxy for ${name}`, part.file(root))),
-    );
-  }
+  await unwrapEverywhere(root, cwd, report);
   await uninstallGitHooks(root, cwd, report);
   if (report.failures.length > 0) return report;
   await attempt(report, () => removeLink(root));

@@ -1,30 +1,53 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isOwnServer, winningServers, wrapperWords } from '../agents/server-wrapper.ts';
 import type { ServerConfig, ServerEdit, ServersPart } from '../agents/servers.ts';
 import type { Root } from '../store/root.ts';
-import { launcherPath } from '../store/suggest.ts';
+import { launcherPath, suggest } from '../store/suggest.ts';
 import { exists } from '../system/files.ts';
-import { Refusal } from '../system/refusal.ts';
+import { describeError, isRefusal, Refusal } from '../system/refusal.ts';
+import { shellCommand } from '../system/text.ts';
 import { installProgram } from './program.ts';
-import { clientWithServer, editWrapped, type Server, serversNamed } from './servers.ts';
-import { wrapperWords } from './wrapper.ts';
+import {
+  clientsWithServer,
+  isDefaultClient,
+  isEditable,
+  type Server,
+  type ServerClient,
+  serverClients,
+  serverCommand,
+  serversNamed,
+} from './servers.ts';
+import { recordWrapped } from './wrapped-places.ts';
 
 export interface WrapRequest {
   cwd: string;
-  name: string;
+  /** `all` leaves out the servers that the user has not approved. */
+  names: string[] | 'all';
+  agents?: string[] | undefined;
   /** For the proxy. With none, a server that is wrapped keeps those it has. */
   flags: string[];
 }
 
 export interface WrapResult {
+  agent: string;
   name: string;
   /** Where the server itself is configured. */
   scope: Server['scope'];
+  /** The file that has, or had, the wrapped command. */
+  file: string;
   command: string[];
   changed: boolean;
 }
 
-const overrideWords = (root: Root, shared: Server, flags: string[]): string[] =>
-  wrapperWords(root, { flags, override: true, server: shared.wrapper?.server ?? shared.words ?? [] });
+export interface WrapReport {
+  servers: WrapResult[];
+  skipped: { agent: string; name: string; reason: string }[];
+}
+
+type Target = ServerClient & { name: string };
+
+const overrideWords = (root: Root, part: ServersPart, shared: Server, flags: string[]): string[] =>
+  wrapperWords(root, part, { flags, override: true, server: shared.wrapper?.server ?? shared.words ?? [] });
 
 /** Whether a local server is just what `wrap` would make of the shared one now. */
 export const isCurrentOverride = (
@@ -34,54 +57,108 @@ export const isCurrentOverride = (
   shared: Server,
   flags: string[],
 ): boolean =>
-  isDeepStrictEqual(local.words, overrideWords(root, shared, flags)) && part.mirrors(local, shared);
+  isDeepStrictEqual(local.words, overrideWords(root, part, shared, flags)) &&
+  part.mirrors?.(local, shared) === true;
+
+/** Why a plugin's server cannot be wrapped, and what can be done instead. */
+export function pluginRefusal(root: Root, part: ServersPart, server: Server, flags: string[] = []): Refusal {
+  const words = wrapperWords(root, part, { flags, override: false, server: server.words ?? [] });
+  const way = part.replacePlugin?.(server, words);
+  return new Refusal(
+    `${server.name} is not wrapped, and a plugin's files are not edited. ${way?.advice ?? ''}`,
+    way && shellCommand(way.next),
+  );
+}
 
 function planWrap(
   root: Root,
-  part: ServersPart,
+  target: Target,
   config: ServerConfig,
-  { cwd, name, flags: given }: WrapRequest,
-): Omit<WrapResult, 'changed'> & { edits: ServerEdit[] } {
+  { cwd, names, flags: given }: WrapRequest,
+): { source: Server; command: string[]; edits: ServerEdit[] } {
+  const { part, name } = target;
   const [first, second] = serversNamed(config, cwd, name);
   const source = first.wrapper?.override && second?.scope === 'project' ? second : first;
   const command = source.wrapper?.server ?? source.words;
   if (!command) {
     throw new Refusal(`The server "${name}" is not started by a command. Only stdio servers can be wrapped.`);
   }
+  const plan = (...edits: ServerEdit[]) => ({ source, command, edits });
   const flags = given.length > 0 ? given : (first.wrapper?.flags ?? []);
-  const plan = { name, scope: source.scope, command };
-  if (source.scope !== 'project') {
-    const words = wrapperWords(root, { flags, override: source.wrapper?.override ?? false, server: command });
-    return { ...plan, edits: [{ kind: 'set-command', server: source, words }] };
-  }
+  const isWrappedByHand = source === first && source.wrapper !== undefined && given.length === 0;
+  if (isWrappedByHand && (names === 'all' || !isEditable(source))) return plan();
+  if (source.scope === 'plugin') throw pluginRefusal(root, part, source, flags);
   const declined = config.whyDeclined(cwd, source);
   if (declined !== undefined) throw new Refusal(declined);
-  if (isCurrentOverride(root, part, first, source, flags)) return { ...plan, edits: [] };
-  return {
-    ...plan,
-    edits: [{ kind: 'override', shared: source, cwd, words: overrideWords(root, source, flags) }],
-  };
+  if (source.scope !== 'project') {
+    const words = wrapperWords(root, part, {
+      flags,
+      override: source.wrapper?.override ?? false,
+      server: command,
+    });
+    return plan({ kind: 'set-command', server: source, words });
+  }
+  if (isCurrentOverride(root, part, first, source, flags)) return plan();
+  if (names === 'all' && !config.isApproved(cwd, source)) {
+    throw new Refusal(
+      `You have not approved "${name}" of ${source.file}, and wrapping would start it unasked. Approve it, or name it.`,
+      suggest(root, ...serverCommand('wrap', target, name, cwd)),
+    );
+  }
+  return plan({ kind: 'override', shared: source, cwd, words: overrideWords(root, part, source, flags) });
 }
 
-/** Puts a server behind the proxy. Done again, it takes new flags, and what has changed in a shared entry. */
-export function wrapServer(root: Root, request: WrapRequest): WrapResult {
-  const { part, config } = clientWithServer(root, request.cwd, request.name);
-  const { name, scope, command } = planWrap(root, part, config, request);
+function wrapOne(root: Root, target: Target, request: WrapRequest): WrapResult {
+  const { agent, part, name } = target;
+  const { source, command } = planWrap(root, target, part.read(root), request);
   // With only the plugin there is no launcher yet, and the plugin's own folder changes with each version.
   if (!exists(launcherPath(root))) installProgram(root);
-  const changed = part.edit(root, (locked) => planWrap(root, part, locked, request).edits);
-  return { name, scope, command, changed };
+  if (!isDefaultClient(target) && isEditable(source)) recordWrapped(root, agent, source, request.cwd);
+  const changed = part.edit(root, (locked) => planWrap(root, target, locked, request).edits);
+  const [{ file }] = serversNamed(part.read(root), request.cwd, name);
+  return { agent, name, scope: source.scope, file, command, changed };
 }
 
-/** Whether `wrap` wrote a server's command for another root, as before a move to a new home. */
-export const hasOtherLauncher = (root: Root, { words: [command = ''] = [] }: Server): boolean =>
-  command.endsWith('/rootbound/bin/rootbound') && command !== launcherPath(root);
-
-/** Points such servers at this root's launcher, and returns their names. */
-export const repointWrappers = (root: Root, part: ServersPart): string[] =>
-  editWrapped(
-    root,
-    part,
-    (server) => hasOtherLauncher(root, server),
-    (server) => ({ kind: 'set-command', server, words: wrapperWords(root, server.wrapper) }),
+function targetsOf(root: Root, { cwd, names, agents }: WrapRequest): Target[] {
+  const clients = serverClients(root, agents);
+  if (names !== 'all') {
+    return [...new Set(names)].flatMap((name) =>
+      clientsWithServer(root, clients, cwd, name).map((client) => ({ ...client, name })),
+    );
+  }
+  return clients.flatMap((client) =>
+    winningServers(client.part.read(root).at(cwd))
+      .filter((server) => server.words && !isOwnServer(server))
+      .map(({ name }) => ({ ...client, name })),
   );
+}
+
+function refusalFor(root: Root, target: Target, request: WrapRequest): Refusal | undefined {
+  try {
+    planWrap(root, target, target.part.read(root), request);
+    return undefined;
+  } catch (error) {
+    if (isRefusal(error)) return error;
+    throw error;
+  }
+}
+
+/**
+ * Puts servers behind the proxy. Done again, it takes new flags, and what has changed in a shared entry.
+ * If a server that is named can be wrapped in no client, nothing is written.
+ */
+export function wrapServers(root: Root, request: WrapRequest): WrapReport {
+  const targets = targetsOf(root, request).map((target) => ({
+    ...target,
+    refusal: refusalFor(root, target, request),
+  }));
+  const possible = targets.filter(({ refusal }) => !refusal);
+  const lost = targets.find(({ name }) => !possible.some((other) => other.name === name));
+  if (lost?.refusal && request.names !== 'all') throw lost.refusal;
+  return {
+    servers: possible.map((target) => wrapOne(root, target, request)),
+    skipped: targets.flatMap(({ agent, name, refusal }) =>
+      refusal ? [{ agent, name, reason: describeError(refusal) }] : [],
+    ),
+  };
+}

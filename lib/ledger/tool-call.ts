@@ -22,11 +22,15 @@ export function declaresWrites({ annotations }: { annotations?: unknown }): bool
   return readOnlyHint === false || (readOnlyHint !== true && destructiveHint === true);
 }
 
+/** Claude Code shows a tool as mcp__SERVER__TOOL, and that is what people copy. */
+export const isListedTool = (name: string, list: readonly string[]): boolean =>
+  list.some((word) => word === name || word.replace(/^mcp__.+?__/, '') === name);
+
 /** Whether a tool is named, or declares that it writes and is not idempotent. */
 export function isSelectedTool({ name, annotations }: DeclaredTool, named: readonly string[]): boolean {
-  // Claude Code shows a tool as mcp__SERVER__TOOL, and that is what people copy.
-  const isNamed = named.some((word) => word === name || word.replace(/^mcp__.+?__/, '') === name);
-  return isNamed || (declaresWrites({ annotations }) && annotations?.idempotentHint !== true);
+  return (
+    isListedTool(name, named) || (declaresWrites({ annotations }) && annotations?.idempotentHint !== true)
+  );
 }
 
 export interface SlotRequest {

@@ -1,6 +1,7 @@
 // Finds a folder's path inside other text, such as a command or a permission rule.
 import { basename, dirname, relative } from 'node:path';
 import { namesIn } from '../system/files.ts';
+import { shellWord } from '../system/text.ts';
 import { contains } from './containment.ts';
 import type { Shift } from './shift.ts';
 import { isWindowsPath, nativePath } from './windows.ts';
@@ -92,4 +93,15 @@ export function newSpelling(
   escape = (path: string): string => path,
 ): string {
   return start && home && contains(home, to) ? `${start}/${escape(relative(home, to))}` : escape(to);
+}
+
+/** The quote that is open at the end of some shell text. */
+const openQuote = (text: string): string | undefined =>
+  /["']/.exec(text.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["'])[^]*/g, '$1'))?.[0];
+
+/** A path as it must be written after some shell text. */
+export function inShell(before: string, path: string): string {
+  const quote = openQuote(before);
+  if (quote === undefined) return shellWord(path);
+  return quote === '"' ? path.replace(/["$`\\]/g, '\\$&') : path.replaceAll("'", `'\\''`);
 }

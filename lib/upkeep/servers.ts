@@ -1,6 +1,22 @@
-import type { ServerConfig, ServersPart } from '../agents/servers.ts';
-import { isWrapped, type Server, serverParts, withWrapper } from '../install/servers.ts';
-import { hasOtherLauncher, isCurrentOverride } from '../install/wrap.ts';
+import { resolve } from 'node:path';
+import { isOwnServer, winningServers } from '../agents/server-wrapper.ts';
+import type { ServerConfig } from '../agents/servers.ts';
+import { findCheckout } from '../checkout/checkout.ts';
+import {
+  allServerClients,
+  hasStaleLauncher,
+  isEditable,
+  isWrapped,
+  type Server,
+  type ServerClient,
+  serverClients,
+  serverCommand,
+  serverLabel,
+  withWrapper,
+  wrappedServers,
+} from '../install/servers.ts';
+import { isCurrentOverride, pluginRefusal } from '../install/wrap.ts';
+import { wrappedPlaces } from '../install/wrapped-places.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
 import { exists } from '../system/files.ts';
@@ -9,24 +25,60 @@ import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const topic = 'servers';
 
-function brokenLauncher(root: Root, server: Server): Finding | undefined {
+function brokenLauncher(root: Root, client: ServerClient, server: Server): Finding | undefined {
   const program = server.words?.[0];
   const isGone = program === launcherPath(root) && !exists(program);
-  if (server.scope === 'project' || !(isGone || hasOtherLauncher(root, server))) return undefined;
-  const message = `${server.name} is wrapped with ${program}, which is ${isGone ? 'gone' : "not this root's"}.`;
+  if (!isEditable(server) || !(isGone || hasStaleLauncher(root, client, server))) return undefined;
+  const message = `${serverLabel(client, server.name)} is wrapped with ${program}, which is ${isGone ? 'gone' : "not this root's"}.`;
   return { topic, level: 'problem', message, next: suggest(root, 'init') };
 }
 
-function describe(
+function describeUnwrapped(
   { root, cwd }: StatusRequest,
-  part: ServersPart,
+  client: ServerClient,
+  config: ServerConfig,
+  server: Server,
+): Finding {
+  if (server.scope === 'plugin') {
+    const { message, next } = pluginRefusal(root, client.part, server);
+    return { topic, level: 'note', message, ...(next && { next }) };
+  }
+  const message = `${serverLabel(client, server.name)} is not wrapped.`;
+  const declined = config.whyDeclined(cwd, server);
+  return declined === undefined
+    ? {
+        topic,
+        level: 'note',
+        message,
+        next: suggest(root, ...serverCommand('wrap', client, server.name, cwd)),
+      }
+    : { topic, level: 'note', message: `${message} ${declined}` };
+}
+
+function describe(
+  request: StatusRequest,
+  client: ServerClient,
   config: ServerConfig,
   server: Server,
   hidden: Server | undefined,
 ): Finding {
-  const { name, wrapper, scope } = server;
-  const fix = (verb: string): string => suggest(root, verb, name, '-C', cwd);
-  if (!wrapper) return { topic, level: 'note', message: `${name} is not wrapped.`, next: fix('wrap') };
+  const [{ root, cwd }, { wrapper, scope }] = [request, server];
+  const name = serverLabel(client, server.name);
+  const fix = (verb: string): string => suggest(root, ...serverCommand(verb, client, server.name, cwd));
+  const split = hidden?.wrapper && isEditable(server) ? config.whyDeclined(cwd, server) : undefined;
+  if (split !== undefined)
+    return {
+      topic,
+      level: 'problem',
+      message: `${name} gets half of a wrapper. ${split}`,
+      next: fix('unwrap'),
+    };
+  if (!wrapper) return describeUnwrapped(request, client, config, server);
+  const folder = resolve(cwd, server.folder ?? '');
+  if (findCheckout(folder)?.commonDir !== findCheckout(cwd)?.commonDir) {
+    const message = `${name} is wrapped, but its "cwd" starts it in ${folder}, so no call of this project is routed.`;
+    return { topic, level: 'note', message };
+  }
   if (!wrapper.override) return { topic, level: 'ok', message: `${name} is wrapped (${scope} scope).` };
   if (hidden?.scope !== 'project') {
     return {
@@ -36,38 +88,48 @@ function describe(
       next: fix('unwrap'),
     };
   }
-  if (isCurrentOverride(root, part, server, hidden, wrapper.flags)) {
+  if (isCurrentOverride(root, client.part, server, hidden, wrapper.flags)) {
     return { topic, level: 'ok', message: `${name} is wrapped (local override).` };
   }
-  const message = `${name} has changed in ${hidden.owner} since it was wrapped.`;
+  const message = `${name} has changed in ${hidden.file} since it was wrapped.`;
   const canWrap = hidden.words !== undefined && config.whyDeclined(cwd, hidden) === undefined;
   return { topic, level: 'problem', message, next: fix(canWrap ? 'wrap' : 'unwrap') };
 }
 
-const isOwnServer = ({ words = [] }: Server): boolean =>
-  words.some((word, index) => /(^|\/)rootbound$/.test(word) && words[index + 1] === 'serve');
+const remotePlugin = ({ name }: Server): Finding => ({
+  topic,
+  level: 'ok',
+  message: `${name} is a plugin's remote server. It cannot be wrapped, and runs in no checkout.`,
+});
 
-function clientFindings(request: StatusRequest, part: ServersPart): Finding[] {
+/** Of a client that the install does not look after, only the servers that `wrap --agent` has wrapped count. */
+function clientFindings(request: StatusRequest, client: ServerClient, isManaged: boolean): Finding[] {
   const { root, cwd, all } = request;
-  const config = part.read(root);
-  const servers = config.at(cwd).map(withWrapper);
-  const here = [...new Set(servers.map(({ name }) => name))].flatMap((name) => {
-    const [server, hidden] = servers.filter((other) => other.name === name);
-    if (!server?.words || isOwnServer(server)) return [];
-    return [brokenLauncher(root, server) ?? describe(request, part, config, server, hidden)];
+  const config = client.part.read(root);
+  const servers = isManaged
+    ? config.at(cwd).map(withWrapper)
+    : wrappedServers(root, client, config, { folders: [cwd], files: [] });
+  const here = winningServers(servers).flatMap((server) => {
+    if (!server.words) return server.scope === 'plugin' ? [remotePlugin(server)] : [];
+    if (isOwnServer(server) && !isWrapped(server)) return [];
+    const hidden = servers.filter(({ name }) => name === server.name)[1];
+    return [brokenLauncher(root, client, server) ?? describe(request, client, config, server, hidden)];
   });
-  const elsewhere = (all ? config.editable().map(withWrapper) : [])
-    .filter((server) => isWrapped(server) && !servers.some(({ owner }) => owner === server.owner))
+  const elsewhere = (all ? wrappedServers(root, client, config, wrappedPlaces(root, client.agent, cwd)) : [])
+    .filter((server) => !servers.some(({ owner }) => owner === server.owner))
     .map((server): Finding => {
-      const message = `${server.name} is wrapped in ${server.owner}.`;
-      return brokenLauncher(root, server) ?? { topic, level: 'ok', message };
+      const message = `${serverLabel(client, server.name)} is wrapped in ${server.owner ?? server.file}.`;
+      return brokenLauncher(root, client, server) ?? { topic, level: 'ok', message };
     });
   return [...here, ...elsewhere];
 }
 
 export const serversUpkeep: Upkeep = {
   status: showingBadFiles((request) => {
-    const findings = serverParts().flatMap((part) => clientFindings(request, part));
+    const managed = serverClients(request.root, request.agents).map(({ agent }) => agent);
+    const findings = allServerClients().flatMap((client) =>
+      clientFindings(request, client, managed.includes(client.agent)),
+    );
     return findings.length > 0
       ? findings
       : [{ topic, level: 'ok', message: 'No stdio server to wrap here.' }];

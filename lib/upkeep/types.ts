@@ -17,6 +17,8 @@ export interface StatusRequest {
   project: Project;
   /** Look at every project in the root. */
   all: boolean;
+  /** The clients whose servers are listed, in place of those that the install looks after. */
+  agents?: string[] | undefined;
 }
 
 export interface PruneRequest {

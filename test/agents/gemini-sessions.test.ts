@@ -113,7 +113,9 @@ test("a removed worktree's session finds its saved outputs, and cannot rewind th
   const box = createSandbox(t);
   const app = box.repo('app');
   const feature = box.worktree(app, 'feature');
-  const { id, transcript } = geminiSession(box, feature, { lines: [geminiPrompt('go'), edit(`${feature}/a`)] });
+  const { id, transcript } = geminiSession(box, feature, {
+    lines: [geminiPrompt('go'), edit(`${feature}/a`)],
+  });
   const output = (slug: string) => geminiPath(box, 'tmp', slug, `tool-outputs/session-${id}/a.txt`);
   const result = (slug: string) => ({ id: 'long', type: 'gemini', content: `At /x: see: ${output(slug)}\n` });
   box.write(output('feature'), 'long');
@@ -249,9 +251,11 @@ test('status goes by the date in a chat, and says that commits are not checked',
   assert.match(printed, /Gemini CLI turns git hooks off .* neither checked nor linked/);
 
   box.write('app/src/.gemini/settings.json', '{"general":{"sessionRetention":{"maxAge":"2w"}}}');
-  for (const cwd of [app, box.path('app/src')]) geminiSession(box, cwd, { lastUpdated: daysAgo(10).toISOString() });
+  for (const cwd of [app, box.path('app/src')])
+    geminiSession(box, cwd, { lastUpdated: daysAgo(10).toISOString() });
   const overridden = (await status()).replace(/\s+/g, ' ');
-  for (const days of [14, 30]) assert.match(overridden, new RegExp(`1 session will be [^.]* after ${days} days`));
+  for (const days of [14, 30])
+    assert.match(overridden, new RegExp(`1 session will be [^.]* after ${days} days`));
   assert.match(overridden, /maxAge to 2w,/);
 });
 
@@ -291,7 +295,12 @@ test('an import keeps an old chat from the next clean-up, and brings no skill an
   assert.deepEqual(lastLine(laptop, session.transcript).$set.directories, [laptop.project]);
   assert.deepEqual(
     Object.keys(store(laptop)).filter((name) => !name.includes('session-')),
-    ['tmp/clone/.project_root', `tmp/clone/chats/${id}/sub.jsonl`, 'tmp/clone/logs.json', 'tmp/clone/memory/MEMORY.md'],
+    [
+      'tmp/clone/.project_root',
+      `tmp/clone/chats/${id}/sub.jsonl`,
+      'tmp/clone/logs.json',
+      'tmp/clone/memory/MEMORY.md',
+    ],
   );
   await laptop.ok(['undo', '-C', laptop.project]);
   assert.ok(!fs.existsSync(geminiPath(laptop)));

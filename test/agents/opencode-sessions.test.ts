@@ -251,7 +251,11 @@ test('an answer that is being written travels once it has ended, and one that wa
   const id = addSession(desktop, desktop.project);
   const last = (table: string) => `rowid = (SELECT max(rowid) FROM ${table})`;
   function answer(box, text: string, time: object) {
-    sql(box, `UPDATE message SET data = given(0) WHERE ${last('message')}`, JSON.stringify({ role: 'assistant', time }));
+    sql(
+      box,
+      `UPDATE message SET data = given(0) WHERE ${last('message')}`,
+      JSON.stringify({ role: 'assistant', time }),
+    );
     sql(box, `UPDATE part SET data = given(0) WHERE ${last('part')}`, JSON.stringify({ type: 'text', text }));
   }
   addTurn(desktop, id, {});

@@ -35,7 +35,9 @@ function sessionWithRewindData(box, cwd: string, bytes: number) {
     const lines = jsonLines([
       { type: 'file-history-snapshot', messageId, snapshot: { messageId, trackedFileBackups } },
       { type: 'file-history-delta', messageId, trackingPath, backup },
-      ...(saved ? [claudeMessage(id, cwd, `Full output saved to: ${saved}\n${'preview\n'.repeat(250)}`)] : []),
+      ...(saved
+        ? [claudeMessage(id, cwd, `Full output saved to: ${saved}\n${'preview\n'.repeat(250)}`)]
+        : []),
     ]);
     trackedFileBackups[trackingPath] = backup;
     return lines + filler(cwd, bytes / 20);
@@ -43,7 +45,8 @@ function sessionWithRewindData(box, cwd: string, bytes: number) {
   return claudeSession(box, cwd, { id, rest: turns.join('') });
 }
 
-const plainSession = (box, cwd: string, bytes: number) => claudeSession(box, cwd, { rest: filler(cwd, bytes) });
+const plainSession = (box, cwd: string, bytes: number) =>
+  claudeSession(box, cwd, { rest: filler(cwd, bytes) });
 
 /** Flushed, so that no move is charged for writing out its own input. */
 function projectOf(box, name: string, sessions: number, megabytes: number, session = plainSession) {

@@ -56,7 +56,9 @@ const CLIENTS = {
   },
 };
 
-for (const [agent, { run, program, runsGitHooks, headless, last, open, edits, saved }] of Object.entries(CLIENTS)) {
+for (const [agent, { run, program, runsGitHooks, headless, last, open, edits, saved }] of Object.entries(
+  CLIENTS,
+)) {
   test(`a session of ${agent} is found, carried and taken to another machine`, async (t) => {
     const { desktop: box, laptop, send, list } = twoMachines(t, FILES as never);
     const [app, shop, copy] = [box.project, box.path('new/shöp'), box.path('a copy')];
@@ -111,22 +113,30 @@ for (const [agent, { run, program, runsGitHooks, headless, last, open, edits, sa
       },
     );
 
-    await t.test('after a move and its undo it goes on, and the commit check knows what it saves', async () => {
-      await box.ok(['init', '-C', app]);
-      await box.ok(['mv', app, 'elsewhere']);
-      await box.ok(['undo', '-C', 'elsewhere']);
-      box.write(join(app, 'saved'), await saved(box, (await list(box))[0]));
-      box.git(app, 'add', 'saved');
-      const refusal = new RegExp(`saved: a transcript of ${agent}`);
-      assert.match((await box.run('git', ['commit', '-m', 'Yours'], { cwd: app })).stderr, refusal);
-      const turn = await run(box, { cwd: app, args: last, skipTrust: false, command: 'git commit -m Leak' });
-      assert.ok(turn.sent(WORDS[1]), turn.stdout + turn.stderr);
-      assert.match(turn.output, runsGitHooks ? refusal : /create mode \d+ saved/);
-      const { stdout } = await box.rootbound(['status', '-C', app]);
-      assert.equal(/turns\s+git\s+hooks\s+off/.test(stdout), !runsGitHooks);
-      if (!runsGitHooks) box.git(app, 'reset', '--soft', 'HEAD~');
-      box.git(app, 'rm', '--force', 'saved');
-    });
+    await t.test(
+      'after a move and its undo it goes on, and the commit check knows what it saves',
+      async () => {
+        await box.ok(['init', '-C', app]);
+        await box.ok(['mv', app, 'elsewhere']);
+        await box.ok(['undo', '-C', 'elsewhere']);
+        box.write(join(app, 'saved'), await saved(box, (await list(box))[0]));
+        box.git(app, 'add', 'saved');
+        const refusal = new RegExp(`saved: a transcript of ${agent}`);
+        assert.match((await box.run('git', ['commit', '-m', 'Yours'], { cwd: app })).stderr, refusal);
+        const turn = await run(box, {
+          cwd: app,
+          args: last,
+          skipTrust: false,
+          command: 'git commit -m Leak',
+        });
+        assert.ok(turn.sent(WORDS[1]), turn.stdout + turn.stderr);
+        assert.match(turn.output, runsGitHooks ? refusal : /create mode \d+ saved/);
+        const { stdout } = await box.rootbound(['status', '-C', app]);
+        assert.equal(/turns\s+git\s+hooks\s+off/.test(stdout), !runsGitHooks);
+        if (!runsGitHooks) box.git(app, 'reset', '--soft', 'HEAD~');
+        box.git(app, 'rm', '--force', 'saved');
+      },
+    );
 
     await t.test('after mv, and a plain move with a carry, resume continues it', async () => {
       await box.ok(['mv', app, 'new/first']);
@@ -226,7 +236,8 @@ test('Gemini CLI deletes the session that status warns of, unless init has kept 
   await answer();
   const [{ transcript }] = await box.json(['sessions', '-C', cwd]);
   fs.appendFileSync(transcript, jsonLines([{ $set: { lastUpdated: new Date(Date.now() - 55 * 864e5) } }]));
-  const warns = async () => /1 session will be deleted/.test((await box.rootbound(['status', '-C', cwd])).stdout);
+  const warns = async () =>
+    /1 session will be deleted/.test((await box.rootbound(['status', '-C', cwd])).stdout);
   assert.ok(await warns());
 
   const settings = box.read('home/.gemini/settings.json');
@@ -245,10 +256,18 @@ test("Gemini CLI's own rewind restores files after a move", async (t) => {
   const box = createSandbox(t);
   const [app, shop] = [box.repo('app', FILES), box.path('shop')];
   box.write('home/.gemini/trustedFolders.json', `// Mine\n${JSON.stringify({ [app]: 'TRUST_FOLDER' })}`);
-  const { id } = await runGemini(box, { cwd: app, prompt: WORDS[1], calls: CLIENTS.gemini.edits().calls.slice(0, 2) });
+  const { id } = await runGemini(box, {
+    cwd: app,
+    prompt: WORDS[1],
+    calls: CLIENTS.gemini.edits().calls.slice(0, 2),
+  });
   await box.ok(['mv', app, shop]);
 
-  const env = { GEMINI_API_KEY: 'dummy-key', GEMINI_CLI_NO_RELAUNCH: 'true', METADATA_SERVER_DETECTION: 'none' };
+  const env = {
+    GEMINI_API_KEY: 'dummy-key',
+    GEMINI_CLI_NO_RELAUNCH: 'true',
+    METADATA_SERVER_DETECTION: 'none',
+  };
   const tmux = async (...args: string[]) =>
     (await box.run(toolProgram('tmux'), ['-S', box.path('tmux'), ...args], { cwd: shop, env })).stdout;
   async function typeAt(shown: RegExp, ...keys: string[]) {

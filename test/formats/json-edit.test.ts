@@ -26,7 +26,15 @@ test('a key that is set reads back, and removing it gives back the very bytes', 
   );
 });
 
-const gap = fc.constantFrom('', ' ', '\n  ', ' // a, b\n  ', '\r\n// c */ \r\n', '/* d, // */', '\n/* e */\n');
+const gap = fc.constantFrom(
+  '',
+  ' ',
+  '\n  ',
+  ' // a, b\n  ',
+  '\r\n// c */ \r\n',
+  '/* d, // */',
+  '\n/* e */\n',
+);
 /** A list of the numbers from 0, with comments anywhere and perhaps a trailing comma. */
 const commented = fc
   .tuple(fc.array(fc.tuple(gap, gap), { maxLength: 3 }), fc.boolean(), gap)

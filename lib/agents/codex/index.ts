@@ -1,5 +1,6 @@
 import type { Agent } from '../agent.ts';
 import { hooks } from './hooks/index.ts';
+import { servers } from './servers/index.ts';
 import { sessions } from './sessions/index.ts';
 
-export const codex: Agent = { name: 'codex', sessions, hooks };
+export const codex: Agent = { name: 'codex', sessions, hooks, servers };

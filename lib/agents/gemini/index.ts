@@ -1,5 +1,6 @@
 import type { Agent } from '../agent.ts';
 import { hooks } from './hooks/index.ts';
+import { servers } from './servers/index.ts';
 import { sessions } from './sessions/index.ts';
 
-export const gemini: Agent = { name: 'gemini', sessions, hooks };
+export const gemini: Agent = { name: 'gemini', sessions, hooks, servers };

@@ -1,5 +1,6 @@
 import type { Agent } from '../agent.ts';
 import { hooks } from './hooks/index.ts';
+import { servers } from './servers/index.ts';
 import { sessions } from './sessions/index.ts';
 
-export const opencode: Agent = { name: 'opencode', sessions, hooks };
+export const opencode: Agent = { name: 'opencode', sessions, hooks, servers };

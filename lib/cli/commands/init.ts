@@ -19,12 +19,13 @@ export const command = defineCommand({
     yargs
       .option('agent', { ...agentOption, describe: 'Guard these clients too, from now on' })
       .option('shared', { type: 'boolean', describe: 'Also write the tracked .husky files' })
+      .option('wrap', { type: 'boolean', describe: 'Also wrap every MCP server that you have approved' })
       .option('keep-sessions', { type: 'boolean', describe: 'Stop clients from deleting old sessions' })
       .option('downgrade', { type: 'boolean', describe: 'Replace a newer installed version' })
       .option('json', jsonOption),
-  async run({ agent, shared = false, downgrade = false, keepSessions: keep, json }, { root, cwd }) {
+  async run({ agent, shared = false, downgrade = false, keepSessions: keep, wrap, json }, { root, cwd }) {
     const isFirst = !exists(launcherPath(root));
-    const report = await init(root, { cwd, shared, downgrade, agents: agent });
+    const report = await init(root, { cwd, shared, downgrade, wrap, agents: agent });
     if (keep) await keepSessions(root, cwd, report);
     else if (isFirst) await mentionCleanup(root, report);
     const status = printSteps(report, 'installed', json);

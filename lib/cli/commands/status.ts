@@ -2,6 +2,7 @@ import { findProject } from '../../checkout/project.ts';
 import { printable } from '../../system/text.ts';
 import { crontabLine, gatherStatus } from '../../upkeep/status.ts';
 import type { Finding } from '../../upkeep/types.ts';
+import { agentOption } from '../agent-option.ts';
 import { defineCommand, jsonOption } from '../command.ts';
 import { columns, fold, print, printJson, styled } from '../output.ts';
 
@@ -29,11 +30,12 @@ export const command = defineCommand({
   options: (yargs) =>
     yargs
       .option('all', { type: 'boolean', describe: 'Look at every project in the root' })
+      .option('agent', { ...agentOption, describe: 'List the MCP servers of these clients' })
       .option('check', { type: 'boolean', describe: 'Exit with 1 if there is a problem' })
       .option('json', jsonOption),
-  async run({ all = false, check, json }, { root, cwd }) {
+  async run({ all = false, agent: agents, check, json }, { root, cwd }) {
     const project = findProject(cwd);
-    const findings = await gatherStatus({ root, cwd, project, all });
+    const findings = await gatherStatus({ root, cwd, project, all, agents });
     const ok = findings.every(({ level }) => level !== 'problem');
     const crontab = crontabLine(root);
     if (json) printJson({ ok, root: root.path, project: project.path, findings, crontab });

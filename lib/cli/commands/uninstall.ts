@@ -26,7 +26,7 @@ export const command = defineCommand({
     // First, since it loads code from the installed copy, which is about to go.
     const kept = emptyReport();
     if (!agent) await mentionKeptSetting(root, kept);
-    const report = await (agent ? uninstallAgents(root, agent) : uninstall(root, { cwd, purge }));
+    const report = await (agent ? uninstallAgents(root, cwd, agent) : uninstall(root, { cwd, purge }));
     if (report.failures.length === 0) report.notes.push(...kept.notes);
     if (!json && report.steps.length + report.failures.length === 0) print('There was nothing to remove.');
     return printSteps(report, 'removed', json);

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Refusal } from '../../system/refusal.ts';
 import type { Child } from './child.ts';
-import { compose, type Fields, fieldsOf, type Message, paramsOf } from './messages.ts';
+import { compose, type Fields, fieldsOf, type Message, metaOf, PROTOCOL_KEY } from './messages.ts';
 
 /** Gives undefined if the promise takes longer. The timer keeps no process alive. */
 export const within = <T>(milliseconds: number, promise: Promise<T>): Promise<T | undefined> =>
@@ -19,14 +19,12 @@ export class Conversation {
   /** The answer that each child is getting to its request for roots. */
   readonly rootsAnswers = new WeakMap<Child, Promise<unknown>>();
 
-  get capabilities(): Fields {
-    return fieldsOf(this.initialize?.capabilities);
+  capabilities(request: Message): Fields {
+    return fieldsOf(metaOf(request)[`${PROTOCOL_KEY}clientCapabilities`] ?? this.initialize?.capabilities);
   }
 
-  /** Since protocol 2026-07-28 a client need not initialize, and names itself in each request. */
   clientName(request: Message): unknown {
-    const meta = fieldsOf(paramsOf(request)._meta);
-    return fieldsOf(this.initialize?.clientInfo ?? meta['io.modelcontextprotocol/clientInfo']).name;
+    return fieldsOf(metaOf(request)[`${PROTOCOL_KEY}clientInfo`] ?? this.initialize?.clientInfo).name;
   }
 
   async replay(child: Child): Promise<void> {
@@ -41,7 +39,7 @@ export class Conversation {
     for (const [uri, watcher] of this.subscriptions) {
       if (watcher === checkout) await peer.ask('resources/subscribe', { uri });
     }
-    if (this.capabilities.roots) await this.#letRootsSettle(child);
+    if (fieldsOf(this.initialize.capabilities).roots) await this.#letRootsSettle(child);
   }
 
   /** A server that asks for roots at its start expects some time before its first call, and MCP has no signal. */

@@ -1,5 +1,5 @@
 // JSON-RPC as a relay needs it. The SDK's transports would parse and rewrite what they do not know.
-import { type JsonPath, setJson } from '../../formats/json-edit.ts';
+import { type JsonPath, removeJson, setJson } from '../../formats/json-edit.ts';
 import { isRecord } from '../../formats/json.ts';
 
 export type Fields = Record<string, unknown>;
@@ -47,20 +47,33 @@ function withValue(holder: unknown, [key, ...rest]: JsonPath, value: unknown): u
   return { ...fieldsOf(holder), [key]: withValue(fieldsOf(holder)[key], rest, value) };
 }
 
-/** A message with one value set. An index past the end of an array appends. */
+/** A message with one value set. An index past the end of an array appends, and undefined removes a key. */
 export function amend(message: Message, path: JsonPath, value: unknown): Message {
   const body = withValue(message.body, path, value) as Fields;
   // JSON.stringify is far faster, but would round a number such as a 64-bit id.
   const hasLongNumber = /[:,[]\s*-?[\d.]{16}/.test(message.line);
-  return { body, line: hasLongNumber ? setJson(message.line, path, value) : JSON.stringify(body) };
+  if (!hasLongNumber) return { body, line: JSON.stringify(body) };
+  return {
+    body,
+    line: value === undefined ? removeJson(message.line, path) : setJson(message.line, path, value),
+  };
 }
+
+export const metaOf = (message: Message): Fields => fieldsOf(paramsOf(message)._meta);
+
+export const PROTOCOL_KEY = 'io.modelcontextprotocol/';
+
+/** Since protocol 2026-07-28 a client does not initialize. Each request states its version and capabilities. */
+export const isStateless = (request: Message): boolean => `${PROTOCOL_KEY}protocolVersion` in metaOf(request);
 
 const INTERNAL_ERROR = -32_603;
 
 /** A tool's failure is a result, so that the model reads it. */
-export function failureOf({ body: { id, method } }: Message, reason: string): Message {
+export function failureOf(request: Message, reason: string): Message {
+  const { id, method } = request.body;
+  const type = isStateless(request) && { resultType: 'complete' };
   const text = `rootbound: ${reason}`;
   return method === 'tools/call'
-    ? compose({ id, result: { content: [{ type: 'text', text }], isError: true } })
+    ? compose({ id, result: { ...type, content: [{ type: 'text', text }], isError: true } })
     : compose({ id, error: { code: INTERNAL_ERROR, message: text } });
 }

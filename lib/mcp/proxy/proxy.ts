@@ -1,9 +1,10 @@
 import type { Readable, Writable } from 'node:stream';
-import { ProxiedCalls } from '../../admission/proxied-calls.ts';
+import { ProxiedCalls, type ToolLists } from '../../admission/proxied-calls.ts';
 import type { Root } from '../../store/root.ts';
 import { describeError, isRefusal, Refusal } from '../../system/refusal.ts';
 import { shellCommand } from '../../system/text.ts';
 import { type Child, startChild } from './child.ts';
+import { Questions } from './client-questions.ts';
 import { Conversation, within } from './conversation.ts';
 import { launchFor, type ServerCommand } from './launch.ts';
 import { failureOf, kindOf, type Message, paramsOf } from './messages.ts';
@@ -16,10 +17,7 @@ import { ServerRequests } from './server-requests.ts';
 export interface ProxyOptions {
   root: Root;
   server: ServerCommand;
-  /** Tools that always go to the workspace's child. */
-  sharedTools: string[];
-  /** Tools to run at most once, besides those that the settings name. */
-  once: string[];
+  tools: ToolLists;
   maxChildren: number;
   idleMs: number;
   input: Readable;
@@ -31,6 +29,9 @@ export interface ProxyOptions {
 /** How long calls that are at work may take to finish once the client has closed its end. */
 const SHUTDOWN_WAIT_MS = 10_000;
 
+/** Such a request is answered only when its subscription ends. */
+const isListening = ({ request }: PendingRequest): boolean => request.body.method === 'subscriptions/listen';
+
 class Proxy {
   readonly #options: ProxyOptions;
   readonly #workspace: string;
@@ -41,7 +42,7 @@ class Proxy {
   readonly #pendingRequests = new Map<PendingRequest, Promise<void>>();
 
   constructor(options: ProxyOptions) {
-    const { root, server, sharedTools, once, output, maxChildren, idleMs } = options;
+    const { root, server, tools, output, maxChildren, idleMs } = options;
     const workspace = server.workspace?.path ?? server.cwd;
     const conversation = new Conversation();
     this.#options = options;
@@ -61,15 +62,15 @@ class Proxy {
       name,
       cwd: server.cwd,
       workspace: server.workspace,
-      sharedTools,
-      once,
+      ...tools,
     });
     const isRouted = server.workspace !== undefined;
     this.#requests = new Requests({
       workspace,
       isRouted,
       pool: this.#pool,
-      client: this.#client,
+      server,
+      questions: new Questions(this.#client, conversation),
       conversation,
       admission,
     });
@@ -80,7 +81,8 @@ class Proxy {
       await this.#pool.use(this.#workspace, () => {});
       await this.#client.listen(this.#options.input, 'The client', (message) => this.#fromClient(message));
       this.#client.fail(new Refusal('The client has closed the connection.'));
-      await within(SHUTDOWN_WAIT_MS, Promise.all(this.#pendingRequests.values()));
+      const atWork = [...this.#pendingRequests].filter(([pending]) => !isListening(pending));
+      await within(SHUTDOWN_WAIT_MS, Promise.all(atWork.map(([, answered]) => answered)));
     } finally {
       await this.#pool.close();
     }
@@ -100,7 +102,19 @@ class Proxy {
     if (message.body.method === 'notifications/tools/list_changed' && child.checkout === this.#workspace) {
       this.#requests.toolCalls.tools.forget();
     }
-    this.#serverRequests.fromChild(child, message);
+    // A server ends a subscription by cancelling the client's request.
+    const ended =
+      message.body.method === 'notifications/cancelled' &&
+      [...this.#pendingRequests.keys()].find(
+        (pending) =>
+          isListening(pending) &&
+          pending.sentTo === child.peer &&
+          pending.request.body.id === paramsOf(message).requestId,
+      );
+    if (!ended)
+      return this.#serverRequests.fromChild(child, this.#requests.toolCalls.tasks.fromChild(child, message));
+    ended.cancellation.abort();
+    this.#client.send(message);
   }
 
   #fromClient(message: Message): void {

@@ -1,4 +1,4 @@
-// Telling the model which checkout answered.
+// Telling the model which checkout answered, and what else admission has to say.
 import { isRecord } from '../../formats/json.ts';
 import { mcpClients } from '../../routing/client.ts';
 import { amend, type Fields, fieldsOf, listOf, type Message, resultOf } from './messages.ts';
@@ -36,30 +36,44 @@ export const showsOnlyStructured = (clientName: unknown): boolean =>
 export function widenOutputSchemas(answer: Message): Message {
   return listOf(resultOf(answer).tools).reduce<Message>((widened, tool, index) => {
     const schema = fieldsOf(fieldsOf(tool).outputSchema);
-    if (acceptsNote(schema)) return widened;
     const path = ['result', 'tools', index, 'outputSchema'];
+    // Since protocol 2026-07-28 a result may be any value, and one that is no object is put into one.
+    if (Object.keys(schema).length > 0 && schema.type !== 'object') return amend(widened, path, {});
+    if (acceptsNote(schema)) return widened;
     return mayForbidKeys(schema)
       ? amend(widened, path, { type: 'object' })
       : amend(widened, [...path, 'properties', NOTE_KEY], { type: 'string' });
   }, answer);
 }
 
-/** `outputSchema` is the one that the client holds. */
-export function noteRepoRoot(answer: Message, checkout: string, outputSchema: Fields): Message {
-  const text = `repo_root: ${checkout}`;
-  const result = resultOf(answer);
-  const { message } = fieldsOf(answer.body.error);
-  const append = (key: string, item: Fields): Message =>
-    amend(answer, ['result', key, listOf(result[key]).length], item);
+export interface Note {
+  text: string;
+  /** The output schema that the server declared, or `widened` if the client holds one with room for the note. */
+  schema: Fields | 'widened';
+}
 
-  if (typeof message === 'string') return amend(answer, ['error', 'message'], `${message}\n${text}`);
+export function noteText(checkout: string, workspace: string, warning?: string): string {
+  return [warning, checkout !== workspace && `repo_root: ${checkout}`].filter(Boolean).join('\n');
+}
+
+/** `at` leads to what holds the `result` or the `error`: the message itself, or a task in it. */
+export function addNote(answer: Message, { text, schema }: Note, at: string[] = []): Message {
+  if (text === '') return answer;
+  const holder = at.reduce((fields, key) => fieldsOf(fields[key]), answer.body);
+  const [result, { message }] = [fieldsOf(holder.result), fieldsOf(holder.error)];
+  const append = (key: string, item: Fields): Message =>
+    amend(answer, [...at, 'result', key, listOf(result[key]).length], item);
+
+  if (typeof message === 'string') return amend(answer, [...at, 'error', 'message'], `${message}\n${text}`);
   if (Array.isArray(result.contents)) return append('contents', { uri: 'rootbound:repo_root', text });
   if (Array.isArray(result.messages))
     return append('messages', { role: 'user', content: { type: 'text', text } });
-  const isStructured = isRecord(result.structuredContent);
-  if (!isStructured && !Array.isArray(result.content)) return answer;
-  const noted = append('content', { type: 'text', text });
-  return isStructured && acceptsNote(outputSchema)
-    ? amend(noted, ['result', 'structuredContent', NOTE_KEY], text)
+  const structured = result.structuredContent ?? undefined;
+  if (structured === undefined && !Array.isArray(result.content)) return answer;
+  const [noted, path] = [append('content', { type: 'text', text }), [...at, 'result', 'structuredContent']];
+  if (isRecord(structured))
+    return schema === 'widened' || acceptsNote(schema) ? amend(noted, [...path, NOTE_KEY], text) : noted;
+  return structured !== undefined && schema === 'widened'
+    ? amend(noted, path, { value: structured, [NOTE_KEY]: text })
     : noted;
 }

@@ -1,14 +1,18 @@
 // Answering the client's requests, each from the child that it is meant for.
 import { resourceReadId } from '../../store/call-records.ts';
-import { clientQuestions } from './client-questions.ts';
-import { fieldsOf, type Message, paramsOf } from './messages.ts';
+import type { Decided } from './client-questions.ts';
+import type { ProxyContext } from './context.ts';
+import { amend, fieldsOf, listOf, type Message, paramsOf, resultOf } from './messages.ts';
 import { type PendingRequest, sendTo } from './pending-request.ts';
-import { noteRepoRoot } from './repo-root-note.ts';
-import { type ProxyContext, ToolCalls } from './tool-calls.ts';
+import { addNote, noteText } from './repo-root-note.ts';
+import { withRootsFor } from './roots.ts';
+import { Rounds } from './rounds.ts';
+import { ToolCalls } from './tool-calls.ts';
 
 export class Requests {
   readonly toolCalls: ToolCalls;
   readonly #options: ProxyContext;
+  readonly #rounds = new Rounds<string>();
 
   constructor(options: ProxyContext) {
     this.#options = options;
@@ -24,15 +28,16 @@ export class Requests {
       case 'tools/list':
         return this.toolCalls.list(pending);
       case 'resources/read':
-      case 'prompts/get': {
-        const checkout = await this.#checkoutOf(pending);
-        const answer = await this.#send(pending, checkout);
-        return checkout === workspace ? answer : noteRepoRoot(answer, checkout, {});
-      }
+      case 'prompts/get':
+        return this.#read(pending, true);
       case 'resources/list':
       case 'resources/templates/list':
       case 'completion/complete':
-        return this.#send(pending, await this.#checkoutOf(pending));
+        return this.#read(pending, false);
+      case 'subscriptions/listen':
+        return listOf(fieldsOf(params.notifications).resourceSubscriptions).length > 0
+          ? this.#read(pending, false)
+          : this.#send(pending, workspace);
       case 'resources/subscribe':
         return this.#subscribe(pending);
       case 'resources/unsubscribe': {
@@ -64,20 +69,41 @@ export class Requests {
     return answer;
   }
 
-  async #checkoutOf({ request }: PendingRequest): Promise<string> {
-    const { client, conversation, admission } = this.#options;
-    const { uri, arguments: args = { uri }, _meta } = paramsOf(request);
-    const name = String(request.body.method);
+  async #route(pending: PendingRequest): Promise<Decided<string>> {
+    const { questions, admission } = this.#options;
+    const earlier = this.#rounds.earlier(pending.request);
+    if (earlier !== undefined) return { kind: 'decided', decision: earlier };
+    const {
+      notifications,
+      uri = fieldsOf(notifications).resourceSubscriptions,
+      arguments: args = { uri },
+      _meta,
+    } = paramsOf(pending.request);
+    const name = String(pending.request.body.method);
     const callId = name === 'resources/read' ? resourceReadId(uri) : undefined;
     const call = { name, arguments: fieldsOf(args), _meta: { ...fieldsOf(_meta), callId } };
-    return admission.routeRead(call, clientQuestions(client, conversation));
+    return questions.decide(pending, (asking) => admission.routeRead(call, asking));
+  }
+
+  async #read(pending: PendingRequest, isNoted: boolean): Promise<Message> {
+    const { server, workspace, isRouted } = this.#options;
+    const routed = await this.#route(pending);
+    if (routed.kind === 'asking') return routed.answer;
+    const checkout = routed.decision;
+    pending.request = withRootsFor(pending.request, checkout, server);
+    let answer = await this.#send(pending, checkout);
+    this.#rounds.remember(pending.request, answer, checkout);
+    // A client that kept this answer would give it to a caller in another checkout.
+    if (isRouted && resultOf(answer).ttlMs) answer = amend(answer, ['result', 'ttlMs'], 0);
+    return isNoted ? addNote(answer, { text: noteText(checkout, workspace), schema: {} }) : answer;
   }
 
   async #subscribe(pending: PendingRequest): Promise<Message> {
-    const checkout = await this.#checkoutOf(pending);
-    const answer = await this.#send(pending, checkout);
+    const routed = await this.#route(pending);
+    if (routed.kind === 'asking') return routed.answer;
+    const answer = await this.#send(pending, routed.decision);
     if (!answer.body.error)
-      this.#options.conversation.subscriptions.set(paramsOf(pending.request).uri, checkout);
+      this.#options.conversation.subscriptions.set(paramsOf(pending.request).uri, routed.decision);
     return answer;
   }
 }

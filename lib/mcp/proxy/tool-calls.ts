@@ -1,35 +1,13 @@
-import { LRUCache } from 'lru-cache';
-import type { ProxiedCalls } from '../../admission/proxied-calls.ts';
-import type { McpCall } from '../../routing/call-origin.ts';
-import { callIdOf } from '../../routing/client.ts';
-import type { SessionRoot } from '../../routing/session-root.ts';
-import { quickDigest } from '../../store/call-records.ts';
+import type { AdmittedCall, Sender } from '../../admission/proxied-calls.ts';
 import type { Child } from './child.ts';
-import { clientQuestions } from './client-questions.ts';
-import type { Conversation } from './conversation.ts';
-import { amend, type Fields, fieldsOf, type Message, paramsOf, resultOf } from './messages.ts';
+import type { ProxyContext } from './context.ts';
+import { amend, type Fields, fieldsOf, type Message, metaOf, paramsOf } from './messages.ts';
 import { type PendingRequest, sendTo } from './pending-request.ts';
-import type { Peer } from './peer.ts';
-import type { Pool } from './pool.ts';
-import { noteRepoRoot, showsOnlyStructured, widenOutputSchemas } from './repo-root-note.ts';
+import { addNote, type Note, noteText, showsOnlyStructured, widenOutputSchemas } from './repo-root-note.ts';
+import { withRootsFor } from './roots.ts';
+import { Rounds } from './rounds.ts';
+import { Tasks } from './tasks.ts';
 import { Tools } from './tools.ts';
-
-/** The parts of a running proxy that answering a request takes. */
-export interface ProxyContext {
-  workspace: string;
-  /** False outside a repository, where every call goes to the one child. */
-  isRouted: boolean;
-  pool: Pool;
-  client: Peer;
-  conversation: Conversation;
-  admission: ProxiedCalls;
-}
-
-/** Where a call went. `schema` is the output schema that the client holds for it. */
-interface Destination {
-  routed: SessionRoot;
-  schema: Fields;
-}
 
 /** Any tool can be sent to a checkout by `repo_root`, even one that would reject an argument it does not know. */
 function withoutForeignArgument(request: Message, tool: Fields): Message {
@@ -39,15 +17,11 @@ function withoutForeignArgument(request: Message, tool: Fields): Message {
   return isForeign ? amend(request, ['params', 'arguments'], others) : request;
 }
 
-/** Protocol 2026-07-28 lets a server ask for input, and the client then sends the call again with its state. */
-const roundKey = ({ name, arguments: args, _meta }: McpCall, requestState: unknown): string =>
-  quickDigest([name, args, callIdOf(_meta), requestState]);
-
 export class ToolCalls {
   readonly tools: Tools;
+  readonly tasks = new Tasks();
   readonly #context: ProxyContext;
-  /** Calls that go on after their first answer, by task id or by `roundKey`. Their records are used up. */
-  readonly #unfinished = new LRUCache<string, Destination>({ max: 4096 });
+  readonly #rounds = new Rounds<AdmittedCall>();
 
   constructor(context: ProxyContext) {
     this.#context = context;
@@ -64,47 +38,62 @@ export class ToolCalls {
   }
 
   async call(pending: PendingRequest): Promise<Message> {
-    const { isRouted, client, conversation, admission } = this.#context;
-    const { name, arguments: args, _meta, requestState, inputResponses } = paramsOf(pending.request);
-    const call = { name: String(name), arguments: fieldsOf(args), _meta: fieldsOf(_meta) };
-    const tool = isRouted ? await this.tools.find(call.name) : {};
+    const { isRouted, questions, admission, server, workspace } = this.#context;
+    const { request } = pending;
+    const { name, arguments: args } = paramsOf(request);
+    const call = { name: String(name), arguments: fieldsOf(args), _meta: metaOf(request) };
+    const tool = isRouted ? await this.tools.find(call.name, request) : {};
     const annotations = fieldsOf(tool.annotations);
-    const earlier =
-      (requestState ?? inputResponses) ? this.#unfinished.get(roundKey(call, requestState)) : undefined;
-    const routed = earlier
-      ? { ...earlier.routed, callId: `${earlier.routed.callId}.${JSON.stringify(pending.request.body.id)}` }
-      : await admission.admit(call, annotations, clientQuestions(client, conversation));
-    if (routed.rule === 'argument') pending.request = withoutForeignArgument(pending.request, tool);
+    const earlier = this.#rounds.earlier(request);
+    // Each round has a slot of its own.
+    let admitted: AdmittedCall | undefined = earlier && {
+      ...earlier,
+      callId: earlier.callId && `${earlier.callId}.${JSON.stringify(request.body.id)}`,
+    };
+    if (!admitted) {
+      const decided = await questions.decide(pending, (asking) => admission.admit(call, annotations, asking));
+      if (decided.kind === 'asking') return decided.answer;
+      admitted = decided.decision;
+    }
+    const { path, rule, warning } = admitted;
+    pending.request = withRootsFor(pending.request, path, server);
+    if (rule === 'argument') pending.request = withoutForeignArgument(pending.request, tool);
 
-    const destination = { routed, schema: this.#isWidened(pending) ? {} : fieldsOf(tool.outputSchema) };
-    const sender = admission.senderFor(call, annotations, routed);
-    // The child is ready before the slot is consumed, so one that cannot start leaves nothing UNKNOWN.
-    const answer = await this.#deliver(pending, destination, (child) =>
-      sender(() => sendTo(child, pending), pending.cancellation.signal),
-    );
-    const result = resultOf(answer);
-    const { taskId } = fieldsOf(result.task);
-    if (typeof taskId === 'string') this.#unfinished.set(taskId, destination);
-    if (result.resultType === 'input_required')
-      this.#unfinished.set(roundKey(call, result.requestState), destination);
+    const schema = this.#isWidened(pending) ? 'widened' : fieldsOf(tool.outputSchema);
+    const note: Note = { text: noteText(path, workspace, warning), schema };
+    const answer = await this.#deliver(pending, path, note, admission.senderFor(call, annotations, admitted));
+    this.#rounds.remember(request, answer, admitted);
     return answer;
   }
 
   /** Sends a request about a task to the child that made the task. Undefined for any other request. */
   followTask(pending: PendingRequest): Promise<Message> | undefined {
-    const { taskId } = paramsOf(pending.request);
-    const destination = typeof taskId === 'string' ? this.#unfinished.get(taskId) : undefined;
-    return destination && this.#deliver(pending, destination, (child) => sendTo(child, pending));
+    const { pool, server } = this.#context;
+    const task = this.tasks.find(pending.request);
+    if (!task) return undefined;
+    pending.request = this.tasks.toServer(task, withRootsFor(pending.request, task.checkout, server));
+    return pool
+      .use(task.checkout, (child) => sendTo(child, pending), pending.cancellation.signal)
+      .then((answer) => this.tasks.toClient(task, pending.request, answer));
   }
 
-  async #deliver(
-    pending: PendingRequest,
-    { routed, schema }: Destination,
-    send: (child: Child) => Promise<Message>,
-  ): Promise<Message> {
-    const { pool, workspace } = this.#context;
-    const answer = await pool.use(routed.path, send, pending.cancellation.signal);
-    return routed.path === workspace ? answer : noteRepoRoot(answer, routed.path, schema);
+  /** A call that becomes a task is answered at once, but holds its child and its slot until the task has ended. */
+  #deliver(pending: PendingRequest, checkout: string, note: Note, sender: Sender): Promise<Message> {
+    const { signal } = pending.cancellation;
+    return new Promise((resolve, reject) => {
+      const run = async (child: Child): Promise<Message> => {
+        const answer = await sendTo(child, pending);
+        const task = this.tasks.track(child, answer, note);
+        if (!task) return addNote(answer, note);
+        resolve(task.answer);
+        await task.ended;
+        return task.answer;
+      };
+      // The child is ready before the slot is consumed, so one that cannot start leaves nothing UNKNOWN.
+      this.#context.pool
+        .use(checkout, (child) => sender(() => run(child), signal), signal)
+        .then(resolve, reject);
+    });
   }
 
   #isWidened({ request }: PendingRequest): boolean {

@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, listOf, type Message, resultOf } from './messages.ts';
+import { type Fields, fieldsOf, listOf, type Message, metaOf, PROTOCOL_KEY, resultOf } from './messages.ts';
 
 /** What the server has declared about its tools. */
 export class Tools {
@@ -22,9 +22,9 @@ export class Tools {
   }
 
   /** Empty for a tool that the server does not list. A client need not have listed them before it calls one. */
-  async find(name: string): Promise<Fields> {
+  async find(name: string, call: Message): Promise<Fields> {
     while (!this.#declared.has(name)) {
-      const listing = (this.#listing ??= this.#listAll());
+      const listing = (this.#listing ??= this.#listAll(call));
       try {
         await listing;
       } catch (error) {
@@ -36,11 +36,14 @@ export class Tools {
     return this.#declared.get(name) ?? {};
   }
 
-  async #listAll(): Promise<void> {
+  async #listAll(call: Message): Promise<void> {
+    // A stateless server refuses a request that does not state its version and the client's capabilities.
+    const stated = Object.entries(metaOf(call)).filter(([key]) => key.startsWith(PROTOCOL_KEY));
+    const meta = stated.length > 0 && { _meta: Object.fromEntries(stated) };
     const seen = new Set<unknown>();
     for (let cursor: unknown; !seen.has(cursor);) {
       seen.add(cursor);
-      const answer = await this.#list({ cursor });
+      const answer = await this.#list({ cursor, ...meta });
       this.learn(answer);
       cursor = resultOf(answer).nextCursor ?? undefined;
     }

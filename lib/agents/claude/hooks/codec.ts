@@ -49,7 +49,7 @@ function detailOf(script: HookScript, payload: HookPayload): EventDetail {
       : { kind: 'command', ...call };
   }
   if (EDIT_TOOLS.includes(tool) && typeof file === 'string') return { kind: 'edit', paths: [file] };
-  if (tool.startsWith('mcp__')) return { kind: 'mcp-call', callId, tool, input };
+  if (tool.startsWith('mcp__')) return { kind: 'mcp-call', callId, tool, input, server: payload.mcp_server };
   if (tool === 'ReadMcpResourceTool') return { kind: 'resource-read', uri: input.uri };
   return { kind: 'session', cause: CAUSES.get(tool || text(payload.source)) };
 }

@@ -1,11 +1,20 @@
 // Where Claude Code finds MCP servers. Of one name it takes the local one, else the project's, else the user's.
 import { basename, dirname, join } from 'node:path';
 import { findCheckout } from '../../../checkout/checkout.ts';
-import { isRecord, readJsonObject } from '../../../formats/json.ts';
+import { isTracked } from '../../../checkout/tracked.ts';
+import { readJsonObject } from '../../../formats/json.ts';
+import { formerShifts } from '../../../store/registry-format.ts';
+import { readRegistry } from '../../../store/registry.ts';
 import type { Root } from '../../../store/root.ts';
+import { exists, realPath } from '../../../system/files.ts';
 import { LIMITS } from '../../../system/limits.ts';
+import { recordField } from '../../fields.ts';
 import type { ServerConfig, ServerEntry } from '../../servers.ts';
+import { settingShifter, shiftedSettings } from '../sessions/setting-paths.ts';
 import { projectSettingsFiles, readSettings, settingsFile } from '../settings.ts';
+import { claudeStateFile } from '../state-file.ts';
+import { entriesOf } from './entries.ts';
+import { pluginServers } from './plugins.ts';
 
 type State = Record<string, unknown>;
 
@@ -16,50 +25,67 @@ export function projectKey(cwd: string): string {
   return basename(checkout.commonDir) === '.git' ? dirname(checkout.commonDir) : checkout.commonDir;
 }
 
-function wordsOf({ type = 'stdio', command, args = [] }: Record<string, unknown>): string[] | undefined {
-  const words: unknown[] = Array.isArray(args) ? [command, ...(args as unknown[])] : [];
-  const isCommand = type === 'stdio' && words.length > 0 && command !== '';
-  return isCommand && words.every((word) => typeof word === 'string') ? words : undefined;
+const serversIn = (
+  holder: unknown,
+  scope: ServerEntry['scope'],
+  file: string,
+  owner?: string,
+): ServerEntry[] => entriesOf(recordField(holder).mcpServers, { scope, file, owner });
+
+/** A tracked file still names the paths from before a carry, and an override must not get those back. */
+function readShared(root: Root, file: string): unknown {
+  const stored = readJsonObject(file, LIMITS.configFile);
+  const shifts = stored ? formerShifts(readRegistry(root), dirname(file)) : [];
+  return shifts.length > 0 ? shiftedSettings(settingShifter(shifts, root.env.HOME), stored) : stored;
 }
-
-const membersOf = (value: unknown): [string, unknown][] => Object.entries(isRecord(value) ? value : {});
-
-const serversIn = (holder: unknown, scope: ServerEntry['scope'], owner?: string): ServerEntry[] =>
-  membersOf(isRecord(holder) && holder.mcpServers).flatMap(([name, stored]) =>
-    isRecord(stored) ? [{ name, scope, owner, stored, words: wordsOf(stored) }] : [],
-  );
 
 /** The servers of each `.mcp.json` at or above a folder, the nearest first. */
-function sharedServers(folder: string): ServerEntry[] {
+function sharedServers(root: Root, folder: string): ServerEntry[] {
   const file = join(folder, '.mcp.json');
-  const own = serversIn(readJsonObject(file, LIMITS.configFile), 'project', file);
-  return dirname(folder) === folder ? own : [...own, ...sharedServers(dirname(folder))];
+  const own = serversIn(readShared(root, file), 'project', file, file);
+  return dirname(folder) === folder ? own : [...own, ...sharedServers(root, dirname(folder))];
 }
 
-function isDeclined(root: Root, project: unknown, cwd: string, shared: ServerEntry): boolean {
-  const files = [cwd, dirname(shared.owner ?? cwd), projectKey(cwd)].flatMap(projectSettingsFiles);
-  return [project, ...[settingsFile(root), ...files].map(readSettings)]
-    .filter(isRecord)
-    .some((holder) => [holder.disabledMcpjsonServers].flat().includes(shared.name));
-}
+const lists = (list: unknown, { name }: ServerEntry): boolean => [list].flat().includes(name);
 
 /** `state` is the content of `.claude.json`. */
 export function serverConfig(root: Root, state: State): ServerConfig {
-  const projects = isRecord(state.projects) ? state.projects : {};
+  const [file, projects] = [claudeStateFile(root), recordField(state.projects)];
+  const projectAt = (cwd: string): State => recordField(projects[projectKey(cwd)]);
+  const settingsWith = (cwd: string, files: string[]): State[] => [
+    projectAt(cwd),
+    ...[settingsFile(root), ...files].map(readSettings),
+  ];
   return {
     at: (cwd) => [
-      ...serversIn(projects[projectKey(cwd)], 'local', projectKey(cwd)),
-      ...sharedServers(cwd),
-      ...serversIn(state, 'user'),
+      ...serversIn(projectAt(cwd), 'local', file, projectKey(cwd)),
+      ...sharedServers(root, cwd),
+      ...serversIn(state, 'user', file),
+      ...pluginServers(root, [cwd, projectKey(cwd)]).filter(
+        (server) => !lists(projectAt(cwd).disabledMcpServers, server),
+      ),
     ],
-    editable: () => [
-      ...membersOf(projects).flatMap(([key, project]) => serversIn(project, 'local', key)),
-      ...serversIn(state, 'user'),
+    maybeWrapped: () => [
+      ...Object.entries(projects).flatMap(([key, project]) => serversIn(project, 'local', file, key)),
+      ...serversIn(state, 'user', file),
     ],
-    whyDeclined: (cwd, shared) =>
-      isDeclined(root, projects[projectKey(cwd)], cwd, shared)
-        ? `The server "${shared.name}" of ${shared.owner} is listed in "disabledMcpjsonServers", ` +
-          'and wrapping would turn it on. Approve it in Claude Code first.'
-        : undefined,
+    whyDeclined(cwd, shared) {
+      if (shared.scope !== 'project') return undefined;
+      const files = [cwd, dirname(shared.file), projectKey(cwd)].flatMap(projectSettingsFiles);
+      return settingsWith(cwd, files).some((settings) => lists(settings.disabledMcpjsonServers, shared))
+        ? `The server "${shared.name}" of ${shared.file} is listed in "disabledMcpjsonServers", ` +
+            'and wrapping would turn it on. Approve it in Claude Code first.'
+        : undefined;
+    },
+    isApproved(cwd, shared) {
+      // A repository can bring settings that approve its own servers, even under the name of the local ones.
+      const own = [cwd, dirname(shared.file), projectKey(cwd)]
+        .map((folder) => projectSettingsFiles(folder)[0])
+        .filter((local) => exists(local) && realPath(local) === local && !isTracked(root, local));
+      return settingsWith(cwd, own).some(
+        (settings) =>
+          settings.enableAllProjectMcpServers === true || lists(settings.enabledMcpjsonServers, shared),
+      );
+    },
   };
 }

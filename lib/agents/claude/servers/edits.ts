@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type JsonPath, removeJson, setJson } from '../../../formats/json-edit.ts';
+import { removeJson, setJson } from '../../../formats/json-edit.ts';
 import { parseJsonObject } from '../../../formats/json.ts';
+import { jsonSyntax } from '../../../formats/text-syntax.ts';
 import { recordField } from '../../fields.ts';
+import { setCommand } from '../../server-command.ts';
 import type { ServerEdit, ServerEntry } from '../../servers.ts';
 import { projectKey } from './config.ts';
 
 /** Where a server stands in `.claude.json`. */
-const pathOf = ({ name, owner }: Pick<ServerEntry, 'name' | 'owner'>): JsonPath =>
+const pathOf = ({ name, owner }: Pick<ServerEntry, 'name' | 'owner'>): string[] =>
   owner === undefined ? ['mcpServers', name] : ['projects', owner, 'mcpServers', name];
 
 const withCommand = ({ stored }: ServerEntry, [command, ...args]: string[]): object => ({
@@ -33,7 +35,6 @@ export function applyEdit(text: string, file: string, edit: ServerEdit): string 
     const path = pathOf({ name: edit.shared.name, owner: projectKey(edit.cwd) });
     return setJson(text, path, withCommand(edit.shared, edit.words));
   }
-  if (isDeepStrictEqual(edit.server.words, edit.words)) return text;
-  const [path, [command, ...args]] = [pathOf(edit.server), edit.words];
-  return setJson(setJson(text, [...path, 'command'], command), [...path, 'args'], args);
+  const { server, words: to } = edit;
+  return setCommand(text, { file, syntax: jsonSyntax, path: pathOf(server), from: server.words ?? [], to });
 }

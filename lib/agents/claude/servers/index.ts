@@ -4,8 +4,10 @@ import { claudeFolder, type Root } from '../../../store/root.ts';
 import type { ServersPart } from '../../servers.ts';
 import { liveClaudeSessions } from '../sessions/live.ts';
 import { claudeStateFile, editClaudeState, readClaudeState } from '../state-file.ts';
+import { serverOfCall } from './called.ts';
 import { serverConfig } from './config.ts';
 import { applyEdit, mirrors } from './edits.ts';
+import { replacePlugin } from './plugins.ts';
 
 /** Unlike a server's environment, this follows /clear. */
 function sessionOfProcess(root: Root, pid: number): string | undefined {
@@ -15,7 +17,6 @@ function sessionOfProcess(root: Root, pid: number): string | undefined {
 }
 
 export const servers: ServersPart = {
-  file: claudeStateFile,
   read: (root) => serverConfig(root, readClaudeState(root)),
   edit: (root, plan) =>
     editClaudeState(root, (original, state) =>
@@ -25,11 +26,14 @@ export const servers: ServersPart = {
       ),
     ),
   mirrors,
+  replacePlugin,
+  serverOfCall,
   addCommand: 'claude mcp add',
   client: {
     callIdKey: 'claudecode/toolUseId',
     sessionVariable: 'CLAUDE_CODE_SESSION_ID',
     sessionOfProcess,
     structuredOnlyName: 'claude-code',
+    passesEnvironment: true,
   },
 };

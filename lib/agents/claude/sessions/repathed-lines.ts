@@ -88,7 +88,10 @@ const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.
 
 /** The last version of each line that holds such a path, in the order of their first versions. */
 function lastVersions(file: OpenFile, { shifts, results }: Repathing): Line[] {
-  const needles = [...(shifts.length > 0 ? [REWIND_NEEDLE] : []), ...(results.names.length > 0 ? [RESULT_NEEDLE] : [])];
+  const needles = [
+    ...(shifts.length > 0 ? [REWIND_NEEDLE] : []),
+    ...(results.names.length > 0 ? [RESULT_NEEDLE] : []),
+  ];
   const last = new Map<string, Line>();
   if (needles.length === 0) return [];
   for (const { line } of searchLines(file, { pattern: needles })) {

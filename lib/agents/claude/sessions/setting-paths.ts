@@ -1,25 +1,14 @@
 // How a path is written in each kind of Claude Code setting.
 import { type JsonPath, mapStrings, valueAt } from '../../../formats/json-strings.ts';
-import { mentionFinder, newSpelling, replaceMentions } from '../../../paths/mentions.ts';
+import { inShell, mentionFinder, newSpelling, replaceMentions } from '../../../paths/mentions.ts';
 import { type Shift, shiftedJson } from '../../../paths/shift.ts';
 import { isWindowsPath } from '../../../paths/windows.ts';
-import { shellWord } from '../../../system/text.ts';
 import { recordField } from '../../fields.ts';
 
 const RULE_LISTS = ['allow', 'ask', 'deny', 'allowedTools'];
 
 /** These rules hold a gitignore pattern, in which an absolute path starts with two slashes. */
 const FILE_RULE = /^(Read|Edit|Write|MultiEdit|NotebookEdit|Glob|Grep|Cd)\(/;
-
-/** The quote that is open at the end of some shell text. */
-const openQuote = (text: string): string | undefined =>
-  /["']/.exec(text.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["'])[^]*/g, '$1'))?.[0];
-
-function inShell(before: string, path: string): string {
-  const quote = openQuote(before);
-  if (quote === undefined) return shellWord(path);
-  return quote === '"' ? path.replace(/["$`\\]/g, '\\$&') : path.replaceAll("'", `'\\''`);
-}
 
 function isShellText(settings: unknown, path: JsonPath): boolean {
   const [holder, key] = [valueAt(settings, path.slice(0, -1)), path.at(-1)];

@@ -1,7 +1,14 @@
 // Reads what plugin.ts sends.
 import { isRecord } from '../../../formats/json.ts';
 import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
-import { callFolder, editOf, eventSource, patchedPaths, payloadText, pluginAnswer } from '../../hook-payload.ts';
+import {
+  callFolder,
+  editOf,
+  eventSource,
+  patchedPaths,
+  payloadText,
+  pluginAnswer,
+} from '../../hook-payload.ts';
 import type { HookCodec, HookPayload } from '../../hooks.ts';
 
 function outcomeOf({ exit, started }: HookPayload): CommandOutcome {

@@ -1,0 +1,140 @@
+// Has the paths in a client's server entries follow a carry. Each is one string swapped in place, so comments stay.
+import * as v from 'valibot';
+import { splice } from '../formats/json-edit.ts';
+import { stringsIn } from '../formats/json-strings.ts';
+import { SYNTAXES, type TextSyntax } from '../formats/text-syntax.ts';
+import type { Span } from '../formats/toml-spans.ts';
+import { inShell, mentionFinder, newSpelling, replaceMentions } from '../paths/mentions.ts';
+import type { Shift } from '../paths/shift.ts';
+import { editText } from '../system/edit-text.ts';
+import { LIMITS } from '../system/limits.ts';
+import { readText } from '../system/read.ts';
+import { describeError, isRefusal } from '../system/refusal.ts';
+import { realPath } from '../system/files.ts';
+import { plural } from '../system/text.ts';
+import { absolutePath, defineWrite } from '../writes/write.ts';
+import { recordField } from './fields.ts';
+import type { ServerFiles } from './server-files.ts';
+import type { CarryOrder, ProjectFile } from './sessions.ts';
+
+/** `before` and `after` are strings as they are written, so that an undo brings back the same bytes. */
+const swapSchema = v.object({ keys: v.array(v.string()), before: v.string(), after: v.string() });
+
+const schema = v.object({
+  file: absolutePath,
+  syntax: v.picklist(['json', 'toml']),
+  swaps: v.array(swapSchema),
+});
+
+type Swap = v.InferOutput<typeof swapSchema>;
+
+const textAt = (text: string, { start, end }: Span): string => text.slice(start, end);
+
+/** The value under some keys, or the elements of the list there. */
+function spansAt(text: string, syntax: TextSyntax, keys: string[]): Span[] {
+  const member = syntax.find(text, keys);
+  return member ? [member.value, ...member.items] : [];
+}
+
+/** A string is found by its content, since `wrap` moves it in its list. `missed` counts those that are gone. */
+function swapped(
+  original: string,
+  data: v.InferOutput<typeof schema>,
+  way: 'forward' | 'back',
+): { text: string; missed: number } {
+  const syntax = SYNTAXES[data.syntax];
+  let [text, missed] = [original, 0];
+  try {
+    syntax.parse(text, data.file);
+  } catch {
+    return { text, missed: data.swaps.length };
+  }
+  for (const { keys, before, after } of data.swaps) {
+    const [from, to] = way === 'forward' ? [before, after] : [after, before];
+    const spans = spansAt(text, syntax, keys);
+    const holding = (written: string): Span[] => spans.filter((span) => textAt(text, span) === written);
+    if (holding(from).length + holding(to).length === 0) missed++;
+    text = holding(from).reduceRight((edited, { start, end }) => splice(edited, start, end, to), text);
+  }
+  return { text, missed };
+}
+
+function swapInFile(data: v.InferOutput<typeof schema>, way: 'forward' | 'back'): number {
+  let missed = data.swaps.length;
+  editText(data.file, (text) => {
+    const result = swapped(text, data, way);
+    missed = result.missed;
+    return result.text;
+  });
+  return missed;
+}
+
+export const serverPaths = defineWrite('server-paths', schema, {
+  summary: ({ file, swaps }) => `carry ${plural(swaps.length, 'path')} in ${file}`,
+  paths: ({ file }) => [file],
+  preview: (data, text) => swapped(text, data, 'forward').text,
+  apply(data, { note }) {
+    const missed = swapInFile(data, 'forward');
+    if (missed > 0)
+      note(
+        `Not carried: ${plural(missed, 'path')} in ${data.file}, which has changed or gone since the plan was made.`,
+      );
+  },
+  undo(data, { note, isDone }) {
+    const missed = swapInFile(data, 'back');
+    if (missed > 0 && isDone)
+      note(`Not taken back: ${plural(missed, 'path')} in ${data.file}, which has changed since.`);
+  },
+});
+
+function swapsIn(
+  text: string,
+  file: string,
+  { syntax: name, key }: ServerFiles,
+  shifts: Shift[],
+  home: string | undefined,
+): Swap[] {
+  const [syntax, find] = [SYNTAXES[name], mentionFinder(shifts, home)];
+  if (!text.includes(key)) return [];
+  const strings = stringsIn({ [key]: recordField(syntax.parse(text, file)[key]) });
+  const swaps = strings.flatMap(({ text: value, path }, at): Swap[] => {
+    const mentions = find(value);
+    if (mentions.length === 0) return [];
+    const [last, keys] = [path.at(-1), path.filter((part) => typeof part === 'string')];
+    const isShell = typeof last === 'number' && /^-l?c$/.test(strings[at - 1]?.text ?? '');
+    const wanted = replaceMentions(value, mentions, (mention) =>
+      newSpelling(mention, home, (to) => (isShell ? inShell(value.slice(0, mention.start), to) : to)),
+    );
+    const span = spansAt(text, syntax, keys)[typeof last === 'number' ? last + 1 : 0];
+    return span ? [{ keys, before: textAt(text, span), after: JSON.stringify(wanted) }] : [];
+  });
+  return [...new Map(swaps.map((swap) => [JSON.stringify(swap), swap])).values()];
+}
+
+/** A server is a program to run, so it follows only a trusted shift. One that a copy's original uses stays as it is. */
+export function carryServerPaths(order: CarryOrder, files: ServerFiles): void {
+  const { root, draft } = order;
+  const trusted = order.shifts.filter((shift) => shift.trusted);
+  const moving = trusted.filter(order.vacates);
+  if (trusted.length === 0) return;
+  const places: ProjectFile[] = [
+    ...files
+      .userFiles(root)
+      .map(realPath)
+      .map((file) => ({ file, source: file, isShared: true })),
+    ...files.projectNames.flatMap(order.projectFiles),
+  ];
+  for (const { file, source, isShared, isTracked } of new Map(
+    places.map((place) => [place.source, place]),
+  ).values()) {
+    const shifts = isShared ? moving : trusted;
+    try {
+      const text = shifts.length > 0 ? (readText(source, LIMITS.dataFile) ?? '') : '';
+      const swaps = swapsIn(text, source, files, shifts, root.env.HOME);
+      if (swaps.length > 0 && !isTracked?.()) draft.add(serverPaths({ file, syntax: files.syntax, swaps }));
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      draft.note(`Left alone: ${describeError(error)}`);
+    }
+  }
+}

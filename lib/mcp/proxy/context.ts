@@ -1,0 +1,17 @@
+import type { ProxiedCalls } from '../../admission/proxied-calls.ts';
+import type { Questions } from './client-questions.ts';
+import type { Conversation } from './conversation.ts';
+import type { ServerCommand } from './launch.ts';
+import type { Pool } from './pool.ts';
+
+/** The parts of a running proxy that answering a request takes. */
+export interface ProxyContext {
+  server: ServerCommand;
+  workspace: string;
+  /** False outside a repository, where every call goes to the one child. */
+  isRouted: boolean;
+  pool: Pool;
+  conversation: Conversation;
+  questions: Questions;
+  admission: ProxiedCalls;
+}
