@@ -249,6 +249,7 @@ test('a bundle has no credential, share link or permission, and each import is u
 test('an answer that is being written travels once it has ended, and one that was cut off forks nothing', async (t) => {
   const { desktop, laptop, send } = twoMachines(t);
   const id = addSession(desktop, desktop.project);
+  laptop.write(databaseOf(laptop), empty);
   const last = (table: string) => `rowid = (SELECT max(rowid) FROM ${table})`;
   function answer(box, text: string, time: object) {
     sql(

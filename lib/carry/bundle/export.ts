@@ -4,6 +4,7 @@ import { selectAgents } from '../../agents/index.ts';
 import type { Session } from '../../agents/sessions.ts';
 import type { Project } from '../../checkout/project.ts';
 import { contains } from '../../paths/containment.ts';
+import { describeUnreadDatabases } from '../../sessions/databases.ts';
 import { foldersOf, projectSessions } from '../../sessions/find.ts';
 import { readRegistry } from '../../store/registry.ts';
 import type { Root } from '../../store/root.ts';
@@ -90,7 +91,7 @@ export async function planExport(request: ExportRequest): Promise<ExportPlan> {
     shared: [],
     links: [],
   };
-  const plan: ExportPlan = { manifest, groups: [], notes: describeUnsentWork(root, project) };
+  const plan: ExportPlan = { manifest, groups: [], notes: describeUnreadDatabases(root, agents) };
   for (const { name: agent, sessions: part } of agents) {
     const travel = await part.travel?.();
     const own = chosen.filter((session) => session.agent === agent);
@@ -126,8 +127,11 @@ export async function planExport(request: ExportRequest): Promise<ExportPlan> {
       listed: shared.files,
     });
   }
-  if (manifest.sessions.length === 0)
-    throw new Refusal(`${project.path} has no ${listed.length > 0 ? 'matching ' : ''}sessions to export.`);
+  if (manifest.sessions.length === 0) {
+    const none = `${project.path} has no ${listed.length > 0 ? 'matching ' : ''}sessions to export.`;
+    throw new Refusal([none, ...plan.notes].join('\n'));
+  }
+  plan.notes.unshift(...describeUnsentWork(root, project));
   manifest.bindings = listBindings(root, manifest);
   const exported = new Set(manifest.sessions.map(folderInBundle));
   manifest.links = commitLinks(root, project).filter(({ agent, session }) =>

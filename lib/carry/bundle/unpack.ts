@@ -37,7 +37,7 @@ export interface Bundle {
 /** `sha256` is set once the whole file has come. */
 type Entries = Map<string, { path: string; size: number; sha256?: string }>;
 
-const MOST_FLUSHES = 16;
+const MAX_PENDING_FLUSHES = 16;
 
 /** An entry's name below the bundle's folder; undefined for a folder. */
 function nameOf({ path, type, size }: ReadEntry, bundle: string): string | undefined {
@@ -104,7 +104,7 @@ async function readEntries(
       }
       if (failure) throw failure;
       progress(`Unpacked ${describeSize(bytes)}`);
-      while (flushes.length > MOST_FLUSHES) await flushes.shift();
+      while (flushes.length > MAX_PENDING_FLUSHES) await flushes.shift();
     }
     parser.end();
   }).catch((error: unknown) => (failure ??= error));
