@@ -89,7 +89,9 @@ export function removeJson(text: string, path: JsonPath): string {
   const [previous, next] = [parent.children[index - 1], parent.children[index + 1]];
   const [start, end] = [previous ? endOf(previous) : parent.offset + 1, next?.offset ?? endOf(parent) - 1];
   const [before, after] = [text.slice(start, member.offset), text.slice(endOf(member), end)];
-  if (!(before + after).includes('/')) return splice(text, start, end, previous ? after : next ? before : '');
+  const hasTrailingComma = !next && after.includes(',');
+  if (!hasTrailingComma && !(before + after).includes('/'))
+    return splice(text, start, end, previous ? after : next ? before : '');
   // One comma goes with the member, and every comment stays.
   const [head, rest] = commaIn(after) === -1 ? [withoutComma(before), after] : [before, withoutComma(after)];
   const needsLineEnd = endsInLineComment(head.trimEnd()) && !/^[ \t]*[\r\n]/.test(rest);

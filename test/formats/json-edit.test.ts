@@ -45,7 +45,7 @@ const commented = fc
 
 function parsed(text: string) {
   const errors = [];
-  const value = parse(text, errors, { allowTrailingComma: /,(\s|\/\/.*\n|\/\*.*?\*\/)*\]$/.test(text) });
+  const value = parse(text, errors, { allowTrailingComma: /,(\s|\/\/.*\r?\n|\/\*.*?\*\/)*\]$/.test(text) });
   assert.deepEqual(errors, [], text);
   return value;
 }
