@@ -106,7 +106,10 @@ function swapsIn(
       newSpelling(mention, home, (to) => (isShell ? inShell(value.slice(0, mention.start), to) : to)),
     );
     const span = spansAt(text, syntax, keys)[typeof last === 'number' ? last + 1 : 0];
-    return span ? [{ keys, before: textAt(text, span), after: JSON.stringify(wanted) }] : [];
+    if (!span) return [];
+    const before = textAt(text, span);
+    const keepsQuotes = before === `'${value}'` && !/['\p{Cc}]/u.test(wanted);
+    return [{ keys, before, after: keepsQuotes ? `'${wanted}'` : JSON.stringify(wanted) }];
   });
   return [...new Map(swaps.map((swap) => [JSON.stringify(swap), swap])).values()];
 }
@@ -114,7 +117,7 @@ function swapsIn(
 /** A server is a program to run, so it follows only a trusted shift. One that a copy's original uses stays as it is. */
 export function carryServerPaths(order: CarryOrder, files: ServerFiles): void {
   const { root, draft } = order;
-  const trusted = order.shifts.filter((shift) => shift.trusted);
+  const trusted = order.shifts.filter((shift) => shift.trusted && !shift.removed);
   const moving = trusted.filter(order.vacates);
   if (trusted.length === 0) return;
   const places: ProjectFile[] = [

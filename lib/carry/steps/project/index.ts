@@ -132,17 +132,12 @@ function plan(request: CarryRequest): Plan {
   );
   const settings = settingsOrder(root, tree, settingsIn, withHome);
   const firstOfAgents = draft.writes.length;
-  const carried = agents.flatMap(
-    (agent) =>
-      agent.sessions.carry?.plan({
-        root,
-        shifts,
-        folders,
-        draft,
-        ...settings,
-        sessions: takeable.filter((session) => session.agent === agent.name),
-      }) ?? [],
-  );
+  const carried = agents.flatMap((agent) => {
+    const own = takeable.filter((session) => session.agent === agent.name);
+    const order = { root, shifts, folders, draft, ...settings, sessions: own };
+    agent.servers?.carry?.plan(order);
+    return agent.sessions.carry?.plan(order) ?? [];
+  });
   const inside =
     tree.pending &&
     draft.writes
@@ -185,7 +180,9 @@ export const project: CarryStep = {
     publish,
     registryUpdate,
     changeBinding,
-    ...allAgents.flatMap((agent) => agent.sessions.carry?.kinds ?? []),
+    ...allAgents.flatMap(({ sessions, servers }) =>
+      [sessions, servers].flatMap((part) => part?.carry?.kinds ?? []),
+    ),
   ],
   check(planned, attempt) {
     const { root, action, startedMs } = attempt;
