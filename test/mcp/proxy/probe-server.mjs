@@ -42,6 +42,7 @@ async function act(args, { id, params }) {
   if (args.flood) return void process.stdout.write(Buffer.alloc(args.flood, 'x'));
   if (args.raw) return void process.stdout.write(`{"jsonrpc":"2.0","id":${id},${args.raw}}\n`);
   if (params.task) return { task: { taskId: `task-${process.pid}`, status: 'working' } };
+  if (args.asTask) return { resultType: 'task', taskId: args.asTask, status: 'working' };
   if (args.needsInput && !params.requestState) return { resultType: 'input_required', requestState: 'half' };
   return { ...text(where(args)), ...args.result };
 }
@@ -74,6 +75,7 @@ const methods = {
   'resources/read': ({ uri }) => ({ contents: [{ uri, text: `served from ${process.cwd()}` }] }),
   'prompts/list': () => ({ prompts: [] }),
   'prompts/get': () => ({ messages: [{ role: 'user', content: { type: 'text', text: process.cwd() } }] }),
+  'tasks/get': ({ taskId }) => ({ taskId, status: 'completed', result: text(where()) }),
   'tasks/result': () => text(where()),
   'probe/echo': (params) => ({ params, cwd: process.cwd() }),
   'resources/subscribe': () => ({}),

@@ -29,6 +29,21 @@ test('a tool that declares that it writes is kept out of other checkouts', async
   assert.equal((await proxy.where(inner, { path: join(main, 'x') }, { name: 'look' })).cwd, main);
 });
 
+test('a tool with no annotations is guarded by its name or by --writes, and any other is warned', async (t) => {
+  const { box, main, inner } = project(t);
+  const proxy = await connect(box, main, { flags: ['--writes', 'plain', '--reads', 'delete_cache'] });
+  const [stray, meant] = [{ path: join(main, 'src/a.txt') }, `You probably meant ${inner}/src/a.txt`];
+  const outcome = async (name: string, input = stray) => {
+    const result = await proxy.call(inner, input, { name });
+    return [result.isError ? 'refused' : 'ran', textOf(result).includes(meant)];
+  };
+  for (const name of ['write_file', 'deleteLines', 'plain'])
+    assert.deepEqual(await outcome(name), ['refused', true], name);
+  assert.deepEqual(await outcome('process'), ['ran', true]);
+  assert.deepEqual(await outcome('process', { path: 'src/a.txt' }), ['ran', false]);
+  assert.deepEqual(await outcome('delete_cache'), ['ran', false]);
+});
+
 test("a relative path starts from the child's cwd, when the workspace is a subfolder", async (t) => {
   const { box, inner } = project(t);
   const proxy = await connect(box, join(inner, 'src'));
