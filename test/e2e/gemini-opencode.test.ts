@@ -8,7 +8,7 @@ import { twoMachines } from '../support/machines.ts';
 import { opencodeEnv, opencodeProgram, runOpencode, SUBAGENT_TASK } from '../support/opencode.ts';
 import { cli, createSandbox, eventually, fingerprint } from '../support/sandbox.ts';
 import { jsonLines } from '../support/stores.ts';
-import { toolProgram } from '../support/tools.ts';
+import { inTerminal } from '../support/terminal.ts';
 import { promptsBehind } from '../support/why.ts';
 
 const FILES = { 'a.py': 'def total():\n    first = 1\n    second = 2\n', '.gitignore': 'trees\n' };
@@ -74,7 +74,9 @@ for (const [agent, { run, program, runsGitHooks, headless, last, open, edits, sa
       assert.equal(turn.output, cwd, turn.stdout + turn.stderr);
       if (turn.sent(WORDS[1])) {
         const [, output] = /ull output (?:see|saved to): ([^\\"]+)/.exec(JSON.stringify(turn.requests[0]));
-        assert.ok(output.startsWith(machine.home) && machine.read(output).includes('\n10000\n'), output);
+        assert.ok(output.startsWith(machine.home), output);
+        // Gemini CLI itself deletes the saved outputs of a session that is resumed.
+        if (agent === 'opencode') assert.match(machine.read(output), /^10000$/m);
       }
       return WORDS.filter((word) => turn.sent(word));
     }
@@ -268,25 +270,18 @@ test("Gemini CLI's own rewind restores files after a move", async (t) => {
     GEMINI_CLI_NO_RELAUNCH: 'true',
     METADATA_SERVER_DETECTION: 'none',
   };
-  const tmux = async (...args: string[]) =>
-    (await box.run(toolProgram('tmux'), ['-S', box.path('tmux'), ...args], { cwd: shop, env })).stdout;
-  async function typeAt(shown: RegExp, ...keys: string[]) {
-    await eventually(async () => shown.test(await tmux('capture-pane', '-p')), `${shown} on the screen`);
-    await tmux('send-keys', ...keys);
-  }
-  await tmux('new-session', '-d', '-x', '120', '-y', '80', process.execPath, geminiProgram, '--resume', id);
-  try {
-    await typeAt(/THE-EDIT[^]*Type your message/, '/rewind');
-    await typeAt(/Jump back/, 'Enter');
-    await typeAt(/Stay at current/, 'Up');
-    await typeAt(/● +THE-EDIT/, 'Enter');
-    await typeAt(/revert code changes/, 'Enter');
-    await eventually(() => box.read('shop/a.py') === FILES['a.py'], 'the file to be restored');
-    assert.ok(!fs.existsSync(box.path('shop/new.txt')));
-  } catch (error) {
-    t.diagnostic(await tmux('capture-pane', '-p'));
-    throw error;
-  } finally {
-    await tmux('kill-server');
-  }
+  await inTerminal(
+    box,
+    [process.execPath, geminiProgram, '--resume', id],
+    { cwd: shop, env },
+    async ({ typeAt }) => {
+      await typeAt(/THE-EDIT[^]*Type your message/, '/rewind');
+      await typeAt(/Jump back/, 'Enter');
+      await typeAt(/Stay at current/, 'Up');
+      await typeAt(/● +THE-EDIT/, 'Enter');
+      await typeAt(/revert code changes/, 'Enter');
+      await eventually(() => box.read('shop/a.py') === FILES['a.py'], 'the file to be restored');
+      await eventually(() => !fs.existsSync(box.path('shop/new.txt')), 'the new file to be deleted');
+    },
+  );
 });

@@ -84,15 +84,15 @@ test('a background call is acknowledged only when it ends, and a killed one neve
   assert.deepEqual(await states(), ['a acknowledged', 'c consumed']);
 });
 
-test('a command of another program starts no hook', async (t) => {
+test('a plainly harmless command starts no Node, and one that needs no slot starts it once', async (t) => {
   const { box, talk } = await setUp(t);
   const probe = box.write(
     'probe.cjs',
     `require('fs').appendFileSync(process.env.HOME + '/started', process.argv[1] + '\\n')`,
   );
-  const steps = [bash('ls $FOLDER'), bash('echo git push'), bash('git status')];
+  const steps = [bash('ls src'), bash('git status'), bash('ls $FOLDER')];
   await talk({ steps, env: { NODE_OPTIONS: `--require ${probe}` } });
-  assert.deepEqual(box.read('home/started').match(/\w+-shell/g), ['pre-shell', 'post-shell']);
+  assert.deepEqual(box.read('home/started').match(/\w+-shell/g), ['pre-shell']);
 });
 
 test("a subagent's background call is not acknowledged early either", async (t) => {
@@ -108,4 +108,27 @@ test("a subagent's background call is not acknowledged early either", async (t) 
   await talk({ steps: [isolatedSubagent('helper')], scripts: { helper } });
   assert.deepEqual(early, ['a consumed']);
   assert.deepEqual(await states(), ['a acknowledged']);
+});
+
+test('a command that Monitor starts is acknowledged only when it has ended', async (t) => {
+  const { box, states, talk } = await setUp(t);
+  let early;
+  const finish = async () => {
+    early = await states();
+    box.write('home/go', '');
+    await eventually(async () => (await states()).join().includes('acknowledged'), 'the monitor');
+    return 'done';
+  };
+  const input = { command: 'pay slow', description: 'Pay', timeout_ms: 60_000, persistent: false };
+  const run = await talk({ steps: [{ name: 'Monitor', id: 'a', input }, call('b', 'pay slow'), finish] });
+  assert.match(run.calls[1].result, /still running/);
+  assert.deepEqual([early, await states()], [['a consumed'], ['a acknowledged']]);
+});
+
+test('a push that the client refuses in one of its own worktrees leaves no slot', async (t) => {
+  const { box, states, talk } = await setUp(t);
+  const push = bash(`git -C ${box.path('app')} push`);
+  const run = await talk({ steps: [{ name: 'EnterWorktree', input: { name: 'feature' } }, push, push] });
+  for (const { result } of run.calls.slice(1)) assert.match(result, /Refusing to run it/);
+  assert.deepEqual(await states(), []);
 });

@@ -111,12 +111,11 @@ test('the client runs a repeated tool use id twice, but the server sees it once'
   );
 });
 
-test('Read, Grep, Glob and ordinary Bash start no hook', async () => {
+test('Read, Grep and Glob start no hook', async () => {
   const steps = [
     { name: 'Read', input: { file_path: join(app, 'README.md') } },
     { name: 'Grep', input: { pattern: 'app' } },
     { name: 'Glob', input: { pattern: '*.md' } },
-    bash('ls -l README.md'),
     { name: 'mcp__probe__look' },
   ];
   const run = await runClaude(box, { cwd: app, steps, args: ['--include-hook-events'] });

@@ -71,7 +71,7 @@ export async function runCodex(
       /** What the model was told of each call. */
       results: api.requests.slice(1).map(({ input }) => JSON.stringify(input.at(-1).output)),
       id: /session id: (\S+)/.exec(result.stderr)?.[1],
-      output: api.requests.at(-1)?.input.at(-1).output?.split('Output:\n')[1]?.trim() as string,
+      output: api.requests.at(-1)?.input.at(-1).output?.split?.('Output:\n')[1]?.trim() as string,
     };
   } finally {
     api.close();
