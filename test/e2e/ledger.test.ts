@@ -13,11 +13,11 @@ esac`;
 
 async function setUp(t) {
   const box = createSandbox(t);
-  const cwd = box.repo('app', {
-    '.rootbound.json': '{"once": {"commands": ["pay", "git push", "gh pr merge"]}}',
-  });
+  const cwd = box.repo('app');
   box.write('bin/pay', PAY, 0o755);
   await box.ok(['init'], { cwd });
+  // A change to the rules needs no second init.
+  box.write('app/.rootbound.json', '{"once": {"commands": ["pay", "git push", "gh pr merge"]}}');
   const env = { PATH: `${box.path('bin')}:${box.env.PATH}` };
   const states = async () => (await box.json(['slots'])).map(({ callId, state }) => `${callId} ${state}`);
   return { box, states, talk: (more) => runClaude(box, { cwd, env, ...more }) };

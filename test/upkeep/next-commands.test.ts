@@ -69,11 +69,6 @@ test('every problem has a command that mends it, or shows what there is to decid
   await check('no launcher', () => remove(`${STATE}/bin`), /launcher that is not there/);
   await check('no hooks', () => box.write(SETTINGS, '{}'), /Not installed/);
   await check('edited hooks', () => edit(SETTINGS, (text) => text.replace('^(Write|', '^(')), /out of date/);
-  await check(
-    'a new filter',
-    () => box.write('app/.rootbound.json', '{"once":{"commands":["make"]}}'),
-    /no hook sees/,
-  );
 
   const off = '{ "env": { "KEY": "secret" }, "disableAllHooks": true }';
   for (const file of [

@@ -67,15 +67,3 @@ test('status notices hooks that were edited or turned off', async (t) => {
   box.write(SETTINGS, JSON.stringify({ hooks, disableAllHooks: true }));
   assert.match(problems(await box.json(['status']))[0].message, /disableAllHooks/);
 });
-
-test('status notices a guarded command with no filter, and init adds it for good', async (t) => {
-  const box = createSandbox(t);
-  const cwd = box.repo('app');
-  await box.ok(['init'], { cwd });
-  box.write('app/.rootbound.json', '{"once":{"commands":["terraform apply"]}}');
-  const [problem] = problems(await box.json(['status'], { cwd }));
-  await box.run('sh', ['-c', problem.next], { cwd });
-  await box.ok(['init'], { cwd: box.repo('other') });
-  assert.match(box.read(SETTINGS), /"if": "Bash\(terraform \*\)"/);
-  await box.ok(['status', '--check'], { cwd });
-});
