@@ -3,7 +3,14 @@ import fs from 'node:fs';
 import { print, styled } from '../../lib/cli/output.ts';
 import { printTable } from '../../lib/cli/table.ts';
 import { cli, createSandbox, type Sandbox } from '../support/sandbox.ts';
-import { type Answer, installRootbound, setUpProject, survivesMove, tellStory } from './story.ts';
+import {
+  type Answer,
+  installRootbound,
+  setUpProject,
+  survivesMove,
+  survivesReset,
+  tellStory,
+} from './story.ts';
 
 const heading = (text: string) => console.log(`\n${styled('bold', text)}`);
 
@@ -42,6 +49,24 @@ function reportMove(remembered: boolean) {
   return remembered;
 }
 
+function reportReset({ kept, shown }: { kept: boolean; shown: string }) {
+  print(`The agent is told: ${shown}`);
+  print(`Your edit ${kept ? 'is still there.' : 'is gone.'}`);
+  return kept;
+}
+
+print('An agent in a worktree runs `git -C /app reset --hard`. You have an edit');
+print('in /app that is not committed.');
+
+heading('Without rootbound');
+await inScratchFolder(async (box) => reportReset(await survivesReset(box, () => {})));
+
+heading('After rootbound init');
+const guarded = await inScratchFolder(async (box) =>
+  reportReset(await survivesReset(box, (app) => box.ok(['init'], { cwd: app }))),
+);
+
+console.log();
 print('A session moves between checkouts. At each stop it asks two unchanged MCP');
 print('servers for a file that names the checkout it lies in.');
 
@@ -63,4 +88,4 @@ const carried = await inScratchFolder(async (box) =>
   reportMove(await survivesMove(box, (from, to) => box.ok(['mv', from, to]))),
 );
 
-process.exitCode = routed && carried ? 0 : 1;
+process.exitCode = guarded && routed && carried ? 0 : 1;

@@ -105,3 +105,14 @@ export async function survivesMove(box: Sandbox, move: (from: string, to: string
   const continued = await runClaude(box, { cwd: to, prompt: 'What is it called?', args: ['--continue'] });
   return continued.sent('Juniper');
 }
+
+/** An agent in a worktree resets the main checkout, where the user has an edit that is not committed. */
+export async function survivesReset(box: Sandbox, prepare: (app: string) => unknown) {
+  const app = box.repo('app', { 'README.md': 'An app\n' });
+  const tree = box.worktree(app, 'feature');
+  const edit = 'An app, and an afternoon of work\n';
+  box.write('app/README.md', edit);
+  await prepare(app);
+  const { calls } = await runClaude(box, { cwd: tree, steps: [bash(`git -C ${app} reset --hard`)] });
+  return { kept: box.read('app/README.md') === edit, shown: calls[0].result.replaceAll(box.dir, '') };
+}
