@@ -9,13 +9,13 @@ import { readConfig } from '../../lib/store/config.ts';
 import { readCwd } from '../../lib/store/cwd-records.ts';
 import { readRegistry } from '../../lib/store/registry.ts';
 import { rootStanding } from '../../lib/store/root-mark.ts';
-import { repository } from '../support/sandbox.ts';
+import { createSandbox, repository } from '../support/sandbox.ts';
 import { claudeProjects } from '../support/stores.ts';
 import { unpack } from './unpack.ts';
 
 const fixtures = join(repository, 'test/fixtures');
 
-for (const name of ['release-0.1.0.tar.gz']) {
+for (const name of ['release-0.1.0.tar.gz', 'release-0.2.0.tar.gz']) {
   const open = (t) => unpack(t, join(fixtures, name));
 
   test(`${name}: the marks, the settings, the records and the registry are read`, async (t) => {
@@ -86,5 +86,42 @@ for (const name of ['release-0.1.0.tar.gz']) {
       args: [box.path('shop/data')],
     });
     assert.deepEqual(fs.readdirSync(box.path('shop/.git/hooks')), []);
+  });
+}
+
+for (const name of ['release-0.2.0.tar.gz']) {
+  const open = (t) => unpack(t, join(fixtures, name));
+  const boundTo = async (box, project, id) =>
+    (await box.json(['bind', '--session', id, '-C', project])).worktree;
+
+  test(`${name}: a session is still bound`, async (t) => {
+    const { box, ids } = open(t);
+    assert.equal(await boundTo(box, 'shop', ids[1]), box.path('far-app'));
+  });
+
+  test(`${name}: its bundle is imported on another machine`, async (t) => {
+    const { box, ids } = open(t);
+    const laptop = createSandbox(t);
+    laptop.git(laptop.dir, 'clone', '--quiet', box.path('shop'), 'clone');
+    await laptop.ok(['import', box.path('sessions.tgz'), '-C', 'clone']);
+    const arrived = await laptop.json(['sessions', '-C', 'clone']);
+    assert.deepEqual(new Set(arrived.map(({ id }) => id)), new Set(ids));
+    assert.equal(await boundTo(laptop, 'clone', ids[1]), laptop.path('clone/.claude/worktrees/far-app'));
+    assert.equal((await laptop.json(['why', 'HEAD', '-C', 'clone'])).sessions[0].id, ids[0]);
+  });
+
+  test(`${name}: what it installed for other clients is removed`, async (t) => {
+    const { box } = open(t);
+    const added = [
+      'home/.codex/hooks.json',
+      'home/.config/opencode/plugins/rootbound.js',
+      'home/.pi/agent/extensions/rootbound.js',
+    ];
+    const present = () => added.filter((path) => fs.existsSync(box.path(path)));
+    assert.deepEqual(present(), added);
+    assert.match(box.read('home/.gemini/settings.json'), /"mcp"/);
+    await box.ok(['uninstall']);
+    assert.deepEqual(present(), []);
+    assert.equal(box.read('home/.gemini/settings.json'), '{ "mcpServers": { "db": { "command": "db" } } }\n');
   });
 }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { slugOf } from '../../lib/agents/claude/sessions/slug.ts';
+import { folderIdentity } from '../../lib/system/folder-identity.ts';
 import { createSandbox } from '../support/sandbox.ts';
 
 export const SANDBOX_NAME_LENGTH = 64;
@@ -11,11 +12,14 @@ export const SANDBOX_NAME_LENGTH = 64;
 export const sandboxOfFixedLength = (test?) =>
   createSandbox(test, 'rb-'.padEnd(SANDBOX_NAME_LENGTH - `${fs.realpathSync(tmpdir())}/XXXXXX`.length, 'x'));
 
+/** A file's identity as a journal spells it. */
+export const identityText = (path: string) => JSON.stringify(folderIdentity(path));
+
 /** Unpacks a recorded release as if it had been written where it now lies. */
 export function unpack(test, archive: string) {
   const box = sandboxOfFixedLength(test);
   execFileSync('tar', ['--no-same-owner', '-xpzf', archive], { cwd: box.dir });
-  const { dir, sessions } = JSON.parse(box.read('recorded.json'));
+  const { dir, sessions, identities = {} } = JSON.parse(box.read('recorded.json'));
   const swap = (text: string) =>
     text
       .replaceAll(dir, box.dir)
@@ -34,5 +38,14 @@ export function unpack(test, archive: string) {
     }
   };
   visit(box.dir);
+  // Unpacking gave every file another inode.
+  const journals = box.path('home/.claude/rootbound/carries');
+  for (const name of fs.existsSync(journals) ? fs.readdirSync(journals) : []) {
+    let text = fs.readFileSync(join(journals, name), 'utf8');
+    for (const [path, identity] of Object.entries<string>(identities)) {
+      if (text.includes(identity)) text = text.replaceAll(identity, identityText(box.path(swap(path))));
+    }
+    fs.writeFileSync(join(journals, name), text);
+  }
   return { box, ids: sessions as string[] };
 }
