@@ -14,11 +14,11 @@ import { type Benchmark, elapsed, interleaved, peakMemory, runSync } from './mea
 
 const [FILES, BYTES, LARGEST] = [20_000, 250e6, 2e6];
 const IDENTIFIERS = [
-  'createMessageConnection',
+  'createParser',
   'StreamableHTTPServerTransport',
   'stringWidth',
-  'execaSync',
-  'parseTree',
+  'globSync',
+  'EventEmitter',
   'LRUCache',
   'safeParseAsync',
 ];
