@@ -45,7 +45,7 @@ test("the interactive client's trust, prompt history and picker survive a move, 
     await typeAt(/Name the release/, 'C-u');
     await typeAt(PROMPT, '/resume');
     await typeAt(/Resume a/, 'Enter');
-    await typeAt(/ago · main/, 'Enter');
+    await typeAt(/Name the release.*\n.* · main · /, 'Enter');
     await shows(/Pelicans it is/);
   });
 
