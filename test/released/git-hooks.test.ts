@@ -6,11 +6,10 @@ import { test } from 'node:test';
 import { prepareCheckout } from '../../lib/install/git-hooks/prepare.ts';
 import { commitFile, createGitBox } from '../support/commits.ts';
 import { pasteLines, useTools } from '../support/hook-tools.ts';
-import { fingerprint, repository } from '../support/sandbox.ts';
+import { fingerprint } from '../support/sandbox.ts';
 import { unpack } from './unpack.ts';
 
-const open = (t, name = 'release-0.1.0-git-hooks.tar.gz') =>
-  createGitBox(t, unpack(t, join(repository, 'test/fixtures', name)).box);
+const open = (t, name = 'release-0.1.0-git-hooks.tar.gz') => createGitBox(t, unpack(t, name).box);
 
 type Box = ReturnType<typeof open>;
 

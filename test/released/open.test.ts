@@ -9,17 +9,13 @@ import { readConfig } from '../../lib/store/config.ts';
 import { readCwd } from '../../lib/store/cwd-records.ts';
 import { readRegistry } from '../../lib/store/registry.ts';
 import { rootStanding } from '../../lib/store/root-mark.ts';
-import { createSandbox, repository } from '../support/sandbox.ts';
+import { createSandbox } from '../support/sandbox.ts';
 import { claudeProjects } from '../support/stores.ts';
 import { unpack } from './unpack.ts';
 
-const fixtures = join(repository, 'test/fixtures');
-
 for (const name of ['release-0.1.0.tar.gz', 'release-0.2.0.tar.gz']) {
-  const open = (t) => unpack(t, join(fixtures, name));
-
   test(`${name}: the marks, the settings, the records and the registry are read`, async (t) => {
-    const { box, ids } = open(t);
+    const { box, ids } = unpack(t, name);
     const shop = box.path('shop');
     assert.deepEqual(
       [rootStanding(box.root).kind, projectStanding(findProject(shop)).kind],
@@ -36,7 +32,7 @@ for (const name of ['release-0.1.0.tar.gz', 'release-0.2.0.tar.gz']) {
   });
 
   test(`${name}: slots keep their meaning, and a commit its link`, async (t) => {
-    const { box, ids } = open(t);
+    const { box, ids } = unpack(t, name);
     const slots = await box.json(['slots']);
     assert.deepEqual(
       slots.map(({ kind, state }) => `${kind} ${state}`),
@@ -65,7 +61,7 @@ for (const name of ['release-0.1.0.tar.gz', 'release-0.2.0.tar.gz']) {
   });
 
   test(`${name}: an unfinished carry is finished, and a finished one is undone`, async (t) => {
-    const { box, ids } = open(t);
+    const { box, ids } = unpack(t, name);
     assert.equal((await box.json(['mv', 'notes', 'diary'])).resumed, true);
     assert.equal((await box.json(['sessions', '-C', 'diary'])).length, 1);
     await box.ok(['undo', '-C', 'shop']);
@@ -77,7 +73,7 @@ for (const name of ['release-0.1.0.tar.gz', 'release-0.2.0.tar.gz']) {
   });
 
   test(`${name}: its install is upgraded, and then removed without a trace`, async (t) => {
-    const { box } = open(t);
+    const { box } = unpack(t, name);
     await box.ok(['init', '-C', 'shop']);
     await box.ok(['uninstall']);
     assert.equal(box.read('home/.claude/settings.json'), '{\n  "model": "opus"\n}\n');
@@ -90,17 +86,16 @@ for (const name of ['release-0.1.0.tar.gz', 'release-0.2.0.tar.gz']) {
 }
 
 for (const name of ['release-0.2.0.tar.gz']) {
-  const open = (t) => unpack(t, join(fixtures, name));
   const boundTo = async (box, project, id) =>
     (await box.json(['bind', '--session', id, '-C', project])).worktree;
 
   test(`${name}: a session is still bound`, async (t) => {
-    const { box, ids } = open(t);
+    const { box, ids } = unpack(t, name);
     assert.equal(await boundTo(box, 'shop', ids[1]), box.path('far-app'));
   });
 
   test(`${name}: its bundle is imported on another machine`, async (t) => {
-    const { box, ids } = open(t);
+    const { box, ids } = unpack(t, name);
     const laptop = createSandbox(t);
     laptop.git(laptop.dir, 'clone', '--quiet', box.path('shop'), 'clone');
     await laptop.ok(['import', box.path('sessions.tgz'), '-C', 'clone']);
@@ -111,7 +106,7 @@ for (const name of ['release-0.2.0.tar.gz']) {
   });
 
   test(`${name}: what it installed for other clients is removed`, async (t) => {
-    const { box } = open(t);
+    const { box } = unpack(t, name);
     const added = [
       'home/.codex/hooks.json',
       'home/.config/opencode/plugins/rootbound.js',

@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { slugOf } from '../../lib/agents/claude/sessions/slug.ts';
+import { namesIn } from '../../lib/system/files.ts';
 import { folderIdentity } from '../../lib/system/folder-identity.ts';
-import { createSandbox } from '../support/sandbox.ts';
+import { createSandbox, repository } from '../support/sandbox.ts';
 
 export const SANDBOX_NAME_LENGTH = 64;
 
@@ -16,9 +17,11 @@ export const sandboxOfFixedLength = (test?) =>
 export const identityText = (path: string) => JSON.stringify(folderIdentity(path));
 
 /** Unpacks a recorded release as if it had been written where it now lies. */
-export function unpack(test, archive: string) {
+export function unpack(test, fixture: string) {
   const box = sandboxOfFixedLength(test);
-  execFileSync('tar', ['--no-same-owner', '-xpzf', archive], { cwd: box.dir });
+  execFileSync('tar', ['--no-same-owner', '-xpzf', join(repository, 'test/fixtures', fixture)], {
+    cwd: box.dir,
+  });
   const { dir, sessions, identities = {} } = JSON.parse(box.read('recorded.json'));
   const swap = (text: string) =>
     text
@@ -40,7 +43,7 @@ export function unpack(test, archive: string) {
   visit(box.dir);
   // Unpacking gave every file another inode.
   const journals = box.path('home/.claude/rootbound/carries');
-  for (const name of fs.existsSync(journals) ? fs.readdirSync(journals) : []) {
+  for (const name of namesIn(journals)) {
     let text = fs.readFileSync(join(journals, name), 'utf8');
     for (const [path, identity] of Object.entries<string>(identities)) {
       if (text.includes(identity)) text = text.replaceAll(identity, identityText(box.path(swap(path))));
