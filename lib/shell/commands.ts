@@ -2,10 +2,10 @@
 import { basename } from 'node:path';
 import type { Assignment, Command, Redirection } from 'unbash';
 import { BUILTINS, withReturn } from './builtins.ts';
-import { type Invocation, type Site, write } from './invocation.ts';
+import { type Invocation, type Site, write, writeText } from './invocation.ts';
 import { PRINTERS } from './programs/printers.ts';
 import { programFor } from './programs/index.ts';
-import { isExhausted, MAX_DEPTH, type Scope } from './scope.ts';
+import { collector, isExhausted, MAX_DEPTH, type Scope } from './scope.ts';
 import { assign, exportName, type Flow, flowOf, mapFlow, type State, valueOf, valuesOf } from './state.ts';
 import { entryOf, type Stream, UNKNOWN, unknownStream } from './text.ts';
 import { expandHereDocument, expandText, expandWord, runSubstitutions, substitute } from './words.ts';
@@ -47,10 +47,15 @@ export function applyRedirects(redirects: readonly Redirection[], site: Site): S
     }
     const [target, ...others] = redirect.target ? expandWord(redirect.target, site.state, site.scope) : [];
     const isDescriptor = operator === '>&' && /^(\d+-?|-)$/.test(target ?? '');
+    const isOutput = (number ?? 1) === 1;
+    const output = collector();
     // A shell refuses a target that expands to several words.
-    if (target !== undefined && others.length === 0 && !isDescriptor) write(site, target);
+    if (target !== undefined && others.length === 0 && !isDescriptor) {
+      if (isOutput) writeText(site, target, output.text, operator.endsWith('>>'));
+      else write(site, target);
+    }
     if (target !== '/dev/null' && !isDescriptor) scope.tracer.disturbed = true;
-    if ((number ?? 1) === 1) scope = { ...scope, print: () => {} };
+    if (isOutput) scope = { ...scope, print: output.print };
   }
   return scope;
 }

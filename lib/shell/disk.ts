@@ -2,9 +2,11 @@
 import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasWildcard, patternMatcher, unescapePattern } from './patterns.ts';
-import { isKnown, UNKNOWN } from './text.ts';
+import { isKnown, type Stream, UNKNOWN } from './text.ts';
 
-export type Entry = { kind: 'file' | 'folder' | 'missing' } | { kind: 'link'; target: string };
+/** `text` is what the command itself puts in a file, if that is known. */
+export type Entry =
+  { kind: 'file' | 'folder' | 'missing'; text?: Stream | undefined } | { kind: 'link'; target: string };
 
 const MAX_LINKS = 40;
 const MAX_PATH = 4096;
@@ -115,10 +117,18 @@ export class Disk {
     return found.filter(exists).sort();
   }
 
-  /** A small text file that the command does not write first. */
+  /** The text of a small file that the command has written. */
+  readWritten(cwd: string, typed: string): string | undefined {
+    const entry = this.#planned.get(this.resolve(cwd, typed) ?? '');
+    const text = entry?.kind === 'file' ? entry.text?.() : undefined;
+    return text !== undefined && text.length <= MAX_SCRIPT_BYTES ? text : undefined;
+  }
+
+  /** The text of a small file, as it will be by then. */
   read(cwd: string, typed: string): string | undefined {
     const path = this.resolve(cwd, typed);
-    if (path === undefined || this.#planned.has(path) || this.entry(path).kind !== 'file') return undefined;
+    if (path === undefined || this.entry(path).kind !== 'file') return undefined;
+    if (this.#planned.has(path)) return this.readWritten(cwd, typed);
     const stats = attempt(() => statSync(path));
     return stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES
       ? attempt(() => readFileSync(path, 'utf8'))

@@ -3,7 +3,7 @@ import type { Entry } from './disk.ts';
 import type { Change, FileChange } from './effects.ts';
 import type { Scope } from './scope.ts';
 import type { Flow, State } from './state.ts';
-import { isKnown, UNKNOWN } from './text.ts';
+import { isKnown, type Stream, UNKNOWN } from './text.ts';
 
 /** A simple command as it was typed, and the shell that runs it. */
 export interface Site {
@@ -59,6 +59,18 @@ function change(site: Site, kind: FileChange['kind'], typed: string, entry?: Ent
 /** Opens a file for writing, through any symlink. */
 export function write(site: Site, typed: string): void {
   if (kindOf(site, typed) !== 'folder') change(site, 'write', typed, { kind: 'file' });
+}
+
+/** Writes or appends text, and remembers it: the command may go on to run that file. */
+export function writeText(site: Site, typed: string, text: Stream, appends: boolean): void {
+  const kind = kindOf(site, typed);
+  const before =
+    appends && kind !== 'missing' ? site.scope.tracer.disk?.readWritten(site.state.cwd, typed) : '';
+  if (kind !== 'folder')
+    change(site, 'write', typed, {
+      kind: 'file',
+      text: before === undefined ? undefined : () => before + text(),
+    });
 }
 
 /** Puts something new at a path, in place of any symlink. */

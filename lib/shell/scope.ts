@@ -68,12 +68,21 @@ export function inSubshell(state: State, scope: Scope, run: (scope: Scope) => Fl
     : { ok: after(ok), failed: after(failed) };
 }
 
+/** Takes what is printed. Its text is worked out once, when it is first read. */
+export function collector(): { print: Scope['print']; text: Stream } {
+  const outputs: Stream[] = [];
+  let text: string | undefined;
+  return {
+    print: (output) => void outputs.push(output),
+    text: () => (text ??= outputs.map((output) => output()).join('')),
+  };
+}
+
 /** Runs something, and gives what it prints. */
 export function captured(scope: Scope, run: (scope: Scope) => void): Stream {
-  const outputs: Stream[] = [];
-  run({ ...scope, print: (output) => void outputs.push(output) });
-  let text: string | undefined;
-  return () => (text ??= outputs.map((output) => output()).join(''));
+  const { print, text } = collector();
+  run({ ...scope, print });
+  return text;
 }
 
 /** Runs text as a script in the given shell. Text with a syntax error in it proves nothing. */

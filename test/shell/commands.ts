@@ -118,6 +118,21 @@ echo 'rm @main/todo.txt' | sh
 eval "cd @main" && rm todo.txt
 sh @main/tools/deploy.sh stamp
 node -e "const fs = require('fs'); const p = '@main/README.md'; fs.writeFileSync(p, 'x')"
+node -e "fs.copyFileSync('lib/three.js', '@main/lib/one.js')"
+node -e "fs.cpSync('lib', '@main/docs', { recursive: true })"
+node -e "fs.renameSync('@main/todo.txt', 'todo.txt')"
+cat > @tmp/s.sh <<'EOF' ⏎ cd @main ⏎ git reset --hard ⏎ EOF ⏎ bash @tmp/s.sh
+printf '#!/bin/sh\ncd @main\n' > s.sh; echo 'rm "$1"' >> s.sh; chmod +x s.sh; ./s.sh todo.txt
+tee @tmp/s.sh > /dev/null <<< 'cd @main'; . @tmp/s.sh; rm todo.txt
+cat > @tmp/fix.cjs <<'EOF' ⏎ require('fs').writeFileSync('@main/README.md', 'x') ⏎ EOF ⏎ node @tmp/fix.cjs
+uniq -f 1 README.md @main/unique.txt
+shuf -o @main/README.md lib/three.js
+iconv -f utf8 -t utf8 -o @main/README.md lib/three.js
+split -l 1 README.md @main/docs/part-
+tar cf @tmp/a.tar -C @main todo.txt --remove-files
+find lib -name '*.js' -fprint @main/list.txt
+cd @main && npm init -y
+git -C @main merge-file README.md lib/one.js lib/two.js
 `);
 
 /** None changes `@main` or `@busy`, but for files that git ignores. */
@@ -205,6 +220,18 @@ rm @main/todo.txt "unclosed
 sh @main/tools/deploy.sh list
 sh tools/deploy.sh stamp
 node -e "console.log(\"fs.writeFileSync('@main/README.md', 'x')\") // rmSync('@main/lib')"
+node -e "fs.copyFileSync('@main/README.md', 'copy.md'); fs.cpSync('build', '@main/build', { recursive: true })"
+echo 'rm @main/todo.txt' > s.sh; echo ls > s.sh; sh s.sh
+echo 'rm @main/todo.txt' 2> s.sh; sh s.sh
+echo 'rm @main/todo.txt' >&2 > s.sh; sed -i s/rm/ls/ s.sh; sh s.sh
+{ echo 'rm @main/todo.txt' >&2; } > s.sh; sh s.sh
+echo exit > s.sh; echo 'rm @main/todo.txt' | tee -a s.sh; sh s.sh
+ls tools | sed s/.*/exit/ > s.sh; echo 'rm @main/todo.txt' >> s.sh; sh s.sh
+echo 'sh s.sh' > s.sh; cat < s.sh >> t.sh; cat < t.sh > t.sh; sh t.sh
+uniq -f 1 @main/README.md
+split -l 1 @main/README.md
+cd @main && npm init --help
+git -C @main merge-file -p README.md lib/one.js lib/two.js
 git -C @main add -n .
 git -C @main commit --dry-run -a
 git -C @main clean -ndx

@@ -39,6 +39,8 @@ test('programs that tests cannot count on being installed write what their manua
       'write a.js',
     ],
     "python3 -c \"p = 'a.js'; s = open(p).read(); p = p + 'x'; open(p, 'w')\"": [],
+    "python3 -c \"import shutil; shutil.copy('a.js', 'src')\"": ['write src/a.js'],
+    "python3 -c \"import os; os.replace('a.js', 'd.js')\"": ['delete a.js', 'write d.js'],
     "python3 -c \"import os; os.chdir('/'); open('a.js', 'w')\"": [],
   })) {
     const found = trace(command).effects.map(
@@ -60,6 +62,8 @@ test('a command that would never end, or grow without bound, is traced to its en
     `case ${'a'.repeat(200)} in ${'*a'.repeat(50)}b) ;; esac`,
     `${'env '.repeat(5000)}ls`,
     'sh again.sh',
+    "echo 'sh w.sh; sh w.sh; echo sh w.sh >> w.sh' > w.sh; sh w.sh",
+    'echo x >> w.sh; '.repeat(5000),
   ]) {
     assert.equal(trace(`${bomb}\ntouch ${cwd}/new`).effects.at(-1)?.path, `${cwd}/new`, bomb.slice(0, 50));
   }

@@ -1,5 +1,5 @@
 // Programs that pack and unpack archives.
-import { fillFolder, inFolder, type Program, write } from '../invocation.ts';
+import { fillFolder, inFolder, type Program, remove, write } from '../invocation.ts';
 import { parseOptions } from '../options.ts';
 import { byName } from '../text.ts';
 
@@ -12,8 +12,11 @@ const tar: Program = (call) => {
   });
   const archive = options.value('-f --file') ?? '-';
   if (options.has('-c -r -u --create --append --update --delete') && archive !== '-') write(call, archive);
+  const folders = options.values('-C --directory');
+  const there = folders.reduce((site, folder) => inFolder(site, folder), call);
+  if (options.has('--remove-files') && folders.length < 2)
+    for (const member of options.operands) remove(there, member);
   if (!options.has('-x --extract --get') || options.has('-O --to-stdout --to-command')) return;
-  const there = options.values('-C --directory').reduce((site, folder) => inFolder(site, folder), call);
   const members = options.has('--strip-components --transform') ? [] : options.operands;
   if (members.length === 0) fillFolder(there, '.');
   for (const member of members) fillFolder(there, member);

@@ -1,6 +1,6 @@
 // `find`. It is run against the disk, since what it deletes or hands on depends on what matches.
 import { basename, dirname } from 'node:path';
-import { inFolder, type Invocation, kindOf, type Program, remove } from '../invocation.ts';
+import { inFolder, type Invocation, kindOf, type Program, remove, write } from '../invocation.ts';
 import { patternMatcher } from '../patterns.ts';
 import { inSubshell, isExhausted } from '../scope.ts';
 import { asLines, UNKNOWN } from '../text.ts';
@@ -32,7 +32,7 @@ class Expression {
   readonly #words: string[];
 
   constructor(words: string[]) {
-    const hasAction = words.some((word) => /^-(print|fprint|exec|ok|delete|ls)/.test(word));
+    const hasAction = words.some((word) => /^-(f?print|exec|ok|delete|f?ls)/.test(word));
     this.#words = hasAction ? [...words] : ['(', ...words, ')', '-print'];
     this.test = this.#alternatives();
   }
@@ -81,6 +81,7 @@ class Expression {
       return this.#action([word, ...this.#words.splice(0, end + 1)]);
     }
     if (/^-(print0?|delete)$/.test(word)) return this.#action([word]);
+    if (/^-(fprint0?|fls)$/.test(word)) return this.#action([word, this.#words.shift() ?? '']);
     if (word === '-prune') return (found) => (found.pruned = true);
     if (ALWAYS_TRUE.test(word)) return () => true;
     if (TAKES_NO_VALUE.test(word)) return () => undefined;
@@ -138,8 +139,9 @@ export const find: Program = (call) => {
     return matches.map(({ path }) => path).concat(isPlaced ? [] : UNKNOWN);
   };
   for (const action of expression.actions) {
-    const [flag = ''] = action.words;
+    const [flag = '', file = ''] = action.words;
     if (flag.startsWith('-print')) call.scope.print(() => asLines(pathsOf(action)));
+    else if (flag.startsWith('-f')) write(call, file);
     else if (flag !== '-delete') execute(call, action.words, pathsOf(action));
     // It deletes a folder only if that is empty, so the files tell all.
     else for (const path of pathsOf(action)) if (kindOf(call, path, false) !== 'folder') remove(call, path);

@@ -35,11 +35,12 @@ function worktree(call: Invocation, args: string[]): GitAction[] {
 
 /** The files that it writes apart from a checkout's own. */
 function recordOutputs(call: Invocation, verb: string, args: string[]): void {
-  const options = parseOptions(args, { valued: '-o -b -c --output --output-directory --branch --depth' });
+  const options = parseOptions(args, { valued: '-o -b -c -L --output --output-directory --branch --depth' });
   const [first, second] = options.operands;
   if (verb === 'clone') recordNewCheckout(call, second ?? (first && basename(first, '.git')));
   if (verb === 'init') recordNewCheckout(call, first ?? '.');
   if (verb === 'bundle' && first === 'create' && second && second !== '-') write(call, second);
+  if (verb === 'merge-file' && first && !options.has('-p --stdout --object-id')) write(call, first);
   if (verb === 'format-patch' && !options.has('--stdout --output'))
     fillFolder(call, options.value('-o --output-directory') ?? '.');
   if (/^(archive|diff|log|show|format-patch)$/.test(verb))

@@ -1,13 +1,15 @@
-// Python and JavaScript given on the command line. Only a plain call on a literal path is recognised.
+// Python and JavaScript that a command line holds. Only a plain call on a literal path is recognised.
 import { type Invocation, type Program, remove, write } from '../invocation.ts';
 import { parseOptions } from '../options.ts';
 import { inSubshell } from '../scope.ts';
 import { byName, isKnown, UNKNOWN } from '../text.ts';
+import { COPIERS } from './copies.ts';
 
 const MAX_CODE = 64 * 1024;
 const QUOTED = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
 /** A numbered string, or a variable. */
 const PATH = String.raw`\s*("\d+"|\w+)\s*`;
+const TWO_PATHS = String.raw`\(${PATH},${PATH}[,)]`;
 
 interface Language {
   /** The option that takes the code. */
@@ -16,6 +18,8 @@ interface Language {
   /** Each captures a path. `"w"` stands for any mode that writes. */
   writes: string[];
   deletes: string[];
+  /** Each captures a source and a destination, and does what these words do. */
+  transfers: [pattern: string, words: string][];
 }
 
 const PYTHON: Language = {
@@ -29,6 +33,12 @@ const PYTHON: Language = {
     String.raw`\b(?:os\.remove|os\.unlink|shutil\.rmtree)\(${PATH}[,)]`,
     String.raw`(?<![.\w"])${PATH}\.unlink\(`,
   ],
+  transfers: [
+    [String.raw`\bshutil\.copy(?:2|file)?${TWO_PATHS}`, 'cp'],
+    [String.raw`\bshutil\.copytree${TWO_PATHS}`, 'cp -rT'],
+    [String.raw`\bshutil\.move${TWO_PATHS}`, 'mv'],
+    [String.raw`\bos\.(?:rename|replace)${TWO_PATHS}`, 'mv -T'],
+  ],
 };
 
 const JAVASCRIPT: Language = {
@@ -36,6 +46,10 @@ const JAVASCRIPT: Language = {
   stringsAndComments: new RegExp(String.raw`//.*|/\*[^]*?\*/|\x60[^\x60]*\x60|${QUOTED}`, 'g'),
   writes: [String.raw`\b(?:writeFile|appendFile)(?:Sync)?\(${PATH},`],
   deletes: [String.raw`\b(?:rmSync|unlinkSync)\(${PATH}[,)]`],
+  transfers: [
+    [String.raw`\b(?:copyFile|cp)Sync${TWO_PATHS}`, 'cp -rT'],
+    [String.raw`\brenameSync${TWO_PATHS}`, 'mv -T'],
+  ],
 };
 
 function scan(outer: Invocation, language: Language, source: string): void {
@@ -70,6 +84,13 @@ function scan(outer: Invocation, language: Language, source: string): void {
       if (path !== undefined && isKnown(path)) action(call, path);
     }
   }
+  for (const [pattern, words] of language.transfers) {
+    const [name = '', ...flags] = words.split(' ');
+    for (const [, ...tokens] of code.matchAll(new RegExp(pattern, 'g'))) {
+      const paths = tokens.map((token) => literalOf(token) ?? UNKNOWN);
+      COPIERS[name]?.({ ...call, name, args: [...flags, '--', ...paths] });
+    }
+  }
 }
 
 const interpreter =
@@ -81,9 +102,13 @@ const interpreter =
       valued: `${language.code} -r -W -X --require --import`,
       ordered: true,
     });
-    const readsInput = (options.operands[0] ?? '-') === '-';
-    const code = options.value(language.code) ?? (readsInput ? call.scope.input() : '');
-    return code.length <= MAX_CODE && call.scope.tracer.disk ? scan(call, language, code) : undefined;
+    const { disk } = call.scope.tracer;
+    const [file = '-'] = options.operands;
+    // A stored program is not read: which of its calls run depends on its arguments.
+    const code =
+      options.value(language.code) ??
+      (file === '-' ? call.scope.input() : disk?.readWritten(call.state.cwd, file));
+    return disk && code && code.length <= MAX_CODE ? scan(call, language, code) : undefined;
   };
 
 export const INTERPRETERS = byName<Program>({

@@ -1,7 +1,7 @@
 // Package managers: the subcommands that edit a manifest, and the scripts that they run.
 import { isRecord } from '../../formats/json.ts';
 import { shellCommand } from '../../system/text.ts';
-import { inFolder, type Invocation, modify, type Program } from '../invocation.ts';
+import { inFolder, type Invocation, modify, type Program, write } from '../invocation.ts';
 import { parseOptions } from '../options.ts';
 import { inSubshell } from '../scope.ts';
 import { byName } from '../text.ts';
@@ -48,6 +48,7 @@ const manager =
     if (edits.split(' ').includes(verb)) return operands.length > 0 ? modify(call, manifest) : undefined;
     if (call.name === 'cargo' && verb === 'fmt' && !call.args.includes('--check')) modify(call, '.');
     if (manifest !== 'package.json') return undefined;
+    if (verb === 'init' && operands.length === 0) return write(call, manifest);
     const name = /^run(-script)?$/.test(verb) ? (operands[0] ?? '') : verb;
     // Only npm keeps the options that come before `--` for itself.
     const args =

@@ -1,7 +1,7 @@
 // Which of their arguments the common programs write to.
 import { dirname } from 'node:path';
 import { inFolder, type Invocation, kindOf, makeFolder, modify, namesIn } from '../invocation.ts';
-import { type Program, remove, replace, write } from '../invocation.ts';
+import { type Program, remove, replace, write, writeText } from '../invocation.ts';
 import { type Options, type OptionSyntax, parseOptions } from '../options.ts';
 import { byName, entryOf, isKnown, SOME_FILE } from '../text.ts';
 
@@ -10,8 +10,8 @@ type Action = (call: Invocation, typed: string, options: Options) => void;
 interface Writer extends OptionSyntax {
   /** What it does to each operand. */
   operands?: Action;
-  /** Its first operand is no file, unless one of these options is given. */
-  firstIsNoFile?: { unless: string };
+  /** It does not write to its first operand, unless one of these options is given. */
+  skipsFirst?: { unless: string };
   /** The operand that it takes when it is given none. */
   byDefault?: string;
   /** It leaves its operands alone unless one of these options is given. */
@@ -27,13 +27,13 @@ interface Writer extends OptionSyntax {
 const writer =
   (spec: Writer): Program =>
   (outer) => {
-    const { valued = '', outputs = '', folder = '', unless = '', firstIsNoFile, when, byDefault } = spec;
+    const { valued = '', outputs = '', folder = '', unless = '', skipsFirst, when, byDefault } = spec;
     const options = parseOptions(outer.args, { ...spec, valued: `${valued} ${outputs} ${folder}` });
     if (options.has(`${unless} --help --version`)) return;
     const call = inFolder(outer, options.value(folder));
     for (const output of options.values(outputs)) if (output !== '-') write(call, output);
     if (when !== undefined && !options.has(when)) return;
-    const files = options.operands.slice(firstIsNoFile && !options.has(firstIsNoFile.unless) ? 1 : 0);
+    const files = options.operands.slice(skipsFirst && !options.has(skipsFirst.unless) ? 1 : 0);
     for (const file of files.length === 0 && byDefault ? [byDefault] : files)
       if (file !== '-') spec.operands?.(call, file, options);
   };
@@ -86,7 +86,7 @@ export const sed: Program = (call) => {
     valued: '-e -f -l --expression --file',
     attached: '-i',
     when: '-i --in-place',
-    firstIsNoFile: { unless: '-e -f --expression --file' },
+    skipsFirst: { unless: '-e -f --expression --file' },
     operands: rewrite,
   })({ ...call, args });
 };
@@ -99,7 +99,7 @@ export const awk: Program = (call) => {
 
 const chmod: Program = (call) => {
   const args = call.args.map((word) => (/^-[rwxX]+$/.test(word) ? `a${word}` : word));
-  writer({ firstIsNoFile: { unless: '--reference' }, unless: '-h', operands: modify })({ ...call, args });
+  writer({ skipsFirst: { unless: '--reference' }, unless: '-h', operands: modify })({ ...call, args });
 };
 
 const dd: Program = (call) => {
@@ -149,7 +149,7 @@ const inPlaceEditor = writer({
   attached: '-i -I -M -m -F -x -C -r',
   ordered: true,
   when: '-i',
-  firstIsNoFile: { unless: '-e -E' },
+  skipsFirst: { unless: '-e -E' },
   operands: rewrite,
 });
 
@@ -159,10 +159,21 @@ export const WRITERS = byName<Program>({
   rmdir: writer({ operands: removeEmptyFolder }),
   mkdir: writer({ valued: '-m --mode', operands: makeFolders }),
   touch: writer({ valued: '-d -r -t --date --reference', unless: '-c -h --no-create', operands: write }),
-  'tee sponge mkfifo': writer({ operands: write }),
+  'tee sponge': writer({
+    operands: (call, typed, options) => writeText(call, typed, call.scope.input, options.has('-a --append')),
+  }),
+  mkfifo: writer({ valued: '-m --mode', operands: write }),
+  uniq: writer({ valued: '-f -s -w', skipsFirst: { unless: '' }, operands: write }),
+  split: writer({
+    valued: '-a -b -C -l -n -t',
+    unless: '--filter',
+    skipsFirst: { unless: '' },
+    byDefault: 'x',
+    operands: (call, prefix) => write(call, prefix + SOME_FILE),
+  }),
   truncate: writer({ valued: '-s -r --size --reference', operands: write }),
   shred: writer({ valued: '-n -s', operands: modify }),
-  'chown chgrp': writer({ firstIsNoFile: { unless: '--reference' }, unless: '-h', operands: modify }),
+  'chown chgrp': writer({ skipsFirst: { unless: '--reference' }, unless: '-h', operands: modify }),
   'gzip gunzip bzip2 bunzip2 xz unxz': writer({
     valued: '-S -T',
     unless: '-c -l -t --stdout --to-stdout --list --test',
@@ -184,8 +195,8 @@ export const WRITERS = byName<Program>({
     if (!options.has('-p --preview')) for (const file of options.operands.slice(2)) modify(call, file);
   },
   'dos2unix unix2dos': writer({ unless: '-n -i --info', operands: rewrite }),
-  'cc gcc g++ clang clang++ rustc pandoc': writer({ outputs: '-o --output' }),
-  yq: writer({ when: '-i --inplace', firstIsNoFile: { unless: '' }, operands: modify }),
+  'cc gcc g++ clang clang++ rustc pandoc iconv shuf': writer({ outputs: '-o --output' }),
+  yq: writer({ when: '-i --inplace', skipsFirst: { unless: '' }, operands: modify }),
   'prettier oxfmt': formatter({ when: '-w --write', valued: '--config --ignore-path --log-level --plugin' }),
   'eslint oxlint stylelint': formatter({
     when: '--fix',
