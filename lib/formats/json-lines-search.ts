@@ -23,6 +23,7 @@ export interface FoundLine {
 
 const NEWLINE = 10;
 const HEAD = 640;
+const LONG_LINE = 2048;
 const FIRST_READ = 16_384;
 const LARGEST_READ = 262_144;
 /** Longer than any match, so that none is lost between two reads. */
@@ -102,21 +103,36 @@ function searchLongLine(
 
 const endOfLine = (block: Buffer, at: number): number => block.indexOf(NEWLINE, at) + 1 || block.length;
 
-/** Where the lines start that may match. Exact bytes are looked for in the whole block, which is much faster. */
-function candidatesIn(block: Buffer, pattern: BytePattern): number[] {
+/** The runs of lines that are worth searching. Most bytes are in long lines, and one look at its start rules one out. */
+function* runsIn(block: Buffer, search: LineSearch): Generator<[start: number, end: number]> {
+  let from = 0;
+  for (let start = 0, end; search.unless && start < block.length; start = end) {
+    end = endOfLine(block, start);
+    if (end - start < LONG_LINE || !isPassedOver(block, start, end, search)) continue;
+    yield [from, start];
+    from = end;
+  }
+  yield [from, block.length];
+}
+
+/** Where the lines start that may match. Exact bytes are looked for in many lines at once, which is much faster. */
+function candidatesIn(block: Buffer, search: LineSearch): number[] {
   const starts: number[] = [];
-  if (pattern instanceof RegExp) {
+  if (search.pattern instanceof RegExp) {
     for (let start = 0; start < block.length; start = endOfLine(block, start)) starts.push(start);
     return starts;
   }
-  for (const needle of pattern)
-    for (let at = block.indexOf(needle); at !== -1; at = block.indexOf(needle, endOfLine(block, at)))
-      starts.push(block.lastIndexOf(NEWLINE, at) + 1);
+  for (const [start, end] of runsIn(block, search)) {
+    const bytes = block.subarray(0, end);
+    for (const needle of search.pattern)
+      for (let at = bytes.indexOf(needle, start); at !== -1; at = bytes.indexOf(needle, endOfLine(bytes, at)))
+        starts.push(bytes.lastIndexOf(NEWLINE, at) + 1);
+  }
   return [...new Set(starts)].sort((a, b) => a - b);
 }
 
 function* searchBlock(block: Buffer, offset: number, search: LineSearch): Generator<FoundLine> {
-  for (const start of candidatesIn(block, search.pattern)) {
+  for (const start of candidatesIn(block, search)) {
     const end = endOfLine(block, start);
     if (isPassedOver(block, start, end, search) || !holds(block, start, end, search.pattern)) continue;
     const line = parseLine(block.toString('utf8', start, end));

@@ -101,6 +101,24 @@ test('the byte search finds what parsing every line finds, wherever a read ends'
   );
 });
 
+test('the byte search passes over the lines that it is told to, and none of their neighbours', () => {
+  const part = fc.record({ skip: fc.boolean(), word: fc.constantFrom('needle', ''), rest: fc.nat(5000) });
+  fc.assert(
+    fc.property(fc.array(part, { maxLength: 12 }), (parts) => {
+      const all = parts.map(({ skip, word, rest }) => ({ skip, text: word + 'y'.repeat(rest) }));
+      const search = { pattern: storedExactly('needle'), unless: /^\{"skip":true/ };
+      const found = withOpenFile(box.write('lines.jsonl', jsonLines(all)), (open) => [
+        ...searchLines(open, search),
+      ]);
+      assert.deepEqual(
+        found.map(({ line }) => line),
+        all.filter(({ skip, text }) => !skip && text.includes('needle')),
+      );
+    }),
+    seeded(200),
+  );
+});
+
 test('sessions narrows by project, time, branch and number, and resume takes the one match', async (t) => {
   const own = createSandbox(t);
   const app = own.repo('app');
