@@ -62,9 +62,14 @@ export function emptyNodeStart(box: Sandbox) {
 /** Give `env` to a Node process; once it has exited, `megabytes()` is the most memory that it held. */
 export function peakMemory(box: Sandbox) {
   const report = box.path('peak-memory');
+  // On Linux, maxRSS starts at the size of the parent, which here holds the data of a whole benchmark.
+  const kilobytes =
+    process.platform === 'linux'
+      ? String.raw`/VmHWM:\s*(\d+)/.exec(require('fs').readFileSync('/proc/self/status', 'utf8'))[1]`
+      : 'String(process.resourceUsage().maxRSS)';
   const probe = box.write(
     'peak-memory.cjs',
-    `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(report)}, String(process.resourceUsage().maxRSS)));`,
+    `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(report)}, ${kilobytes}));`,
   );
   return {
     env: { NODE_OPTIONS: `--require ${JSON.stringify(probe)}` },
