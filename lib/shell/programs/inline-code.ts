@@ -64,13 +64,18 @@ function scan(outer: Invocation, language: Language, source: string): void {
     .replace(/\s{2,}/g, (space) => (space.includes('\n') ? '\n' : ' '))
     .replace(/(?:pathlib\.)?\bPath\(("\d+"|\w+)\)/g, '$1');
   const call = /\bchdir\b/.test(code) ? { ...outer, state: { ...outer.state, cwd: UNKNOWN } } : outer;
+  // Each lookup reads the whole code, so it is made once for a variable.
+  const variables = new Map<string, string | undefined>();
   const literalOf = (token: string): string | undefined => {
     if (token.startsWith('"')) return strings[Number(token.slice(1, -1))];
+    if (variables.has(token)) return variables.get(token);
     const bindings = code.match(
       new RegExp(String.raw`\b${token} ?\+?=(?!=)|\b(?:for|as|def)\b[^:\n]{0,80}\b${token}\b(?![.(,)])`, 'g'),
     );
     const value = new RegExp(String.raw`\b${token} ?= ?("\d+") ?(?:[;,\n]|$)`).exec(code)?.[1];
-    return bindings?.length === 1 && value ? literalOf(value) : undefined;
+    const literal = bindings?.length === 1 && value ? literalOf(value) : undefined;
+    variables.set(token, literal);
+    return literal;
   };
   for (const [patterns, action] of [
     [language.writes, write],
