@@ -57,20 +57,18 @@ function change(site: Site, kind: FileChange['kind'], typed: string, entry?: Ent
 }
 
 /** Opens a file for writing, through any symlink. */
-export function write(site: Site, typed: string): void {
-  if (kindOf(site, typed) !== 'folder') change(site, 'write', typed, { kind: 'file' });
+function open(site: Site, typed: string, text?: Stream): void {
+  if (kindOf(site, typed) !== 'folder') change(site, 'write', typed, { kind: 'file', text });
 }
+
+/** Writes a file whose text is not known. */
+export const write = (site: Site, typed: string): void => open(site, typed);
 
 /** Writes or appends text, and remembers it: the command may go on to run that file. */
 export function writeText(site: Site, typed: string, text: Stream, appends: boolean): void {
-  const kind = kindOf(site, typed);
-  const before =
-    appends && kind !== 'missing' ? site.scope.tracer.disk?.readWritten(site.state.cwd, typed) : '';
-  if (kind !== 'folder')
-    change(site, 'write', typed, {
-      kind: 'file',
-      text: before === undefined ? undefined : () => before + text(),
-    });
+  const keepsText = appends && kindOf(site, typed) !== 'missing';
+  const before = keepsText ? site.scope.tracer.disk?.readWritten(site.state.cwd, typed) : '';
+  open(site, typed, before === undefined ? undefined : () => before + text());
 }
 
 /** Puts something new at a path, in place of any symlink. */
