@@ -129,7 +129,16 @@ uniq -f 1 README.md @main/unique.txt
 shuf -o @main/README.md lib/three.js
 iconv -f utf8 -t utf8 -o @main/README.md lib/three.js
 split -l 1 README.md @main/docs/part-
+uniq --skip-fields 1 README.md @main/unique.txt
+split --lines 1 README.md @main/docs/part-
+chmod --reference /bin/sh @main/README.md
 tar cf @tmp/a.tar -C @main todo.txt --remove-files
+tar cf @tmp/a.tar --remove-files -C @main todo.txt -C @own lib
+git archive HEAD | tar x --owner 0 -C @main
+git --git-dir=@main/.git --work-tree=@main checkout --ignore-other-worktrees topic
+git -C @main checkout -B main topic
+git -C @main checkout -f -B main
+git -C @main checkout -B spare
 find lib -name '*.js' -fprint @main/list.txt
 cd @main && npm init -y
 git -C @main merge-file README.md lib/one.js lib/two.js
@@ -229,7 +238,24 @@ echo exit > s.sh; echo 'rm @main/todo.txt' | tee -a s.sh; sh s.sh
 ls tools | sed s/.*/exit/ > s.sh; echo 'rm @main/todo.txt' >> s.sh; sh s.sh
 echo 'sh s.sh' > s.sh; cat < s.sh >> t.sh; cat < t.sh > t.sh; sh t.sh
 uniq -f 1 @main/README.md
+uniq --skip-fields 1 @main/README.md
+uniq $OPTIONS @main/README.md
 split -l 1 @main/README.md
+split --lines 1 @main/README.md
+split $OPTIONS @main/README.md
+chmod --reference @main/README.md README.md
+chgrp --reference @main/README.md README.md
+shred --size 1 --random-source @main/README.md README.md
+cd @main && touch --time mtime @own/README.md
+cd @main && cp README.md @own/copy.md --sparse always
+cd @main && patch --fuzz 3 @own/README.md < /dev/null
+cd @main && gzip --suffix .z -k @own/README.md
+tar cf @tmp/a.tar --remove-files --exclude-from @main/.gitignore lib
+tar cf @tmp/a.tar --remove-files README.md -C @main
+tar cf @tmp/a.tar lib; tar xf @tmp/a.tar lib -C @main
+git -C @main merge-file --marker-size 7 @own/README.md lib/one.js lib/two.js
+git -C @main checkout -B main
+git -C @main switch -C main
 cd @main && npm init --help
 git -C @main merge-file -p README.md lib/one.js lib/two.js
 git -C @main add -n .

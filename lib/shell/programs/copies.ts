@@ -7,7 +7,7 @@ import { byName, UNKNOWN } from '../text.ts';
 
 type Pair = [source: string, target: string];
 
-const VALUED = '-t -S --target-directory --suffix';
+const VALUED = '-t -S --target-directory --suffix --sparse --no-preserve';
 const TARGET_IS_FILE = '-T --no-target-directory';
 
 const inside = (folder: string, source: string): string => `${folder}/${basename(source)}`;
@@ -69,16 +69,22 @@ const ln: Program = (call) => {
 };
 
 const install: Program = (call) => {
-  const options = parseOptions(call.args, { valued: `${VALUED} -m -o -g --mode --owner --group` });
+  const options = parseOptions(call.args, {
+    valued: `${VALUED} -m -o -g --mode --owner --group --strip-program`,
+  });
   if (options.has('-d --directory')) for (const folder of options.operands) makeFolder(call, folder);
   else for (const [, target] of pairsOf(call, options)) replace(call, target);
 };
 
 const isRemote = (typed: string): boolean => /^[^/]*:/.test(typed);
 
+const RSYNC_VALUED =
+  '-e -T --rsh --rsync-path --port --chmod --chown --link-dest --copy-dest --compare-dest --backup-dir --suffix ' +
+  '--temp-dir --partial-dir --log-file --password-file --timeout --bwlimit --max-size --min-size --info --out-format';
+
 const rsync: Program = (call) => {
   const filters = '-f --exclude --include --filter --exclude-from --include-from --files-from';
-  const valued = call.name === 'scp' ? '-i -P -o -F -J' : `${filters} -e --rsh --chmod --link-dest --port`;
+  const valued = call.name === 'scp' ? '-i -P -o -F -J -c -l -S' : `${filters} ${RSYNC_VALUED}`;
   const options = parseOptions(call.args, { valued });
   const target = options.operands.at(-1) ?? '';
   if (options.has('-n --dry-run --list-only') || isRemote(target)) return;

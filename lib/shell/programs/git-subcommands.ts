@@ -32,11 +32,16 @@ const verbs = (names: string, valued = ''): Subcommand => ({
 function checkout(options: Options): GitAction[] {
   const { operands, afterDashes = [] } = options;
   const [name] = operands;
+  const reset = options.value('-B -C --force-create');
+  const discards = options.has('-f --force --discard-changes');
+  // With no start point it changes nothing where that branch is the current one.
+  if (reset !== undefined && isKnown(reset) && name === undefined && !discards)
+    return [{ type: 'switch', name: reset }, ...moveBranch(reset)];
   if (options.has('-b -B -c -C --create --force-create --orphan -d --detach -t --track -p --patch'))
-    return [...change(), ...moveBranch(options.value('-B -C --force-create'))];
+    return [...change(), ...moveBranch(reset)];
   if (options.has('--ours --theirs') || afterDashes.length > 0 || operands.length > 1)
     return change({ resolves: true, paths: afterDashes });
-  if (options.has('-f --force --discard-changes')) return change();
+  if (discards) return change();
   return name === undefined || !isKnown(name) ? [] : [{ type: 'switch', name }];
 }
 

@@ -35,7 +35,9 @@ function worktree(call: Invocation, args: string[]): GitAction[] {
 
 /** The files that it writes apart from a checkout's own. */
 function recordOutputs(call: Invocation, verb: string, args: string[]): void {
-  const options = parseOptions(args, { valued: '-o -b -c -L --output --output-directory --branch --depth' });
+  const options = parseOptions(args, {
+    valued: '-o -b -c -L --output --output-directory --branch --depth --marker-size --diff-algorithm',
+  });
   const [first, second] = options.operands;
   if (verb === 'clone') recordNewCheckout(call, second ?? (first && basename(first, '.git')));
   if (verb === 'init') recordNewCheckout(call, first ?? '.');
@@ -105,10 +107,11 @@ export const git: Program = (outer) => {
   }
   recordOutputs(call, verb, args);
   const actions = verb === 'worktree' ? worktree(call, args) : (subcommand?.actions(options) ?? []);
-  recordActions(call, actions, global.operands, global);
   const [action] = actions;
-  if (action?.type === 'switch' && answer(call, ['branch', '--show-current']) === `${action.name}\n`)
+  const target = action?.type === 'switch' && !isRedirected ? action.name : undefined;
+  if (target !== undefined && answer(call, ['branch', '--show-current']) === `${target}\n`)
     return flowOf(outer.state, true);
+  recordActions(call, actions, global.operands, global);
   return flowAfter(outer, actions, options);
 };
 

@@ -4,6 +4,7 @@ import { entryOf } from '../text.ts';
 import { ARCHIVERS } from './archives.ts';
 import { COPIERS } from './copies.ts';
 import { find } from './find.ts';
+import { FORMATTERS } from './formatters.ts';
 import { gh, git } from './git.ts';
 import { INTERPRETERS } from './inline-code.ts';
 import { PACKAGE_MANAGERS } from './packages.ts';
@@ -12,6 +13,7 @@ import { WRITERS } from './writers.ts';
 
 export const PROGRAMS: Record<string, Program> = {
   ...WRITERS,
+  ...FORMATTERS,
   ...COPIERS,
   ...ARCHIVERS,
   ...WRAPPERS,

@@ -1,48 +1,20 @@
 // Which of their arguments the common programs write to.
 import { dirname } from 'node:path';
-import { inFolder, type Invocation, kindOf, makeFolder, modify, namesIn } from '../invocation.ts';
+import { inFolder, kindOf, makeFolder, modify, namesIn } from '../invocation.ts';
 import { type Program, remove, replace, write, writeText } from '../invocation.ts';
-import { type Options, type OptionSyntax, parseOptions } from '../options.ts';
-import { byName, entryOf, isKnown, SOME_FILE } from '../text.ts';
+import { parseOptions } from '../options.ts';
+import { byName, SOME_FILE, UNKNOWN } from '../text.ts';
+import { type Action, writer } from './writer-row.ts';
 
-type Action = (call: Invocation, typed: string, options: Options) => void;
-
-interface Writer extends OptionSyntax {
-  /** What it does to each operand. */
-  operands?: Action;
-  /** It does not write to its first operand, unless one of these options is given. */
-  skipsFirst?: { unless: string };
-  /** The operand that it takes when it is given none. */
-  byDefault?: string;
-  /** It leaves its operands alone unless one of these options is given. */
-  when?: string;
-  /** With one of these it writes nothing. */
-  unless?: string;
-  /** Options whose value is a file that it writes. */
-  outputs?: string;
-  /** The option that names the folder to work in. */
-  folder?: string;
-}
-
-const writer =
-  (spec: Writer): Program =>
-  (outer) => {
-    const { valued = '', outputs = '', folder = '', unless = '', skipsFirst, when, byDefault } = spec;
-    const options = parseOptions(outer.args, { ...spec, valued: `${valued} ${outputs} ${folder}` });
-    if (options.has(`${unless} --help --version`)) return;
-    const call = inFolder(outer, options.value(folder));
-    for (const output of options.values(outputs)) if (output !== '-') write(call, output);
-    if (when !== undefined && !options.has(when)) return;
-    const files = options.operands.slice(skipsFirst && !options.has(skipsFirst.unless) ? 1 : 0);
-    for (const file of files.length === 0 && byDefault ? [byDefault] : files)
-      if (file !== '-') spec.operands?.(call, file, options);
-  };
-
-const subcommands =
-  (table: Record<string, Writer>): Program =>
+/** `PROGRAM INPUT [OUTPUT]`. A first word that is not known may be an option, and the second then the input. */
+const inputThenOutput =
+  (valued: string, output: (typed: string | undefined) => string | undefined): Program =>
   (call) => {
-    const spec = entryOf(byName(table), call.args[0] ?? '');
-    if (spec) writer(spec)({ ...call, args: call.args.slice(1) });
+    const options = parseOptions(call.args, { valued });
+    const [input = '', typed] = options.operands;
+    if (input.startsWith(UNKNOWN) || options.has('--filter --help --version')) return;
+    const file = output(typed);
+    if (file !== undefined && file !== '-') write(call, file);
   };
 
 const removeFileOrTree: Action = (call, typed, options) => {
@@ -67,12 +39,6 @@ const rewrite: Action = (call, typed, options) => {
     (options.has('--follow-symlinks') ? write : replace)(call, typed);
 };
 
-/** A formatter expands a quoted pattern, or Go's `./...`, by itself. */
-const format: Action = (call, typed) => {
-  const pattern = /[^/]*([*{]|\.\.\.$)/.exec(typed);
-  modify(call, pattern && isKnown(typed) ? typed.slice(0, pattern.index) || '.' : typed);
-};
-
 const compress: Action = (call, typed, options) => {
   if (kindOf(call, typed) === 'folder') return;
   if (!options.has('-k --keep')) remove(call, typed);
@@ -83,7 +49,7 @@ export const sed: Program = (call) => {
   // BSD's sed takes the backup suffix as a word of its own.
   const args = call.args.filter((word, at) => !(call.args[at - 1] === '-i' && /^(\.\w+)?$/.test(word)));
   writer({
-    valued: '-e -f -l --expression --file',
+    valued: '-e -f -l --expression --file --line-length',
     attached: '-i',
     when: '-i --in-place',
     skipsFirst: { unless: '-e -f --expression --file' },
@@ -92,15 +58,24 @@ export const sed: Program = (call) => {
 };
 
 export const awk: Program = (call) => {
-  const options = parseOptions(call.args, { valued: '-i -f -v -F -e --include', ordered: true });
+  const options = parseOptions(call.args, {
+    valued: '-i -f -v -F -e --include --file --assign --field-separator --source',
+    ordered: true,
+  });
   if (!options.values('-i --include').includes('inplace')) return;
-  for (const file of options.operands.slice(options.has('-f -e') ? 0 : 1)) rewrite(call, file, options);
+  for (const file of options.operands.slice(options.has('-f -e --file --source') ? 0 : 1))
+    rewrite(call, file, options);
 };
 
-const chmod: Program = (call) => {
-  const args = call.args.map((word) => (/^-[rwxX]+$/.test(word) ? `a${word}` : word));
-  writer({ skipsFirst: { unless: '--reference' }, unless: '-h', operands: modify })({ ...call, args });
-};
+const changeAttributes = writer({
+  valued: '--reference --from',
+  skipsFirst: { unless: '--reference' },
+  unless: '-h',
+  operands: modify,
+});
+
+const chmod: Program = (call) =>
+  changeAttributes({ ...call, args: call.args.map((word) => (/^-[rwxX]+$/.test(word) ? `a${word}` : word)) });
 
 const dd: Program = (call) => {
   for (const word of call.args) if (word.startsWith('of=')) write(call, word.slice('of='.length));
@@ -108,7 +83,9 @@ const dd: Program = (call) => {
 
 const patch: Program = (outer) => {
   const options = parseOptions(outer.args, {
-    valued: '-d -p -i -o -r -B -D -F -V -Y -z --directory --strip --input --output',
+    valued:
+      '-d -p -i -o -r -g -B -D -F -V -Y -z --directory --strip --input --output --reject-file --reject-format ' +
+      '--get --prefix --ifdef --fuzz --version-control --basename-prefix --suffix --quoting-style --read-only',
   });
   if (options.has('--dry-run --check -C --help --version')) return;
   const call = inFolder(outer, options.value('-d --directory'));
@@ -137,13 +114,6 @@ const wget: Program = (call) => {
   if (file && file !== '-' && !options.has('--spider')) write(call, file);
 };
 
-const formatter = (spec: Writer): Program => writer({ operands: format, ...spec });
-const RUFF = {
-  operands: format,
-  byDefault: '.',
-  valued: '--config --select --ignore --exclude --line-length',
-};
-
 const inPlaceEditor = writer({
   valued: '-e -E',
   attached: '-i -I -M -m -F -x -C -r',
@@ -158,24 +128,25 @@ export const WRITERS = byName<Program>({
   'unlink trash trash-put rimraf': writer({ operands: remove }),
   rmdir: writer({ operands: removeEmptyFolder }),
   mkdir: writer({ valued: '-m --mode', operands: makeFolders }),
-  touch: writer({ valued: '-d -r -t --date --reference', unless: '-c -h --no-create', operands: write }),
+  touch: writer({
+    valued: '-d -r -t --date --reference --time',
+    unless: '-c -h --no-create',
+    operands: write,
+  }),
   'tee sponge': writer({
     operands: (call, typed, options) => writeText(call, typed, call.scope.input, options.has('-a --append')),
   }),
   mkfifo: writer({ valued: '-m --mode', operands: write }),
-  uniq: writer({ valued: '-f -s -w', skipsFirst: { unless: '' }, operands: write }),
-  split: writer({
-    valued: '-a -b -C -l -n -t',
-    unless: '--filter',
-    skipsFirst: { unless: '' },
-    byDefault: 'x',
-    operands: (call, prefix) => write(call, prefix + SOME_FILE),
-  }),
+  uniq: inputThenOutput('-f -s -w --skip-fields --skip-chars --check-chars', (file) => file),
+  split: inputThenOutput(
+    '-a -b -C -l -n -p -t --suffix-length --bytes --line-bytes --lines --number --separator --additional-suffix',
+    (prefix = 'x') => prefix + SOME_FILE,
+  ),
   truncate: writer({ valued: '-s -r --size --reference', operands: write }),
-  shred: writer({ valued: '-n -s', operands: modify }),
-  'chown chgrp': writer({ skipsFirst: { unless: '--reference' }, unless: '-h', operands: modify }),
+  shred: writer({ valued: '-n -s --iterations --size --random-source', operands: modify }),
+  'chown chgrp': changeAttributes,
   'gzip gunzip bzip2 bunzip2 xz unxz': writer({
-    valued: '-S -T',
+    valued: '-S -T --suffix --threads',
     unless: '-c -l -t --stdout --to-stdout --list --test',
     operands: compress,
   }),
@@ -197,24 +168,4 @@ export const WRITERS = byName<Program>({
   'dos2unix unix2dos': writer({ unless: '-n -i --info', operands: rewrite }),
   'cc gcc g++ clang clang++ rustc pandoc iconv shuf': writer({ outputs: '-o --output' }),
   yq: writer({ when: '-i --inplace', skipsFirst: { unless: '' }, operands: modify }),
-  'prettier oxfmt': formatter({ when: '-w --write', valued: '--config --ignore-path --log-level --plugin' }),
-  'eslint oxlint stylelint': formatter({
-    when: '--fix',
-    valued: '-c --config --ext --ignore-path -f --format',
-    byDefault: '.',
-  }),
-  'black isort rustfmt': formatter({
-    unless: '--check --diff --check-only -c',
-    valued: '-l --line-length --config --config-path --edition --settings-path',
-  }),
-  'gofmt goimports shfmt': formatter({ when: '-w' }),
-  'clang-format autopep8 yapf': formatter({ when: '-i --in-place' }),
-  biome: subcommands({
-    'check format lint': { when: '--write --fix --apply', operands: format, byDefault: '.' },
-  }),
-  ruff: subcommands({
-    format: { ...RUFF, unless: '--check --diff' },
-    check: { ...RUFF, when: '--fix', unless: '--diff' },
-  }),
-  go: subcommands({ fmt: { operands: format, byDefault: '.', unless: '-n' }, build: { outputs: '-o' } }),
 });
