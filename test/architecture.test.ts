@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { agents } from '../lib/agents/index.ts';
-import { hookCodecs } from '../lib/agents/light.ts';
+import { hookCodecs } from '../lib/agents/hook-codecs.ts';
 import { repository } from './support/sandbox.ts';
 
 const read = (...names: string[]) => fs.readFileSync(join(repository, ...names), 'utf8');
@@ -42,7 +42,9 @@ const importsBy = (from: RegExp, text = read) =>
     );
 
 test('nothing outside lib/agents imports from inside an agent', () => {
-  const inside = importsBy(/^(?!lib\/agents\/)/).filter((line) => / lib\/agents\/[^/]+\//.test(line));
+  const inside = importsBy(/^(?!lib\/agents\/)/).filter((line) =>
+    / lib\/agents\/(?!contract\/|shared\/)[^/]+\//.test(line),
+  );
   assert.deepEqual(inside, []);
 });
 
@@ -56,7 +58,7 @@ test('an entrance routes, guards and takes slots only through lib/admission', ()
   assert.deepEqual(direct, []);
 });
 
-test('an agent with hooks is in the light list too', () => {
+test('an agent with hooks is in the list of codecs too', () => {
   assert.deepEqual(
     agents.flatMap(({ hooks }) => hooks?.codec ?? []),
     hookCodecs,

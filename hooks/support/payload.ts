@@ -1,5 +1,5 @@
 import { readSync } from 'node:fs';
-import type { HookPayload } from '../../lib/agents/hooks.ts';
+import type { HookPayload } from '../../lib/agents/contract/hooks.ts';
 import { parseJsonObject } from '../../lib/formats/json.ts';
 import { describeSize, LIMITS } from '../../lib/system/limits.ts';
 import { pause } from '../../lib/system/process.ts';

@@ -1,7 +1,7 @@
 import { writeSync } from 'node:fs';
 import { defaultCodec } from '../../lib/agents/default-codec.ts';
-import type { HookEvent, HookReply, HookScript } from '../../lib/agents/events.ts';
-import type { HookCodec, HookPayload } from '../../lib/agents/hooks.ts';
+import type { HookEvent, HookReply, HookScript } from '../../lib/agents/contract/events.ts';
+import type { HookCodec, HookPayload } from '../../lib/agents/contract/hooks.ts';
 import { recordCwd } from '../../lib/store/cwd-records.ts';
 import { claimHookOutput } from '../../lib/store/hook-output.ts';
 import { openRoot, type Root } from '../../lib/store/root.ts';
@@ -50,7 +50,9 @@ function answer(codec: HookCodec, reply: HookReply, payload: HookPayload): void 
 }
 
 async function loadCodec(agent: string): Promise<HookCodec> {
-  const codec = (await import('../../lib/agents/light.ts')).hookCodecs.find((known) => known.agent === agent);
+  const codec = (await import('../../lib/agents/hook-codecs.ts')).hookCodecs.find(
+    (known) => known.agent === agent,
+  );
   if (!codec) throw new Refusal(`There are no hooks for an agent named "${agent}".`);
   return codec;
 }

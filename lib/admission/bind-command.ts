@@ -1,5 +1,5 @@
 // An agent must not free itself: a command that changes a binding is put to the user.
-import type { Objection } from '../agents/events.ts';
+import type { Objection } from '../agents/contract/events.ts';
 import { traceCommand } from '../shell/trace.ts';
 
 /** As a file, a package with a version, or a git URL. */

@@ -1,6 +1,6 @@
 // The calls of `serve`, which knows just which file each edits and which command each runs.
 import { randomUUID } from 'node:crypto';
-import type { CommandOutcome } from '../agents/events.ts';
+import type { CommandOutcome } from '../agents/contract/events.ts';
 import { findProject } from '../checkout/project.ts';
 import { hasKnownEnd } from '../ledger/outcome.ts';
 import { runInSlot } from '../ledger/tool-call.ts';

@@ -1,6 +1,6 @@
 // Shell commands that a client runs itself. One hook reports the start, and another the outcome.
 import { isAbsolute } from 'node:path';
-import type { HookEvent, HookReply } from '../agents/events.ts';
+import type { HookEvent, HookReply } from '../agents/contract/events.ts';
 import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
 import { judgeCommand, mayHaveSlot } from './command.ts';

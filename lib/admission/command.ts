@@ -1,4 +1,4 @@
-import type { Objection } from '../agents/events.ts';
+import type { Objection } from '../agents/contract/events.ts';
 import { mayBeSelected, selectBareCommand } from '../ledger/default-rules.ts';
 import type { SelectedCommand } from '../ledger/rule-match.ts';
 import { ownWorktree } from '../routing/binding.ts';

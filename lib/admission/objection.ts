@@ -1,5 +1,5 @@
 // What becomes of an objection that is for the user to decide.
-import type { Objection } from '../agents/events.ts';
+import type { Objection } from '../agents/contract/events.ts';
 import { Refusal } from '../system/refusal.ts';
 
 /** Puts a question to the user, and resolves with whether they agreed. */

@@ -1,8 +1,8 @@
 // How the start of a session, and the client's own moves between worktrees, bear on its binding.
 import { isAbsolute } from 'node:path';
-import type { HookEvent, HookReply } from '../agents/events.ts';
+import type { HookEvent, HookReply } from '../agents/contract/events.ts';
 import { agentNamed } from '../agents/index.ts';
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import { type Checkout, checkoutHolding, findOutermostCheckout } from '../checkout/checkout.ts';
 import { listWorktrees } from '../checkout/pointers.ts';
 import { bindTo, endBinding, ownWorktree, projectOf } from '../routing/binding.ts';

@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import type { HookEvent, HookReply } from '../agents/events.ts';
+import type { HookEvent, HookReply } from '../agents/contract/events.ts';
 import { typedPath } from '../paths/containment.ts';
 import { quickDigest, recordCall, resourceReadId } from '../store/call-records.ts';
 import type { Root } from '../store/root.ts';

@@ -1,6 +1,6 @@
 import { agentNamed } from '../agents/index.ts';
-import { isUnrouted } from '../agents/server-wrapper.ts';
-import type { McpEvent, ServerEntry } from '../agents/servers.ts';
+import { isUnrouted } from '../agents/shared/servers/server-wrapper.ts';
+import type { McpEvent, ServerEntry } from '../agents/contract/servers.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
 import { shellCommand } from '../system/text.ts';

@@ -1,8 +1,8 @@
 // Telling a session, once for each server, that an unwrapped one has stayed in the checkout where the session started.
 import { writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import type { HookEvent, HookReply } from '../agents/events.ts';
-import type { McpEvent } from '../agents/servers.ts';
+import type { HookEvent, HookReply } from '../agents/contract/events.ts';
+import type { McpEvent } from '../agents/contract/servers.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { quickDigest } from '../store/call-records.ts';
 import { recordsFolder } from '../store/cwd-records.ts';

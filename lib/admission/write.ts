@@ -1,4 +1,4 @@
-import type { Objection } from '../agents/events.ts';
+import type { Objection } from '../agents/contract/events.ts';
 import { checkoutHolding } from '../checkout/checkout.ts';
 import { bindTo, type OwnWorktree, ownWorktree } from '../routing/binding.ts';
 import { guardEdit } from '../routing/edit-guard.ts';

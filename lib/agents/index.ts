@@ -1,6 +1,6 @@
 import { Refusal } from '../system/refusal.ts';
 import { agentComms } from './agent-comms/index.ts';
-import type { Agent } from './agent.ts';
+import type { Agent } from './contract/agent.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 import { gemini } from './gemini/index.ts';

@@ -1,4 +1,4 @@
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 
 /** The `counts` of a carry's JSON: all conversations, and those of each agent. */
 export function countSessions(sessions: Pick<Session, 'agent' | 'auxiliary'>[]): Record<string, number> {

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import { contains } from '../paths/containment.ts';
 import type { Registry } from '../store/registry.ts';
 import { exists, isFolder } from '../system/files.ts';

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { agents } from '../agents/index.ts';
-import type { ResiduePlace } from '../agents/sessions.ts';
+import type { ResiduePlace } from '../agents/contract/sessions.ts';
 import { type MentionFinder, mentionFinder, newSpelling, replaceMentions } from '../paths/mentions.ts';
 import type { Shift } from '../paths/shift.ts';
 import type { Root } from '../store/root.ts';

@@ -1,7 +1,7 @@
 // Finds the session that `resume` was asked for, and makes whatever carry it needs to start in the right checkout.
 import { mkdirSync } from 'node:fs';
 import { agentNamed } from '../agents/index.ts';
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import { runCarry } from '../carry/engine.ts';
 import {
   backToWorktree,

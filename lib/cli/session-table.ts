@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import ms from 'ms';
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import { contains } from '../paths/containment.ts';
 import type { FoundSession, MatchingLine } from '../sessions/search.ts';
 import { columns } from './output.ts';

@@ -1,6 +1,6 @@
-import { derivedId } from '../agents/derived-id.ts';
+import { derivedId } from '../agents/shared/transcripts/derived-id.ts';
 import { agents } from '../agents/index.ts';
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import { findProject } from '../checkout/project.ts';
 import { allSessions, findSession } from '../sessions/find.ts';
 import { registerSession } from '../sessions/register.ts';

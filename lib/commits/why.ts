@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import { type GitPlace, gitText } from '../checkout/git.ts';
 import { findProject } from '../checkout/project.ts';
 import { editsBehind } from '../sessions/authorship/authors.ts';

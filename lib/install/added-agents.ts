@@ -1,8 +1,8 @@
 // Which clients an install looks after: the default one, and those that `init --agent` has added.
-import type { Agent } from '../agents/agent.ts';
-import type { SettingsAsFound } from '../agents/hook-settings.ts';
+import type { Agent } from '../agents/contract/agent.ts';
+import type { SettingsAsFound } from '../agents/shared/hooks/hook-settings.ts';
 import { agentNamed, agents } from '../agents/index.ts';
-import { hookCodecs } from '../agents/light.ts';
+import { hookCodecs } from '../agents/hook-codecs.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
 import { Refusal } from '../system/refusal.ts';

@@ -1,6 +1,6 @@
 // Puts one client's hooks in, or takes them out.
-import type { Agent } from '../agents/agent.ts';
-import type { HookPlan, HookSetup, SettingsMemory } from '../agents/hooks.ts';
+import type { Agent } from '../agents/contract/agent.ts';
+import type { HookPlan, HookSetup, SettingsMemory } from '../agents/contract/hooks.ts';
 import { agents } from '../agents/index.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';

@@ -1,5 +1,5 @@
 // The clients' hooks. Each agent's setup knows its own files.
-import type { HookPlan, HookSetup, InstalledHooks } from '../agents/hooks.ts';
+import type { HookPlan, HookSetup, InstalledHooks } from '../agents/contract/hooks.ts';
 import { agents } from '../agents/index.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';

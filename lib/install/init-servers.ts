@@ -1,4 +1,4 @@
-import { isUnrouted, winningServers, wrapperWords } from '../agents/server-wrapper.ts';
+import { isUnrouted, winningServers, wrapperWords } from '../agents/shared/servers/server-wrapper.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { describeError } from '../system/refusal.ts';

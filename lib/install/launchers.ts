@@ -2,8 +2,8 @@
 // so a server's parent is still the client. Neither starts another process while the recorded Node is there.
 import { chmodSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { HOOK_SCRIPTS } from '../agents/events.ts';
-import { hookCodecs } from '../agents/light.ts';
+import { HOOK_SCRIPTS } from '../agents/contract/events.ts';
+import { hookCodecs } from '../agents/hook-codecs.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
 import { makePrivateFolder, writeDurable } from '../system/durable.ts';

@@ -1,6 +1,6 @@
 // Where the running package came from, so that a kept copy can say how to get the whole of it again.
 import { dirname, join, resolve } from 'node:path';
-import { recordField, textField } from '../agents/fields.ts';
+import { recordField, textField } from '../agents/shared/transcripts/fields.ts';
 import { parseLine } from '../formats/json.ts';
 import { LIMITS } from '../system/limits.ts';
 import { packageFolder } from '../system/package.ts';

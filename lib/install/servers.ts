@@ -1,8 +1,14 @@
 // The clients' MCP servers, and which of them are wrapped. Each agent knows its own files.
 import { agents, selectAgents } from '../agents/index.ts';
-import type { Agent } from '../agents/agent.ts';
-import { parseWrapper, type Wrapper } from '../agents/server-wrapper.ts';
-import type { ServerConfig, ServerEdit, ServerEntry, ServerPlaces, ServersPart } from '../agents/servers.ts';
+import type { Agent } from '../agents/contract/agent.ts';
+import { parseWrapper, type Wrapper } from '../agents/shared/servers/server-wrapper.ts';
+import type {
+  ServerConfig,
+  ServerEdit,
+  ServerEntry,
+  ServerPlaces,
+  ServersPart,
+} from '../agents/contract/servers.ts';
 import { repath } from '../paths/containment.ts';
 import { formerHome } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';

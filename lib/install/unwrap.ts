@@ -1,4 +1,4 @@
-import type { ServerEdit } from '../agents/servers.ts';
+import type { ServerEdit } from '../agents/contract/servers.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
 import { Refusal } from '../system/refusal.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isOwnServer, winningServers, wrapperWords } from '../agents/server-wrapper.ts';
-import type { ServerConfig, ServerEdit, ServersPart } from '../agents/servers.ts';
+import { isOwnServer, winningServers, wrapperWords } from '../agents/shared/servers/server-wrapper.ts';
+import type { ServerConfig, ServerEdit, ServersPart } from '../agents/contract/servers.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
 import { exists } from '../system/files.ts';

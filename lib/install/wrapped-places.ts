@@ -1,7 +1,7 @@
 // Where `wrap` has changed a server that no client's own state lists, so that `init` and `uninstall` find it again.
 import { join, relative } from 'node:path';
 import * as v from 'valibot';
-import type { ServerEntry, ServerPlaces } from '../agents/servers.ts';
+import type { ServerEntry, ServerPlaces } from '../agents/contract/servers.ts';
 import { findCheckout } from '../checkout/checkout.ts';
 import { findProject, listCheckouts } from '../checkout/project.ts';
 import { readJsonObject, refuseNewerVersion } from '../formats/json.ts';

@@ -1,4 +1,4 @@
-import type { CommandOutcome } from '../agents/events.ts';
+import type { CommandOutcome } from '../agents/contract/events.ts';
 
 /** A shell reports a signal as 128 plus its number. 129 is left out, since git ends with it for wrong usage. */
 const isSignal = (status: number): boolean => status > 129 && status < 160;

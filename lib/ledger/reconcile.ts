@@ -1,6 +1,6 @@
 // No hook fires when a call is refused, or when a background task ends. Only the transcript says so.
-import type { CommandOutcome } from '../agents/events.ts';
-import { commandLogs } from '../agents/light.ts';
+import type { CommandOutcome } from '../agents/contract/events.ts';
+import { commandLogs } from '../agents/hook-codecs.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
 import { isRunning, pause } from '../system/process.ts';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { CommandDetail, CommandOutcome, EventSource, Objection } from '../agents/events.ts';
+import type { CommandDetail, CommandOutcome, EventSource, Objection } from '../agents/contract/events.ts';
 import { findCheckout } from '../checkout/checkout.ts';
 import type { Root } from '../store/root.ts';
 import { realPath } from '../system/files.ts';

@@ -1,6 +1,6 @@
 // Which client started this server, and which session that client is in now.
 import { agents } from '../agents/index.ts';
-import type { McpClient } from '../agents/servers.ts';
+import type { McpClient } from '../agents/contract/servers.ts';
 import type { Root } from '../store/root.ts';
 import { ancestorPids } from '../system/ancestors.ts';
 

@@ -1,5 +1,5 @@
 // What becomes of an objection that rests on a binding alone.
-import type { Objection } from '../agents/events.ts';
+import type { Objection } from '../agents/contract/events.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { gitTextAsync, placeAt } from '../checkout/git.ts';
 import { callerName } from '../store/cwd-records.ts';

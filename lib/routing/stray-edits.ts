@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
-import type { Objection } from '../agents/events.ts';
+import type { Objection } from '../agents/contract/events.ts';
 import { checkoutAt, findCheckout } from '../checkout/checkout.ts';
 import { isIgnored, placeAt } from '../checkout/git.ts';
 import { repath } from '../paths/containment.ts';

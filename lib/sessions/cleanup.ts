@@ -1,5 +1,5 @@
 // Some clients delete old sessions, which ends `why`, search and resume for them.
-import type { Cleanup, CleanupPeriod } from '../agents/cleanup.ts';
+import type { Cleanup, CleanupPeriod } from '../agents/contract/cleanup.ts';
 import { agents } from '../agents/index.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';

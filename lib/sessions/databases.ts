@@ -1,4 +1,4 @@
-import type { Agent } from '../agents/agent.ts';
+import type { Agent } from '../agents/contract/agent.ts';
 import { agents as allAgents } from '../agents/index.ts';
 import type { Root } from '../store/root.ts';
 

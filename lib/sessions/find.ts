@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import type { Agent } from '../agents/agent.ts';
+import type { Agent } from '../agents/contract/agent.ts';
 import { agents as allAgents } from '../agents/index.ts';
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import { findCheckout, checkoutHolding } from '../checkout/checkout.ts';
 import { listWorktrees } from '../checkout/pointers.ts';
 import type { Project } from '../checkout/project.ts';

@@ -1,5 +1,5 @@
 import { agents as allAgents } from '../agents/index.ts';
-import type { LiveSession, Session } from '../agents/sessions.ts';
+import type { LiveSession, Session } from '../agents/contract/sessions.ts';
 import type { Root } from '../store/root.ts';
 
 export type RunningSession = LiveSession & { agent: string };

@@ -1,6 +1,6 @@
-import type { Agent } from '../agents/agent.ts';
+import type { Agent } from '../agents/contract/agent.ts';
 import { agentNamed, selectAgents } from '../agents/index.ts';
-import type { Launch, Session } from '../agents/sessions.ts';
+import type { Launch, Session } from '../agents/contract/sessions.ts';
 import { findProject } from '../checkout/project.ts';
 import { refuseExternalWrites } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';

@@ -1,7 +1,7 @@
 // Finds the sessions in which some words were said. It keeps no index, and reads a session only as far as it must.
-import type { Message } from '../agents/conversation.ts';
+import type { Message } from '../agents/contract/conversation.ts';
 import { agentNamed } from '../agents/index.ts';
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import type { Root } from '../store/root.ts';
 import { describeError, unlessMissing } from '../system/refusal.ts';
 

@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import { contains, repath } from '../paths/containment.ts';
 import { formerHome } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';

@@ -1,4 +1,4 @@
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import {
   type CleaningClient,
   cleaningClients,

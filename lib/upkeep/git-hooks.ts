@@ -2,7 +2,7 @@ import { findProject, type Repository } from '../checkout/project.ts';
 import { dispatcherFile } from '../install/git-hooks/folders.ts';
 import { findHookProblems } from '../install/git-hooks/problems.ts';
 import { type HooksRecord, isNewerRecord, readRecord, recordFile } from '../install/git-hooks/record.ts';
-import { isOldLayout } from '../install/git-hooks/released.ts';
+import { isOldLayout } from '../install/git-hooks/migrate-from-0.1.ts';
 import { hookLauncherPath, isExecutable } from '../install/launchers.ts';
 import { projectSessions } from '../sessions/find.ts';
 import { readRegistry } from '../store/registry.ts';

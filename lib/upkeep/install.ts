@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { HookSetup } from '../agents/hooks.ts';
+import type { HookSetup } from '../agents/contract/hooks.ts';
 import { findProject, listCheckouts } from '../checkout/project.ts';
 import { managedAgents } from '../install/added-agents.ts';
 import { installedHooks } from '../install/hooks.ts';

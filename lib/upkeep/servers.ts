@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { isOwnServer, winningServers } from '../agents/server-wrapper.ts';
-import type { ServerConfig } from '../agents/servers.ts';
+import { isOwnServer, winningServers } from '../agents/shared/servers/server-wrapper.ts';
+import type { ServerConfig } from '../agents/contract/servers.ts';
 import { findCheckout } from '../checkout/checkout.ts';
 import {
   allServerClients,

@@ -1,5 +1,5 @@
 import { agents } from '../agents/index.ts';
-import type { Session } from '../agents/sessions.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import { runCarry } from '../carry/engine.ts';
 import { project as projectStep } from '../carry/steps/project/index.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { ownHooks, settingsAsFound, withHooks } from '../../lib/agents/hook-settings.ts';
+import { ownHooks, settingsAsFound, withHooks } from '../../lib/agents/shared/hooks/hook-settings.ts';
 import { wantedHooks } from '../../lib/agents/claude/hooks/setup.ts';
 
 const wanted = wantedHooks({ path: '/config', env: {} }, { launcher: '/config/rootbound/bin/hook' });

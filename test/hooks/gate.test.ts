@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { judgeCommand } from '../../lib/admission/command.ts';
 import { admitToolEvent } from '../../lib/admission/tool-event.ts';
-import { hookCodecs } from '../../lib/agents/light.ts';
+import { hookCodecs } from '../../lib/agents/hook-codecs.ts';
 import { checkoutAt } from '../../lib/checkout/checkout.ts';
 import { hookLauncherPath } from '../../lib/install/launchers.ts';
 import { bindTo, endBinding } from '../../lib/routing/binding.ts';

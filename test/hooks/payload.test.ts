@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { HOOK_SCRIPTS } from '../../lib/agents/events.ts';
+import { HOOK_SCRIPTS } from '../../lib/agents/contract/events.ts';
 import { LIMITS } from '../../lib/system/limits.ts';
 import { seeded } from '../support/property.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { HOOK_SCRIPTS } from '../../lib/agents/events.ts';
+import { HOOK_SCRIPTS } from '../../lib/agents/contract/events.ts';
 import { pluginHooks } from '../../lib/install/hooks.ts';
 import { bash, claudeCommand, runClaude } from '../support/claude.ts';
 import { createSandbox, repository } from '../support/sandbox.ts';

@@ -5,7 +5,7 @@ import { bindLocation, resolveLocation } from '../../paths/location.ts';
 import { syncPath } from '../../system/durable.ts';
 import { isFolder, namesIn } from '../../system/files.ts';
 import { Refusal, unlessMissing } from '../../system/refusal.ts';
-import type { FileSlot } from '../foreign-root.ts';
+import type { FileSlot } from '../contract/foreign-root.ts';
 
 const FOLDER = 'selected-tool-ledger';
 const DONE = '.done';

@@ -8,7 +8,7 @@ import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
 import { exists, realPath } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
-import type { LocationsPlan } from '../foreign-root.ts';
+import type { LocationsPlan } from '../contract/foreign-root.ts';
 import { type Edit, JsonDocument, type Keys } from './document.ts';
 import { editAgentCommsFile } from './edit-write.ts';
 import { checkGuard, guardFile, registryFile } from './guard.ts';

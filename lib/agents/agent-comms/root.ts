@@ -1,4 +1,4 @@
-import type { ForeignRoot } from '../foreign-root.ts';
+import type { ForeignRoot } from '../contract/foreign-root.ts';
 import { editAgentCommsFile } from './edit-write.ts';
 import { deleteFileSlots, ledgerFolders, readFileSlots } from './file-ledger.ts';
 import { recopyGuardedRegistry } from './guard.ts';

@@ -1,4 +1,4 @@
-import type { Agent } from '../agent.ts';
+import type { Agent } from '../contract/agent.ts';
 import { hooks } from './hooks/index.ts';
 import { servers } from './servers/index.ts';
 import { sessions } from './sessions/index.ts';

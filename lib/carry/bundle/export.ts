@@ -1,7 +1,7 @@
 // Chooses what goes into a bundle.
 import { relative } from 'node:path';
 import { selectAgents } from '../../agents/index.ts';
-import type { Session } from '../../agents/sessions.ts';
+import type { Session } from '../../agents/contract/sessions.ts';
 import type { Project } from '../../checkout/project.ts';
 import { contains } from '../../paths/containment.ts';
 import { describeUnreadDatabases } from '../../sessions/databases.ts';

@@ -4,7 +4,7 @@ import { closeSync, fstatSync, openSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { Header, Pax } from 'tar';
-import type { PackedFile } from '../../agents/travel.ts';
+import type { PackedFile } from '../../agents/contract/travel.ts';
 import { BUNDLE_COMMENT, BUNDLE_FOLDER } from '../../formats/bundle-mark.ts';
 import { chunksForward, type OpenFile, readRange } from '../../formats/json-lines.ts';
 import { describeSize } from '../../system/limits.ts';

@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { createGunzip } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
-import type { UnpackedFile } from '../../agents/travel.ts';
+import type { UnpackedFile } from '../../agents/contract/travel.ts';
 import { BUNDLE_FOLDER } from '../../formats/bundle-mark.ts';
 import { describeSize } from '../../system/limits.ts';
 import { readText } from '../../system/read.ts';

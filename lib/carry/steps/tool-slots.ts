@@ -1,7 +1,7 @@
 // Turns another program's two files per slot into rows of the ledger.
 import { join } from 'node:path';
 import * as v from 'valibot';
-import type { FileSlot } from '../../agents/foreign-root.ts';
+import type { FileSlot } from '../../agents/contract/foreign-root.ts';
 import { foreignRoot } from '../../agents/roots.ts';
 import { ledgerFile, type SlotTable, withExistingTable, withTable } from '../../ledger/table.ts';
 import { suggest } from '../../store/suggest.ts';

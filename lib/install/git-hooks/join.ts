@@ -25,7 +25,7 @@ import {
   oldHookFiles,
   removeOldRedirect,
   restoreMovedHooks,
-} from './released.ts';
+} from './migrate-from-0.1.ts';
 
 /** Sessions that start at once must not both rewrite the user's hook. */
 export function withHooksLocked<T>(commonDir: string, work: () => T): T {

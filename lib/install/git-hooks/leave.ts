@@ -13,7 +13,7 @@ import { leaveLefthook } from './lefthook.ts';
 import { leavePlain } from './plain.ts';
 import { type HooksRecord, recordFile } from './record.ts';
 import { removeInclude, removeRedirectFolder } from './redirect.ts';
-import { forwardOldCalls, removeOldRedirect, restoreMovedHooks } from './released.ts';
+import { forwardOldCalls, removeOldRedirect, restoreMovedHooks } from './migrate-from-0.1.ts';
 
 /** Takes the hooks out of a repository, whichever release put them in. Returns notes. */
 export function leaveHooks(root: Root, repository: Repository, record: HooksRecord): string[] {

@@ -13,7 +13,7 @@ import { defaultHooksFolder, dispatcherFile } from './folders.ts';
 import { joinHooks } from './join.ts';
 import { findLayout } from './layout.ts';
 import { type HooksRecord, readRecord } from './record.ts';
-import { runsMovedHook } from './released.ts';
+import { runsMovedHook } from './migrate-from-0.1.ts';
 
 /** A sandboxed command can write the record, so its root counts only if the read-only dispatcher names it too. */
 function installingRoot(root: Root, commonDir: string, record: HooksRecord | undefined): string {

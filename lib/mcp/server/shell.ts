@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CommandOutcome } from '../../agents/events.ts';
+import type { CommandOutcome } from '../../agents/contract/events.ts';
 import type { Environment } from '../../system/environment.ts';
 import { startServer } from '../proxy/server-process.ts';
 

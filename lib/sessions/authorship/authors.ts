@@ -1,5 +1,5 @@
 // Chooses, among the edits of a file, those behind a change to it.
-import type { Session } from '../../agents/sessions.ts';
+import type { Session } from '../../agents/contract/sessions.ts';
 import { keyOf, weightOf } from './lines.ts';
 import { type FileVersion, linesFrom } from './placement.ts';
 import type { RecordedEdit } from './recorded-edits.ts';

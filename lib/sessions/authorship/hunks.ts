@@ -1,5 +1,5 @@
 // Works out which lines each of a session's edits brought, as against those that it only kept.
-import type { FileChange, FileEvent } from '../../agents/conversation.ts';
+import type { FileChange, FileEvent } from '../../agents/contract/conversation.ts';
 import { diffLines, splitLines } from './lines.ts';
 
 /** A piece of a file as an edit left it. */

@@ -1,8 +1,8 @@
 // The edits that a project's sessions made to some files, and the prompts that they answered.
 import { basename, dirname, join, relative } from 'node:path';
-import type { Message } from '../../agents/conversation.ts';
+import type { Message } from '../../agents/contract/conversation.ts';
 import { agentNamed } from '../../agents/index.ts';
-import type { Session } from '../../agents/sessions.ts';
+import type { Session } from '../../agents/contract/sessions.ts';
 import { checkoutAt } from '../../checkout/checkout.ts';
 import type { Root } from '../../store/root.ts';
 import { exists, realPath } from '../../system/files.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isRecord } from '../../../formats/json.ts';
-import type { CommandOutcome, EventDetail, HookScript, SessionCause } from '../../events.ts';
-import type { HookCodec, HookPayload } from '../../hooks.ts';
+import type { CommandOutcome, EventDetail, HookScript, SessionCause } from '../../contract/events.ts';
+import type { HookCodec, HookPayload } from '../../contract/hooks.ts';
 
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 

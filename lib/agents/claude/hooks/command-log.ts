@@ -8,8 +8,8 @@ import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
 import { unlessMissing } from '../../../system/refusal.ts';
 import { isPlainName } from '../../../system/text.ts';
-import type { CommandOutcome } from '../../events.ts';
-import type { CommandLog, LoggedCommand } from '../../hooks.ts';
+import type { CommandOutcome } from '../../contract/events.ts';
+import type { CommandLog, LoggedCommand } from '../../contract/hooks.ts';
 import { projectsFolder } from '../sessions/slug.ts';
 import { outcomeOfResponse } from './codec.ts';
 

@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import type { HooksPart } from '../../hooks.ts';
+import type { HooksPart } from '../../contract/hooks.ts';
 import { claudeSessionAt } from '../sessions/scan.ts';
 import { slugOf } from '../sessions/slug.ts';
 import { codec } from './codec.ts';

@@ -5,7 +5,7 @@ import { findProject } from '../../../checkout/project.ts';
 import { linesBackwardIn, pickFrom, readTail, withOpenFile } from '../../../formats/json-lines.ts';
 import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
-import type { HookObstacle } from '../../hooks.ts';
+import type { HookObstacle } from '../../contract/hooks.ts';
 import { projectsFolder } from '../sessions/slug.ts';
 import { projectSettingsFiles, readSettings, settingsFile } from '../settings.ts';
 

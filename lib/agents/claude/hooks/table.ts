@@ -1,6 +1,6 @@
 // The one list of Claude Code hooks. The user's settings and the plugin's hooks.json are both made from it.
-import type { HookScript } from '../../events.ts';
-import type { HookSettings } from '../../hook-settings.ts';
+import type { HookScript } from '../../contract/events.ts';
+import type { HookSettings } from '../../shared/hooks/hook-settings.ts';
 
 interface HookEntry {
   event: string;

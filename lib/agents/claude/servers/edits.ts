@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { removeJson, setJson } from '../../../formats/json-edit.ts';
 import { parseJsonObject } from '../../../formats/json.ts';
 import { jsonSyntax } from '../../../formats/text-syntax.ts';
-import { recordField } from '../../fields.ts';
-import { setCommand } from '../../server-command.ts';
-import type { ServerEdit, ServerEntry } from '../../servers.ts';
+import { recordField } from '../../shared/transcripts/fields.ts';
+import { setCommand } from '../../shared/servers/server-command.ts';
+import type { ServerEdit, ServerEntry } from '../../contract/servers.ts';
 import { projectKey } from './config.ts';
 
 /** Where a server stands in `.claude.json`. */

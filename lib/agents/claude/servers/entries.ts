@@ -2,9 +2,9 @@ import { isRecord, parseLine } from '../../../formats/json.ts';
 import { isFolder } from '../../../system/files.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readText } from '../../../system/read.ts';
-import { recordField } from '../../fields.ts';
-import { commandWords } from '../../server-command.ts';
-import type { ServerEntry } from '../../servers.ts';
+import { recordField } from '../../shared/transcripts/fields.ts';
+import { commandWords } from '../../shared/servers/server-command.ts';
+import type { ServerEntry } from '../../contract/servers.ts';
 
 const isStdio = ({ type = 'stdio', command }: Record<string, unknown>): boolean =>
   type === 'stdio' && typeof command === 'string';

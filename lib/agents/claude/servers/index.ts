@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { claudeFolder, type Root } from '../../../store/root.ts';
-import type { ServersPart } from '../../servers.ts';
+import type { ServersPart } from '../../contract/servers.ts';
 import { liveClaudeSessions } from '../sessions/live.ts';
 import { claudeStateFile, editClaudeState, readClaudeState } from '../state-file.ts';
 import { serverOfCall } from './called.ts';

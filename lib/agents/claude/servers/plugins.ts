@@ -1,8 +1,8 @@
 // The servers that enabled plugins bring. The client calls each `plugin:PLUGIN:SERVER`.
 import { basename, join, resolve } from 'node:path';
 import { claudeFolder, type Root } from '../../../store/root.ts';
-import { recordField, textField } from '../../fields.ts';
-import type { ServerEntry, ServersPart } from '../../servers.ts';
+import { recordField, textField } from '../../shared/transcripts/fields.ts';
+import type { ServerEntry, ServersPart } from '../../contract/servers.ts';
 import { projectSettingsFiles, settingsFile } from '../settings.ts';
 import { entriesOf, readLoosely } from './entries.ts';
 

@@ -4,8 +4,8 @@ import { shiftedCwd, shiftOf } from '../../../paths/shift.ts';
 import { claudeFolder } from '../../../store/root.ts';
 import { exists, namesIn } from '../../../system/files.ts';
 import { stringEdits } from '../../../writes/json-edits.ts';
-import { planJsonEdits } from '../../json-file.ts';
-import type { CarriedSession, CarryOrder } from '../../sessions.ts';
+import { planJsonEdits } from '../../shared/json-file.ts';
+import type { CarriedSession, CarryOrder } from '../../contract/sessions.ts';
 import { sessionsInSlug } from './scan.ts';
 import { slugFolder } from './slug.ts';
 

@@ -4,9 +4,9 @@ import { type JsonPath, stringsIn, valueAt } from '../../../formats/json-strings
 import { shifted, shiftOf } from '../../../paths/shift.ts';
 import { claudeFolder, namedFolder, type Root } from '../../../store/root.ts';
 import { type JsonEdit, stringEdits } from '../../../writes/json-edits.ts';
-import { blocksOf, recordField, textField } from '../../fields.ts';
-import { type JsonFile, planJsonEdits } from '../../json-file.ts';
-import type { CarryOrder } from '../../sessions.ts';
+import { blocksOf, recordField, textField } from '../../shared/transcripts/fields.ts';
+import { type JsonFile, planJsonEdits } from '../../shared/json-file.ts';
+import type { CarryOrder } from '../../contract/sessions.ts';
 import { settingsFile } from '../settings.ts';
 import { claudeStateFile } from '../state-file.ts';
 import { type SettingShifter, settingShifter } from './setting-paths.ts';

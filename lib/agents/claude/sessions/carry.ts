@@ -1,5 +1,5 @@
 import type { Shift } from '../../../paths/shift.ts';
-import type { CarriedSession, CarryOrder, SessionsPart } from '../../sessions.ts';
+import type { CarriedSession, CarryOrder, SessionsPart } from '../../contract/sessions.ts';
 import { appendRepathed } from './append-repathed.ts';
 import { carryJobs, carrySessionIndexes } from './carry-indexes.ts';
 import { carrySessions } from './carry-sessions.ts';

@@ -8,7 +8,7 @@ import { makePrivateFolder, writeDurable } from '../../../system/durable.ts';
 import { withFolderLock } from '../../../system/folder-lock.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readBytes, readText } from '../../../system/read.ts';
-import type { Cleanup, CleanupPeriod } from '../../cleanup.ts';
+import type { Cleanup, CleanupPeriod } from '../../contract/cleanup.ts';
 
 const SETTING = 'cleanupPeriodDays';
 const DEFAULT_DAYS = 30;

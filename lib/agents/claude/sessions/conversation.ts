@@ -1,15 +1,15 @@
 import { basename, join } from 'node:path';
 import type { Line } from '../../../formats/json-lines.ts';
-import type { ConversationReader, FileChange } from '../../conversation.ts';
-import { blocksOf, pathField, recordField, textOf } from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
-import { type RecordedCall, wholeFilePatch } from '../../tool-edits.ts';
+import type { ConversationReader, FileChange } from '../../contract/conversation.ts';
+import { blocksOf, pathField, recordField, textOf } from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
+import { type RecordedCall, wholeFilePatch } from '../../shared/transcripts/tool-edits.ts';
 import {
   type MessageFormat,
   messageReader,
   type RecordedResult,
   toolEventReader,
-} from '../../transcript-reader.ts';
+} from '../../shared/transcripts/transcript-reader.ts';
 import { transcriptsUnder } from './scan.ts';
 import { promptOf } from './transcript.ts';
 

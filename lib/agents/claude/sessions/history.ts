@@ -11,8 +11,8 @@ import { readBytes } from '../../../system/read.ts';
 import { rewriteSharedLines, splitLines } from '../../../system/shared-lines.ts';
 import { plural } from '../../../system/text.ts';
 import { absolutePath, defineWrite } from '../../../writes/write.ts';
-import { textField } from '../../fields.ts';
-import type { CarryOrder } from '../../sessions.ts';
+import { textField } from '../../shared/transcripts/fields.ts';
+import type { CarryOrder } from '../../contract/sessions.ts';
 
 /** Lines are known by a digest, so that the journal holds no prompt and `undo` touches no other line. */
 const change = v.object({

@@ -6,8 +6,8 @@ import { LIMITS } from '../../../system/limits.ts';
 import { linuxStatus } from '../../../system/process-table.ts';
 import { isRunning } from '../../../system/process.ts';
 import { readBytes } from '../../../system/read.ts';
-import { pathField, textField } from '../../fields.ts';
-import type { LiveSession } from '../../sessions.ts';
+import { pathField, textField } from '../../shared/transcripts/fields.ts';
+import type { LiveSession } from '../../contract/sessions.ts';
 
 /** A killed client leaves its file behind, and its pid may since have gone to another program. */
 function isSameProcess(pid: number, recordedStart: unknown): boolean {

@@ -6,7 +6,7 @@ import { isFolder, namesIn } from '../../../system/files.ts';
 import { sameContent } from '../../../system/tree.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import { removeEmptyFolder } from '../../../writes/folder.ts';
-import type { CarriedSession, CarryOrder } from '../../sessions.ts';
+import type { CarriedSession, CarryOrder } from '../../contract/sessions.ts';
 import { sessionsInSlug } from './scan.ts';
 import { projectsFolder, slugFolder, slugOf } from './slug.ts';
 

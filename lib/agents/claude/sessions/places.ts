@@ -1,6 +1,6 @@
 import { claudeFolder, type Root } from '../../../store/root.ts';
 import type { Environment } from '../../../system/environment.ts';
-import type { ResiduePlace } from '../../sessions.ts';
+import type { ResiduePlace } from '../../contract/sessions.ts';
 import { claudeStateFile } from '../state-file.ts';
 import { chosenName } from './slug.ts';
 

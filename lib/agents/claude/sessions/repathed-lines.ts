@@ -13,7 +13,7 @@ import { mapStrings } from '../../../formats/json-strings.ts';
 import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
 import { claudeFolder, type Root } from '../../../store/root.ts';
 import { exists, namesIn } from '../../../system/files.ts';
-import { recordField, textField } from '../../fields.ts';
+import { recordField, textField } from '../../shared/transcripts/fields.ts';
 
 export interface Repathing {
   /** Where the files that rewind restores are now. Empty if the session has no rewind data. */

@@ -2,8 +2,8 @@ import { basename, join } from 'node:path';
 import { contains, repath } from '../../../paths/containment.ts';
 import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
-import { readSession } from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
+import { readSession } from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
 import { chosenName, isChosenName, otherSpelling, projectsFolder, slugOf, slugPrefix } from './slug.ts';
 import { readParent, readTranscript } from './transcript.ts';
 

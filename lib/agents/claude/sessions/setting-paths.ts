@@ -3,7 +3,7 @@ import { type JsonPath, mapStrings, valueAt } from '../../../formats/json-string
 import { inShell, mentionFinder, newSpelling, replaceMentions } from '../../../paths/mentions.ts';
 import { type Shift, shiftedJson } from '../../../paths/shift.ts';
 import { isWindowsPath } from '../../../paths/windows.ts';
-import { recordField } from '../../fields.ts';
+import { recordField } from '../../shared/transcripts/fields.ts';
 
 const RULE_LISTS = ['allow', 'ask', 'deny', 'allowedTools'];
 

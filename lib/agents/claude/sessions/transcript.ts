@@ -9,8 +9,15 @@ import {
   readTail,
   withOpenFile,
 } from '../../../formats/json-lines.ts';
-import { asTitle, pathField, recordField, textField, textOf, typedText } from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
+import {
+  asTitle,
+  pathField,
+  recordField,
+  textField,
+  textOf,
+  typedText,
+} from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
 import { slugOf } from './slug.ts';
 
 /** The first prompt comes this soon after the first message, or is not looked for. */

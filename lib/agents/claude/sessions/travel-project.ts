@@ -4,7 +4,7 @@ import { dirname, join, parse } from 'node:path';
 import { claudeFolder, type Root } from '../../../store/root.ts';
 import { exists, namesIn } from '../../../system/files.ts';
 import { startsWithFile } from '../../../system/tree.ts';
-import { pathField, textField } from '../../fields.ts';
+import { pathField, textField } from '../../shared/transcripts/fields.ts';
 import {
   filesUnder,
   HISTORY,
@@ -13,8 +13,8 @@ import {
   packHistory,
   placeFiles,
   readHistory,
-} from '../../travel-files.ts';
-import type { ImportOrder, PackedFile, ProjectScope, UnpackedFile } from '../../travel.ts';
+} from '../../shared/transcripts/travel-files.ts';
+import type { ImportOrder, PackedFile, ProjectScope, UnpackedFile } from '../../contract/travel.ts';
 import { sessionsFolder } from './slug.ts';
 
 const memoryFolder = (root: Root, project: string): string => join(sessionsFolder(root, project), 'memory');

@@ -7,8 +7,8 @@ import { shiftedCwd, shiftedJson, shiftOf } from '../../../paths/shift.ts';
 import { claudeFolder, type Root } from '../../../store/root.ts';
 import { exists } from '../../../system/files.ts';
 import { replace } from '../../../writes/replace.ts';
-import { pathField, textField } from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
+import { pathField, textField } from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
 import {
   asJsonLines,
   filesUnder,
@@ -16,9 +16,9 @@ import {
   placeFiles,
   TRANSCRIPT,
   transcriptOf,
-} from '../../travel-files.ts';
-import type { ArrivingSession, Destination, ImportOrder, Travel } from '../../travel.ts';
-import { appendTurns, type TurnKey, turnsIn } from '../../turns.ts';
+} from '../../shared/transcripts/travel-files.ts';
+import type { ArrivingSession, Destination, ImportOrder, Travel } from '../../contract/travel.ts';
+import { appendTurns, type TurnKey, turnsIn } from '../../shared/transcripts/turns.ts';
 import { appendRepathed } from './append-repathed.ts';
 import { repathedLines, type Repathing } from './repathed-lines.ts';
 import { refiled, sessionsFolder } from './slug.ts';

@@ -1,7 +1,14 @@
 import { isRecord } from '../../../formats/json.ts';
-import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
-import { callFolder, editOf, eventSource, patchedPaths, payloadText, sessionOf } from '../../hook-payload.ts';
-import type { HookCodec, HookPayload } from '../../hooks.ts';
+import type { CommandOutcome, EventDetail, HookScript } from '../../contract/events.ts';
+import {
+  callFolder,
+  editOf,
+  eventSource,
+  patchedPaths,
+  payloadText,
+  sessionOf,
+} from '../../shared/hooks/hook-payload.ts';
+import type { HookCodec, HookPayload } from '../../contract/hooks.ts';
 
 /** The payload has no exit status, so the rollout says how a command ended. An ephemeral thread has none. */
 const outcomeOf = ({ transcript_path: rollout }: HookPayload): CommandOutcome =>

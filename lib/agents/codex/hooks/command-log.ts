@@ -2,9 +2,9 @@
 import { type Line, linesBackward, withOpenFile } from '../../../formats/json-lines.ts';
 import { isRecord } from '../../../formats/json.ts';
 import { unlessMissing } from '../../../system/refusal.ts';
-import type { CommandOutcome } from '../../events.ts';
-import { payloadText } from '../../hook-payload.ts';
-import type { CommandLog, LoggedCommand } from '../../hooks.ts';
+import type { CommandOutcome } from '../../contract/events.ts';
+import { payloadText } from '../../shared/hooks/hook-payload.ts';
+import type { CommandLog, LoggedCommand } from '../../contract/hooks.ts';
 import { listRollouts } from '../sessions/store.ts';
 
 function outcomeOfItem({ status, exit_code: code }: Line): CommandOutcome {

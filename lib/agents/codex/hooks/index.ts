@@ -1,5 +1,5 @@
-import type { HooksPart } from '../../hooks.ts';
-import { settingsSetup } from '../../settings-setup.ts';
+import type { HooksPart } from '../../contract/hooks.ts';
+import { settingsSetup } from '../../shared/hooks/settings-setup.ts';
 import { codexHome } from '../sessions/store.ts';
 import { codec } from './codec.ts';
 import { displacedHooksNote, hookObstacles, hooksFile } from './trust.ts';

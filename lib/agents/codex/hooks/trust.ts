@@ -8,9 +8,9 @@ import type { Root } from '../../../store/root.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readText } from '../../../system/read.ts';
 import { describeError, Refusal } from '../../../system/refusal.ts';
-import { blocksOf, recordField } from '../../fields.ts';
-import { isOwnHook } from '../../hook-settings.ts';
-import type { HookObstacle } from '../../hooks.ts';
+import { blocksOf, recordField } from '../../shared/transcripts/fields.ts';
+import { isOwnHook } from '../../shared/hooks/hook-settings.ts';
+import type { HookObstacle } from '../../contract/hooks.ts';
 import { codexHome } from '../sessions/store.ts';
 
 export const hooksFile = (root: Root): string => join(codexHome(root), 'hooks.json');

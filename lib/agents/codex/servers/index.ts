@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { serversInFiles } from '../../server-files.ts';
-import type { ServersPart } from '../../servers.ts';
+import { serversInFiles } from '../../shared/servers/server-files.ts';
+import type { ServersPart } from '../../contract/servers.ts';
 import { codexHome } from '../sessions/store.ts';
 
 export const servers: ServersPart = {

@@ -14,9 +14,9 @@ import { type Shift, shiftedCwd, shiftedJson, shiftOf } from '../../../paths/shi
 import { realPath } from '../../../system/files.ts';
 import { appendLines } from '../../../writes/append.ts';
 import { rehead } from '../../../writes/rehead.ts';
-import { derivedId } from '../../derived-id.ts';
-import { recordField } from '../../fields.ts';
-import type { CarriedSession, CarryOrder } from '../../sessions.ts';
+import { derivedId } from '../../shared/transcripts/derived-id.ts';
+import { recordField } from '../../shared/transcripts/fields.ts';
+import type { CarriedSession, CarryOrder } from '../../contract/sessions.ts';
 import { lastSettings, payloadOf } from './rollout.ts';
 import { listRollouts, rolloutAt, UUID } from './store.ts';
 import { readThreads, threadCopy, type ThreadRow, threadUpdate } from './threads.ts';

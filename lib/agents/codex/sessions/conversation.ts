@@ -1,11 +1,16 @@
 import { searchLines } from '../../../formats/json-lines-search.ts';
 import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
 import type { Root } from '../../../store/root.ts';
-import type { Session } from '../../sessions.ts';
-import type { ConversationReader, FileChange, FileEvent } from '../../conversation.ts';
-import { pathField, recordField, textField, textOf } from '../../fields.ts';
-import { changesInCall, fileInCall, patchIn, wholeFilePatch } from '../../tool-edits.ts';
-import { type MessageFormat, messageReader, namesPattern, timeOf } from '../../transcript-reader.ts';
+import type { Session } from '../../contract/sessions.ts';
+import type { ConversationReader, FileChange, FileEvent } from '../../contract/conversation.ts';
+import { pathField, recordField, textField, textOf } from '../../shared/transcripts/fields.ts';
+import { changesInCall, fileInCall, patchIn, wholeFilePatch } from '../../shared/transcripts/tool-edits.ts';
+import {
+  type MessageFormat,
+  messageReader,
+  namesPattern,
+  timeOf,
+} from '../../shared/transcripts/transcript-reader.ts';
 import { payloadOf, promptOf } from './rollout.ts';
 import { byThread, listRollouts, rolloutAt } from './store.ts';
 

@@ -5,8 +5,8 @@ import { readFirstLine, withOpenFile } from '../../../formats/json-lines.ts';
 import { parseLine } from '../../../formats/json.ts';
 import type { Root } from '../../../store/root.ts';
 import { Refusal } from '../../../system/refusal.ts';
-import { recordField, textField } from '../../fields.ts';
-import { wholeLinesIn } from '../../turns.ts';
+import { recordField, textField } from '../../shared/transcripts/fields.ts';
+import { wholeLinesIn } from '../../shared/transcripts/turns.ts';
 import { payloadOf } from './rollout.ts';
 import { listRollouts } from './store.ts';
 

@@ -18,8 +18,8 @@ import {
   recordField,
   textField,
   typedText,
-} from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
+} from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
 import { byThread, listRollouts } from './store.ts';
 import { readThreads } from './threads.ts';
 

@@ -13,7 +13,7 @@ import type { Root } from '../../../store/root.ts';
 import { Refusal } from '../../../system/refusal.ts';
 import { appendLines } from '../../../writes/append.ts';
 import { rehead } from '../../../writes/rehead.ts';
-import { recordField, textField } from '../../fields.ts';
+import { recordField, textField } from '../../shared/transcripts/fields.ts';
 import {
   asJsonLines,
   HISTORY,
@@ -23,9 +23,9 @@ import {
   readHistory,
   TRANSCRIPT,
   transcriptOf,
-} from '../../travel-files.ts';
-import type { ArrivingSession, Destination, ImportOrder, Travel } from '../../travel.ts';
-import { appendTurns, digestOf, type TurnKey, turnsIn } from '../../turns.ts';
+} from '../../shared/transcripts/travel-files.ts';
+import type { ArrivingSession, Destination, ImportOrder, Travel } from '../../contract/travel.ts';
+import { appendTurns, digestOf, type TurnKey, turnsIn } from '../../shared/transcripts/turns.ts';
 import { joinedLines, partsOf, withOrdinal } from './history-base.ts';
 import { isMeta, lastSettings, payloadOf } from './rollout.ts';
 import { codexHome, listRollouts } from './store.ts';

@@ -10,8 +10,8 @@ import { namesIn } from '../../../system/files.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readText } from '../../../system/read.ts';
 import { absolutePath, defineWrite } from '../../../writes/write.ts';
-import { recordField } from '../../fields.ts';
-import type { CarryOrder } from '../../sessions.ts';
+import { recordField } from '../../shared/transcripts/fields.ts';
+import type { CarryOrder } from '../../contract/sessions.ts';
 import { codexHome } from './store.ts';
 
 /** The keys of `hooks.state` are a file's path, followed by the place of one hook in it. */

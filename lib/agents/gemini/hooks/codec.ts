@@ -1,7 +1,7 @@
 import { isRecord } from '../../../formats/json.ts';
-import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
-import { callFolder, editOf, eventSource, payloadText, sessionOf } from '../../hook-payload.ts';
-import type { HookCodec, HookPayload } from '../../hooks.ts';
+import type { CommandOutcome, EventDetail, HookScript } from '../../contract/events.ts';
+import { callFolder, editOf, eventSource, payloadText, sessionOf } from '../../shared/hooks/hook-payload.ts';
+import type { HookCodec, HookPayload } from '../../contract/hooks.ts';
 import { callIdFor } from './call-id.ts';
 
 export const SHELL_TOOL = 'run_shell_command';

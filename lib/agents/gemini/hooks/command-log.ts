@@ -4,9 +4,9 @@ import { type Line, linesForward, pickFrom, withOpenFile } from '../../../format
 import { isRecord } from '../../../formats/json.ts';
 import { namesIn } from '../../../system/files.ts';
 import { unlessMissing } from '../../../system/refusal.ts';
-import type { CommandOutcome } from '../../events.ts';
-import { payloadText } from '../../hook-payload.ts';
-import type { CommandLog, LoggedCommand } from '../../hooks.ts';
+import type { CommandOutcome } from '../../contract/events.ts';
+import { payloadText } from '../../shared/hooks/hook-payload.ts';
+import type { CommandLog, LoggedCommand } from '../../contract/hooks.ts';
 import { geminiFolder } from '../home.ts';
 import { isCallOf } from './call-id.ts';
 import { SHELL_TOOL } from './codec.ts';

@@ -1,5 +1,5 @@
-import type { HooksPart } from '../../hooks.ts';
-import { settingsSetup } from '../../settings-setup.ts';
+import type { HooksPart } from '../../contract/hooks.ts';
+import { settingsSetup } from '../../shared/hooks/settings-setup.ts';
 import { geminiFolder, userSettingsFile } from '../home.ts';
 import { codec, SHELL_TOOL } from './codec.ts';
 import { hookObstacles } from './obstacles.ts';

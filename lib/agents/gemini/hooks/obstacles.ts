@@ -7,9 +7,9 @@ import type { Root } from '../../../store/root.ts';
 import { realPath } from '../../../system/files.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readBytes } from '../../../system/read.ts';
-import { recordField } from '../../fields.ts';
-import { isOwnHook } from '../../hook-settings.ts';
-import type { HookObstacle } from '../../hooks.ts';
+import { recordField } from '../../shared/transcripts/fields.ts';
+import { isOwnHook } from '../../shared/hooks/hook-settings.ts';
+import type { HookObstacle } from '../../contract/hooks.ts';
 import { geminiFolder, userSettingsFile } from '../home.ts';
 
 const read = (file: string): Line => recordField(parse(readBytes(file, LIMITS.configFile)?.toString() ?? ''));

@@ -1,5 +1,5 @@
-import { serversInFiles } from '../../server-files.ts';
-import type { ServersPart } from '../../servers.ts';
+import { serversInFiles } from '../../shared/servers/server-files.ts';
+import type { ServersPart } from '../../contract/servers.ts';
 import { userSettingsFile } from '../home.ts';
 
 export const servers: ServersPart = {

@@ -6,7 +6,7 @@ import { type Shift, shiftedCwd, shiftOf } from '../../../paths/shift.ts';
 import { exists, isFolder, namesIn } from '../../../system/files.ts';
 import { sameContent } from '../../../system/tree.ts';
 import { appendLines } from '../../../writes/append.ts';
-import type { CarriedSession, CarryOrder } from '../../sessions.ts';
+import type { CarriedSession, CarryOrder } from '../../contract/sessions.ts';
 import { chatCopy } from './chat-copy.ts';
 import { linesAfterMove, outputsIn } from './chat-paths.ts';
 import { isOneObject } from './chat.ts';

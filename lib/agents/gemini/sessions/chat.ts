@@ -8,7 +8,7 @@ import {
 } from '../../../formats/json-lines.ts';
 import { readJsonObject } from '../../../formats/json.ts';
 import { LIMITS } from '../../../system/limits.ts';
-import { blocksOf, recordField, textField, typedText } from '../../fields.ts';
+import { blocksOf, recordField, textField, typedText } from '../../shared/transcripts/fields.ts';
 
 export const isHeader = (line: Line): boolean =>
   typeof line.sessionId === 'string' && typeof line.projectHash === 'string';

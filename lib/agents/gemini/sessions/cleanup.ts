@@ -10,9 +10,9 @@ import { isFolder } from '../../../system/files.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readBytes, readText } from '../../../system/read.ts';
 import { Refusal, unlessMissing } from '../../../system/refusal.ts';
-import type { Cleanup, CleanupPeriod } from '../../cleanup.ts';
-import { recordField, textField } from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
+import type { Cleanup, CleanupPeriod } from '../../contract/cleanup.ts';
+import { recordField, textField } from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
 import { geminiFolder, userSettingsFile } from '../home.ts';
 import { isOneObject, lastSetting, oneObjectAsLines } from './chat.ts';
 

@@ -2,10 +2,10 @@ import { basename, dirname, join } from 'node:path';
 import { type BytePattern, searchLines, storedText } from '../../../formats/json-lines-search.ts';
 import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
 import { namesIn } from '../../../system/files.ts';
-import type { ConversationReader, FileEvent, Message } from '../../conversation.ts';
-import { blocksOf, pathField, recordField, textField, textOf } from '../../fields.ts';
-import { changesInCall, fileInCall, patchIn } from '../../tool-edits.ts';
-import { namesPattern, timeOf } from '../../transcript-reader.ts';
+import type { ConversationReader, FileEvent, Message } from '../../contract/conversation.ts';
+import { blocksOf, pathField, recordField, textField, textOf } from '../../shared/transcripts/fields.ts';
+import { changesInCall, fileInCall, patchIn } from '../../shared/transcripts/tool-edits.ts';
+import { namesPattern, timeOf } from '../../shared/transcripts/transcript-reader.ts';
 import { isOneObject, messagesIn, oneObjectAsLines, promptOf } from './chat.ts';
 
 /** What `pick` makes of the last state of each message whose line has the pattern, in the order of their first. */

@@ -1,5 +1,5 @@
-import { folderVariables } from '../../store-variables.ts';
-import type { SessionsPart } from '../../sessions.ts';
+import { folderVariables } from '../../shared/store-variables.ts';
+import type { SessionsPart } from '../../contract/sessions.ts';
 import { carryGemini } from './carry.ts';
 import { chatCopy } from './chat-copy.ts';
 import { isHeader } from './chat.ts';

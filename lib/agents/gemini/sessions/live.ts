@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Root } from '../../../store/root.ts';
 import { processes } from '../../../system/process-table.ts';
-import type { LiveSession, Session } from '../../sessions.ts';
+import type { LiveSession, Session } from '../../contract/sessions.ts';
 import { geminiStores } from './store.ts';
 
 /** `gemini …`, or `node [OPTIONS] gemini …`. A later argument that merely names it does not count. */

@@ -6,7 +6,7 @@ import { exists, namesIn } from '../../../system/files.ts';
 import { Refusal } from '../../../system/refusal.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import { absolutePath, defineWrite } from '../../../writes/write.ts';
-import { pathField } from '../../fields.ts';
+import { pathField } from '../../shared/transcripts/fields.ts';
 import { indexedSlugs, MARKER, markersOf, readMarker, slugsIn } from './store.ts';
 
 /** `before` is the marker's text, if there was one, and `chats` the names of the chats that went with it. */

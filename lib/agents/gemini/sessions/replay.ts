@@ -1,7 +1,7 @@
 // Works out a chat's present messages from its lines, as the client does when it resumes one.
 import type { Line } from '../../../formats/json-lines.ts';
 import { isRecord } from '../../../formats/json.ts';
-import { blocksOf, recordField } from '../../fields.ts';
+import { blocksOf, recordField } from '../../shared/transcripts/fields.ts';
 import { messagesIn } from './chat.ts';
 
 type Messages = Map<unknown, Line>;

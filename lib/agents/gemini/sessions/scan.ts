@@ -3,8 +3,8 @@ import { linesForward, withOpenFile } from '../../../formats/json-lines.ts';
 import { contains } from '../../../paths/containment.ts';
 import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
-import { asTitle, readSession } from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
+import { asTitle, readSession } from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
 import { firstPrompt, headerOf, idIn, isOneObject, oneObjectAsLines } from './chat.ts';
 import { geminiStores, type Slug, slugsIn } from './store.ts';
 

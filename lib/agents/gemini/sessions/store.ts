@@ -6,7 +6,7 @@ import type { Root } from '../../../store/root.ts';
 import { isFolder, namesIn, realPath } from '../../../system/files.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readBytes } from '../../../system/read.ts';
-import { pathField, recordField } from '../../fields.ts';
+import { pathField, recordField } from '../../shared/transcripts/fields.ts';
 import { geminiFolder, geminiHome } from '../home.ts';
 
 /** The file that says whose a slug is. No transcript does. */

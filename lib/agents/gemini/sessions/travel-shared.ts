@@ -8,9 +8,16 @@ import { exists } from '../../../system/files.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readBytes } from '../../../system/read.ts';
 import { sameContent } from '../../../system/tree.ts';
-import { blocksOf } from '../../fields.ts';
-import { filesUnder, HISTORY, packFolder, packHistory, placeFiles, readHistory } from '../../travel-files.ts';
-import type { ImportOrder, PackedFile, ProjectScope, UnpackedFile } from '../../travel.ts';
+import { blocksOf } from '../../shared/transcripts/fields.ts';
+import {
+  filesUnder,
+  HISTORY,
+  packFolder,
+  packHistory,
+  placeFiles,
+  readHistory,
+} from '../../shared/transcripts/travel-files.ts';
+import type { ImportOrder, PackedFile, ProjectScope, UnpackedFile } from '../../contract/travel.ts';
 import { geminiStores, slugsIn } from './store.ts';
 
 const PROMPTS = 'logs.json';

@@ -7,8 +7,8 @@ import { shiftedJson } from '../../../paths/shift.ts';
 import { withFile } from '../../../system/durable.ts';
 import { realPath } from '../../../system/files.ts';
 import { Refusal } from '../../../system/refusal.ts';
-import { pathField, textField } from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
+import { pathField, textField } from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
 import {
   asJsonLines,
   filesUnder,
@@ -16,9 +16,9 @@ import {
   placeFiles,
   TRANSCRIPT,
   transcriptOf,
-} from '../../travel-files.ts';
-import type { ArrivingSession, Destination, ImportOrder, PackedFile, Travel } from '../../travel.ts';
-import { appendTurns, type TurnKey, turnsIn, wholeLinesIn } from '../../turns.ts';
+} from '../../shared/transcripts/travel-files.ts';
+import type { ArrivingSession, Destination, ImportOrder, PackedFile, Travel } from '../../contract/travel.ts';
+import { appendTurns, type TurnKey, turnsIn, wholeLinesIn } from '../../shared/transcripts/turns.ts';
 import { geminiFolder } from '../home.ts';
 import { outputsIn, repathed, type Repathing } from './chat-paths.ts';
 import { isHeader, isOneObject, lastSetting, oneObjectAsLines, promptOf } from './chat.ts';

@@ -5,9 +5,9 @@ import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
 import { namedFolder, type Root } from '../../../store/root.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import type { JsonEdit } from '../../../writes/json-edits.ts';
-import { recordField } from '../../fields.ts';
-import { planJsonEdits } from '../../json-file.ts';
-import type { CarryOrder } from '../../sessions.ts';
+import { recordField } from '../../shared/transcripts/fields.ts';
+import { planJsonEdits } from '../../shared/json-file.ts';
+import type { CarryOrder } from '../../contract/sessions.ts';
 import { geminiStores, projectsFile } from './store.ts';
 
 type Rules = Record<string, unknown>;

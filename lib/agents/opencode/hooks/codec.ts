@@ -1,6 +1,6 @@
 // Reads what plugin.ts sends.
 import { isRecord } from '../../../formats/json.ts';
-import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
+import type { CommandOutcome, EventDetail, HookScript } from '../../contract/events.ts';
 import {
   callFolder,
   editOf,
@@ -8,8 +8,8 @@ import {
   patchedPaths,
   payloadText,
   pluginAnswer,
-} from '../../hook-payload.ts';
-import type { HookCodec, HookPayload } from '../../hooks.ts';
+} from '../../shared/hooks/hook-payload.ts';
+import type { HookCodec, HookPayload } from '../../contract/hooks.ts';
 
 function outcomeOf({ exit, started }: HookPayload): CommandOutcome {
   if (typeof exit === 'number') return { kind: 'finished', status: exit };

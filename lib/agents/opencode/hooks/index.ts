@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { namedFolder, type Root } from '../../../store/root.ts';
-import type { HookObstacle, HooksPart } from '../../hooks.ts';
-import { pluginSetup } from '../../plugin-file.ts';
+import type { HookObstacle, HooksPart } from '../../contract/hooks.ts';
+import { pluginSetup } from '../../shared/hooks/plugin-file.ts';
 import { codec } from './codec.ts';
 import { pluginSource } from './plugin.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { namedFolder, type Root } from '../../../store/root.ts';
-import { serversInFiles } from '../../server-files.ts';
-import type { ServersPart } from '../../servers.ts';
+import { serversInFiles } from '../../shared/servers/server-files.ts';
+import type { ServersPart } from '../../contract/servers.ts';
 
 const filesIn = (folder: string): string[] => [join(folder, 'opencode.jsonc'), join(folder, 'opencode.json')];
 

@@ -5,7 +5,7 @@ import { parseLine } from '../../../formats/json.ts';
 import { exists } from '../../../system/files.ts';
 import type { Database } from '../../../system/sqlite.ts';
 import { absolutePath, defineWrite } from '../../../writes/write.ts';
-import { wholeLinesIn } from '../../turns.ts';
+import { wholeLinesIn } from '../../shared/transcripts/turns.ts';
 import { changeDatabase, readDatabase } from './database.ts';
 import {
   deleteSession,

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { type Shift, shifted, shiftedCwd, shiftOf } from '../../../paths/shift.ts';
 import { isFolder } from '../../../system/files.ts';
 import { type Database, query } from '../../../system/sqlite.ts';
-import type { CarriedSession, CarryOrder } from '../../sessions.ts';
+import type { CarriedSession, CarryOrder } from '../../contract/sessions.ts';
 import { type CellChange, cellChanges } from './cells.ts';
 import { readDatabase } from './database.ts';
 import { copyId } from './ids.ts';

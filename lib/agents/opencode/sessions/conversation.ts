@@ -2,10 +2,10 @@ import { basename } from 'node:path';
 import type { Line } from '../../../formats/json-lines.ts';
 import { parseLine } from '../../../formats/json.ts';
 import { query } from '../../../system/sqlite.ts';
-import type { ConversationReader, FileEvent, Message } from '../../conversation.ts';
-import { blocksOf, pathField, recordField, textField, typedText } from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
-import { changesInCall, fileInCall, patchIn } from '../../tool-edits.ts';
+import type { ConversationReader, FileEvent, Message } from '../../contract/conversation.ts';
+import { blocksOf, pathField, recordField, textField, typedText } from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
+import { changesInCall, fileInCall, patchIn } from '../../shared/transcripts/tool-edits.ts';
 import { readDatabase } from './database.ts';
 
 /** A message's own data can hold whole diffs, so only two of its fields leave the database. */

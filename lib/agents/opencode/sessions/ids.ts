@@ -1,6 +1,6 @@
 // An id is a prefix, 12 hex digits of time by which the client sorts, and 14 random characters.
 import { createHash } from 'node:crypto';
-import { familyOf } from '../../derived-id.ts';
+import { familyOf } from '../../shared/transcripts/derived-id.ts';
 
 const digest = (...texts: string[]): string => createHash('sha256').update(texts.join('\0')).digest('hex');
 

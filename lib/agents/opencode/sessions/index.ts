@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { namedFolder } from '../../../store/root.ts';
-import type { SessionsPart } from '../../sessions.ts';
-import { folderVariables } from '../../store-variables.ts';
+import type { SessionsPart } from '../../contract/sessions.ts';
+import { folderVariables } from '../../shared/store-variables.ts';
 import { addedRows } from './added-rows.ts';
 import { carryOpencode } from './carry.ts';
 import { cellChanges } from './cells.ts';

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { Root } from '../../../store/root.ts';
 import { processes, type StartedProcess } from '../../../system/process-table.ts';
 import { query } from '../../../system/sqlite.ts';
-import type { LiveSession, Session } from '../../sessions.ts';
+import type { LiveSession, Session } from '../../contract/sessions.ts';
 import { opencodeDatabases, readDatabase } from './database.ts';
 
 const isOpencode = ([program = '']: string[]): boolean =>

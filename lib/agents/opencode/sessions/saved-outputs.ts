@@ -2,9 +2,9 @@
 import { basename, join } from 'node:path';
 import { parseLine } from '../../../formats/json.ts';
 import type { Root } from '../../../store/root.ts';
-import { recordField, textField } from '../../fields.ts';
-import { filesUnder, packFolder, placeFiles } from '../../travel-files.ts';
-import type { ImportOrder, PackedFile, UnpackedFile } from '../../travel.ts';
+import { recordField, textField } from '../../shared/transcripts/fields.ts';
+import { filesUnder, packFolder, placeFiles } from '../../shared/transcripts/travel-files.ts';
+import type { ImportOrder, PackedFile, UnpackedFile } from '../../contract/travel.ts';
 import { dataFolder } from './database.ts';
 import type { Row } from './rows.ts';
 

@@ -3,8 +3,8 @@ import { contains } from '../../../paths/containment.ts';
 import type { Root } from '../../../store/root.ts';
 import { describeError } from '../../../system/refusal.ts';
 import { query } from '../../../system/sqlite.ts';
-import { asTitle, pathField, textField } from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
+import { asTitle, pathField, textField } from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
 import { opencodeDatabases, readDatabase } from './database.ts';
 
 /** Until a model has named a session, its title is only its date. The first prompt says more. */

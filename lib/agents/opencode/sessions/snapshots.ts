@@ -7,7 +7,7 @@ import { isFolder, namesIn } from '../../../system/files.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readBytes } from '../../../system/read.ts';
 import { replace } from '../../../writes/replace.ts';
-import type { CarryOrder } from '../../sessions.ts';
+import type { CarryOrder } from '../../contract/sessions.ts';
 import { dataFolder } from './database.ts';
 
 const storesFolder = ({ root }: CarryOrder): string => join(dataFolder(root), 'snapshot');

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { parseLine } from '../../../formats/json.ts';
 import { shiftedJson } from '../../../paths/shift.ts';
 import { shiftSchema } from '../../../writes/write.ts';
-import { blocksOf } from '../../fields.ts';
+import { blocksOf } from '../../shared/transcripts/fields.ts';
 import { turnIdIn, turnKey } from './ids.ts';
 import { placeSchema } from './place.ts';
 import { isTurn, type Row, type Values } from './rows.ts';

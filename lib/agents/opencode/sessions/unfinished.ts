@@ -1,6 +1,6 @@
 // The client changes an answer's rows until the answer ends, and an import only ever adds rows.
 import { parseLine } from '../../../formats/json.ts';
-import { recordField } from '../../fields.ts';
+import { recordField } from '../../shared/transcripts/fields.ts';
 import type { Row } from './rows.ts';
 
 /** Oldest first. One that never ended was cut off by a kill, or is being written. */

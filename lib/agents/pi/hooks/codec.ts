@@ -1,9 +1,9 @@
 // Reads what extension.ts sends.
 import { fileURLToPath } from 'node:url';
 import { isRecord } from '../../../formats/json.ts';
-import type { CommandOutcome, EventDetail, HookScript } from '../../events.ts';
-import { editOf, eventSource, payloadText, pluginAnswer } from '../../hook-payload.ts';
-import type { HookCodec, HookPayload } from '../../hooks.ts';
+import type { CommandOutcome, EventDetail, HookScript } from '../../contract/events.ts';
+import { editOf, eventSource, payloadText, pluginAnswer } from '../../shared/hooks/hook-payload.ts';
+import type { HookCodec, HookPayload } from '../../contract/hooks.ts';
 
 /** `ending` is the last of the text that the model gets. A call that was blocked has no result at all. */
 function outcomeOf({ isError, ending }: HookPayload): CommandOutcome {

@@ -6,9 +6,9 @@ import { parseLine } from '../../../formats/json.ts';
 import { shiftedCwd, shiftOf } from '../../../paths/shift.ts';
 import { removeEmptyFolder } from '../../../writes/folder.ts';
 import { rehead } from '../../../writes/rehead.ts';
-import { derivedId } from '../../derived-id.ts';
-import { pathField } from '../../fields.ts';
-import type { CarriedSession, CarryOrder } from '../../sessions.ts';
+import { derivedId } from '../../shared/transcripts/derived-id.ts';
+import { pathField } from '../../shared/transcripts/fields.ts';
+import type { CarriedSession, CarryOrder } from '../../contract/sessions.ts';
 import { folderFor, piStore } from './store.ts';
 import { carryPiTrust } from './trust.ts';
 

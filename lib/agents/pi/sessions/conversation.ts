@@ -1,13 +1,13 @@
 import type { Line } from '../../../formats/json-lines.ts';
-import type { ConversationReader, FileChange } from '../../conversation.ts';
-import { blocksOf, recordField, textField, textOf } from '../../fields.ts';
-import type { RecordedCall } from '../../tool-edits.ts';
+import type { ConversationReader, FileChange } from '../../contract/conversation.ts';
+import { blocksOf, recordField, textField, textOf } from '../../shared/transcripts/fields.ts';
+import type { RecordedCall } from '../../shared/transcripts/tool-edits.ts';
 import {
   type MessageFormat,
   messageReader,
   type RecordedResult,
   toolEventReader,
-} from '../../transcript-reader.ts';
+} from '../../shared/transcripts/transcript-reader.ts';
 import { promptOf } from './scan.ts';
 
 const TOOL_RESULT = /"message":\{"role":"toolResult"/;

@@ -1,8 +1,8 @@
 import type { Root } from '../../../store/root.ts';
 import { isFolder } from '../../../system/files.ts';
 import { processes } from '../../../system/process-table.ts';
-import type { LiveSession, Session, SessionsPart } from '../../sessions.ts';
-import { folderVariables } from '../../store-variables.ts';
+import type { LiveSession, Session, SessionsPart } from '../../contract/sessions.ts';
+import { folderVariables } from '../../shared/store-variables.ts';
 import { carryPi } from './carry.ts';
 import { isHeader, piSessions } from './scan.ts';
 import { piFolder, piStore } from './store.ts';

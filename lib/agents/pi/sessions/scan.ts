@@ -11,8 +11,16 @@ import {
 import { parseLine } from '../../../formats/json.ts';
 import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
-import { asTitle, pathField, readSession, recordField, textField, textOf, typedText } from '../../fields.ts';
-import type { Session } from '../../sessions.ts';
+import {
+  asTitle,
+  pathField,
+  readSession,
+  recordField,
+  textField,
+  textOf,
+  typedText,
+} from '../../shared/transcripts/fields.ts';
+import type { Session } from '../../contract/sessions.ts';
 import { folderPrefix, piStore } from './store.ts';
 
 const NEWEST_FORMAT = 3;

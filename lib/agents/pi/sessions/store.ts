@@ -3,7 +3,7 @@ import { parseLine } from '../../../formats/json.ts';
 import { namedFolder, type Root } from '../../../store/root.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readBytes } from '../../../system/read.ts';
-import { textField } from '../../fields.ts';
+import { textField } from '../../shared/transcripts/fields.ts';
 
 /** `flat`: one folder holds the sessions of every project. */
 export interface PiStore {

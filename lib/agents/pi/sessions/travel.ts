@@ -6,10 +6,10 @@ import { parseLine } from '../../../formats/json.ts';
 import { namesIn } from '../../../system/files.ts';
 import { Refusal } from '../../../system/refusal.ts';
 import { rehead } from '../../../writes/rehead.ts';
-import { textField } from '../../fields.ts';
-import { placeFiles, TRANSCRIPT, transcriptOf } from '../../travel-files.ts';
-import type { ImportOrder, Travel } from '../../travel.ts';
-import { appendTurns, digestOf, type TurnKey, turnsIn } from '../../turns.ts';
+import { textField } from '../../shared/transcripts/fields.ts';
+import { placeFiles, TRANSCRIPT, transcriptOf } from '../../shared/transcripts/travel-files.ts';
+import type { ImportOrder, Travel } from '../../contract/travel.ts';
+import { appendTurns, digestOf, type TurnKey, turnsIn } from '../../shared/transcripts/turns.ts';
 import { isHeader } from './scan.ts';
 import { folderFor, piStore } from './store.ts';
 

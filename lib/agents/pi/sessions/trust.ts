@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { shifted, shiftOf } from '../../../paths/shift.ts';
 import type { JsonEdit } from '../../../writes/json-edits.ts';
-import { planJsonEdits } from '../../json-file.ts';
-import type { CarryOrder } from '../../sessions.ts';
+import { planJsonEdits } from '../../shared/json-file.ts';
+import type { CarryOrder } from '../../contract/sessions.ts';
 import { contains } from '../../../paths/containment.ts';
 import { piFolder } from './store.ts';
 

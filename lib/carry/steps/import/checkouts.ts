@@ -1,7 +1,7 @@
 // Which checkout here stands for each of a bundle's. A worktree is made only when a session needs it.
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Session } from '../../../agents/sessions.ts';
-import type { Destination } from '../../../agents/travel.ts';
+import type { Session } from '../../../agents/contract/sessions.ts';
+import type { Destination } from '../../../agents/contract/travel.ts';
 import { findOutermostCheckout } from '../../../checkout/checkout.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
 import type { Project } from '../../../checkout/project.ts';

@@ -1,10 +1,10 @@
 // The step behind `import`. It knows the agents only by their interface.
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import type { Agent } from '../../../agents/agent.ts';
+import type { Agent } from '../../../agents/contract/agent.ts';
 import { agents } from '../../../agents/index.ts';
-import type { Session } from '../../../agents/sessions.ts';
-import type { ArrivingSession, ImportOrder, Travel } from '../../../agents/travel.ts';
+import type { Session } from '../../../agents/contract/sessions.ts';
+import type { ArrivingSession, ImportOrder, Travel } from '../../../agents/contract/travel.ts';
 import { findProject, type Project } from '../../../checkout/project.ts';
 import { contains } from '../../../paths/containment.ts';
 import { foldersOf, projectSessions } from '../../../sessions/find.ts';

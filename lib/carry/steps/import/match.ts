@@ -1,8 +1,8 @@
 // Decides what becomes of an arriving session, by comparing its turns with those of its relatives here.
-import { familyOf, forkUuid } from '../../../agents/derived-id.ts';
-import type { Session } from '../../../agents/sessions.ts';
-import { TRANSCRIPT } from '../../../agents/travel-files.ts';
-import type { ArrivingSession, Travel } from '../../../agents/travel.ts';
+import { familyOf, forkUuid } from '../../../agents/shared/transcripts/derived-id.ts';
+import type { Session } from '../../../agents/contract/sessions.ts';
+import { TRANSCRIPT } from '../../../agents/shared/transcripts/travel-files.ts';
+import type { ArrivingSession, Travel } from '../../../agents/contract/travel.ts';
 import type { Root } from '../../../store/root.ts';
 import { startsWithFile } from '../../../system/tree.ts';
 

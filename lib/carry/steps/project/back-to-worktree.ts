@@ -1,7 +1,7 @@
 // Before a resume: makes a session's removed worktree again, and takes the session to its worktree.
 import { dirname } from 'node:path';
 import { agentNamed } from '../../../agents/index.ts';
-import type { Session } from '../../../agents/sessions.ts';
+import type { Session } from '../../../agents/contract/sessions.ts';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
 import { type Repository, repositoryOf } from '../../../checkout/project.ts';

@@ -1,5 +1,5 @@
 // How the bindings of sessions follow a carry.
-import type { CarriedSession } from '../../../agents/sessions.ts';
+import type { CarriedSession } from '../../../agents/contract/sessions.ts';
 import { checkoutAt } from '../../../checkout/checkout.ts';
 import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
 import { boundCheckout } from '../../../routing/binding.ts';

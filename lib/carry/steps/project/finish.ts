@@ -1,4 +1,4 @@
-import type { CarriedSession } from '../../../agents/sessions.ts';
+import type { CarriedSession } from '../../../agents/contract/sessions.ts';
 import type { Shift } from '../../../paths/shift.ts';
 import { describeShift } from '../../../sessions/origin.ts';
 import { plural } from '../../../system/text.ts';

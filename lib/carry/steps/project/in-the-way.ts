@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { agents } from '../../../agents/index.ts';
-import type { Session } from '../../../agents/sessions.ts';
+import type { Session } from '../../../agents/contract/sessions.ts';
 import { contains } from '../../../paths/containment.ts';
 import { runningSessions } from '../../../sessions/live.ts';
 import type { Root } from '../../../store/root.ts';

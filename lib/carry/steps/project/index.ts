@@ -1,6 +1,6 @@
 // The step behind `mv`, `cp` and a plain `carry`. It knows the agents only by their interface.
 import { agents as allAgents, selectAgents } from '../../../agents/index.ts';
-import type { Session } from '../../../agents/sessions.ts';
+import type { Session } from '../../../agents/contract/sessions.ts';
 import { type Shift, shiftOf } from '../../../paths/shift.ts';
 import { isWindowsPath } from '../../../paths/windows.ts';
 import { addDeferred } from '../../../sessions/deferred.ts';

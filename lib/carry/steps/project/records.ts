@@ -1,7 +1,7 @@
 // rootbound's own records of what is carried: the registry, the cwd records and the bindings.
 import { join } from 'node:path';
 import * as v from 'valibot';
-import type { CarriedSession, Session } from '../../../agents/sessions.ts';
+import type { CarriedSession, Session } from '../../../agents/contract/sessions.ts';
 import { checkoutAt } from '../../../checkout/checkout.ts';
 import { findProject } from '../../../checkout/project.ts';
 import { contains, repath } from '../../../paths/containment.ts';

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import type { Session } from '../../../agents/sessions.ts';
+import type { Session } from '../../../agents/contract/sessions.ts';
 import { checkoutAt } from '../../../checkout/checkout.ts';
 import { gitText, placeAt } from '../../../checkout/git.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';

@@ -1,6 +1,6 @@
 // What a plan says about itself, beyond its writes.
 import { dirname, join } from 'node:path';
-import type { CarriedSession } from '../../../agents/sessions.ts';
+import type { CarriedSession } from '../../../agents/contract/sessions.ts';
 import { findCheckout } from '../../../checkout/checkout.ts';
 import { contains, repath } from '../../../paths/containment.ts';
 import { shifted, shiftOf } from '../../../paths/shift.ts';

@@ -1,5 +1,5 @@
 // Chooses the sessions that the agents may take.
-import type { Session } from '../../../agents/sessions.ts';
+import type { Session } from '../../../agents/contract/sessions.ts';
 import { findCheckout } from '../../../checkout/checkout.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
 import { type Shift, shiftOf } from '../../../paths/shift.ts';

@@ -1,6 +1,6 @@
 // What the agents need to know in order to carry their settings.
 import { dirname, join, relative, resolve } from 'node:path';
-import type { CarryOrder, ProjectFile } from '../../../agents/sessions.ts';
+import type { CarryOrder, ProjectFile } from '../../../agents/contract/sessions.ts';
 import { gitText, placeAt } from '../../../checkout/git.ts';
 import { listWorktrees, readGitPointer } from '../../../checkout/pointers.ts';
 import { contains } from '../../../paths/containment.ts';

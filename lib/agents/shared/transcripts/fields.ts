@@ -1,9 +1,9 @@
 // Readers for fields of transcript lines, which can hold anything.
-import type { Line } from '../formats/json-lines.ts';
-import { isRecord } from '../formats/json.ts';
-import { portablePath } from '../paths/windows.ts';
-import { describeError, unlessMissing } from '../system/refusal.ts';
-import type { Session } from './sessions.ts';
+import type { Line } from '../../../formats/json-lines.ts';
+import { isRecord } from '../../../formats/json.ts';
+import { portablePath } from '../../../paths/windows.ts';
+import { describeError, unlessMissing } from '../../../system/refusal.ts';
+import type { Session } from '../../contract/sessions.ts';
 
 export const textField = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' ? value : undefined;

@@ -2,9 +2,9 @@
 // Several clients share this shape of file.
 import { isDeepStrictEqual } from 'node:util';
 import { stripComments } from 'jsonc-parser';
-import { removeJson, setJson } from '../formats/json-edit.ts';
-import { isRecord, parseJsonObject } from '../formats/json.ts';
-import { Refusal } from '../system/refusal.ts';
+import { removeJson, setJson } from '../../../formats/json-edit.ts';
+import { isRecord, parseJsonObject } from '../../../formats/json.ts';
+import { Refusal } from '../../../system/refusal.ts';
 
 export interface HookGroup {
   matcher?: string;

@@ -1,6 +1,6 @@
 // What the codecs of the clients that `init --agent` adds have in common.
 import { isAbsolute, resolve } from 'node:path';
-import type { EventDetail, EventSource, HookReply, SessionCause } from './events.ts';
+import type { EventDetail, EventSource, HookReply, SessionCause } from '../../contract/events.ts';
 
 export const payloadText = (value: unknown): string =>
   typeof value === 'string' && !value.includes('\0') ? value : '';

@@ -1,17 +1,17 @@
 // What agents that keep files have in common when they pack and import them.
 import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Line } from '../formats/json-lines.ts';
-import { isRecord, parseLine } from '../formats/json.ts';
-import { writeDurable } from '../system/durable.ts';
-import { realPath } from '../system/files.ts';
-import { LIMITS } from '../system/limits.ts';
-import { readBytes } from '../system/read.ts';
-import { Refusal } from '../system/refusal.ts';
-import { pathIn, walkTree } from '../system/tree.ts';
-import { addFiles } from '../writes/add-files.ts';
-import { addLines } from '../writes/add-lines.ts';
-import type { ArrivingSession, ImportOrder, PackedFile, UnpackedFile } from './travel.ts';
+import type { Line } from '../../../formats/json-lines.ts';
+import { isRecord, parseLine } from '../../../formats/json.ts';
+import { writeDurable } from '../../../system/durable.ts';
+import { realPath } from '../../../system/files.ts';
+import { LIMITS } from '../../../system/limits.ts';
+import { readBytes } from '../../../system/read.ts';
+import { Refusal } from '../../../system/refusal.ts';
+import { pathIn, walkTree } from '../../../system/tree.ts';
+import { addFiles } from '../../../writes/add-files.ts';
+import { addLines } from '../../../writes/add-lines.ts';
+import type { ArrivingSession, ImportOrder, PackedFile, UnpackedFile } from '../../contract/travel.ts';
 
 /** The name under which a session's main file is packed. */
 export const TRANSCRIPT = 'transcript.jsonl';

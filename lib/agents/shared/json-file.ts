@@ -1,10 +1,10 @@
-import { withoutComments } from '../formats/json-comments.ts';
-import { parseJsonObject } from '../formats/json.ts';
-import { LIMITS } from '../system/limits.ts';
-import { readText } from '../system/read.ts';
-import { describeError } from '../system/refusal.ts';
-import type { Draft } from '../writes/draft.ts';
-import { type JsonEdit, jsonEdits } from '../writes/json-edits.ts';
+import { withoutComments } from '../../formats/json-comments.ts';
+import { parseJsonObject } from '../../formats/json.ts';
+import { LIMITS } from '../../system/limits.ts';
+import { readText } from '../../system/read.ts';
+import { describeError } from '../../system/refusal.ts';
+import type { Draft } from '../../writes/draft.ts';
+import { type JsonEdit, jsonEdits } from '../../writes/json-edits.ts';
 
 export interface JsonFile {
   file: string;

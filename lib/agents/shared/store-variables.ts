@@ -1,5 +1,5 @@
-import { namedFolder, type Root } from '../store/root.ts';
-import type { Environment } from '../system/environment.ts';
+import { namedFolder, type Root } from '../../store/root.ts';
+import type { Environment } from '../../system/environment.ts';
 
 /** Those of some variables that are set, each with its folder in absolute form. */
 export const folderVariables = ({ env }: Root, names: string[]): Environment =>

@@ -1,9 +1,9 @@
-import type { Line } from '../formats/json-lines.ts';
-import type { Shift } from '../paths/shift.ts';
-import type { Root } from '../store/root.ts';
-import type { Environment } from '../system/environment.ts';
-import type { Draft } from '../writes/draft.ts';
-import type { WriteKind } from '../writes/write.ts';
+import type { Line } from '../../formats/json-lines.ts';
+import type { Shift } from '../../paths/shift.ts';
+import type { Root } from '../../store/root.ts';
+import type { Environment } from '../../system/environment.ts';
+import type { Draft } from '../../writes/draft.ts';
+import type { WriteKind } from '../../writes/write.ts';
 import type { Cleanup } from './cleanup.ts';
 import type { ConversationReader } from './conversation.ts';
 import type { Travel } from './travel.ts';

@@ -1,7 +1,7 @@
 // How an agent's sessions go into a bundle, and come out of one on another machine.
-import type { Shift } from '../paths/shift.ts';
-import type { Root } from '../store/root.ts';
-import type { Draft } from '../writes/draft.ts';
+import type { Shift } from '../../paths/shift.ts';
+import type { Root } from '../../store/root.ts';
+import type { Draft } from '../../writes/draft.ts';
 import type { Session } from './sessions.ts';
 
 /** A file for a bundle. Its `name` is relative, and means something only to the agent that packed it. */

@@ -5,7 +5,7 @@ import { commandLog as codexLog } from './codex/hooks/command-log.ts';
 import { defaultCodec } from './default-codec.ts';
 import { codec as geminiCodec } from './gemini/hooks/codec.ts';
 import { commandLog as geminiLog } from './gemini/hooks/command-log.ts';
-import type { CommandLog, HookCodec } from './hooks.ts';
+import type { CommandLog, HookCodec } from './contract/hooks.ts';
 import { codec as opencodeCodec } from './opencode/hooks/codec.ts';
 import { codec as piCodec } from './pi/hooks/codec.ts';
 

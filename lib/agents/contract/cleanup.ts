@@ -1,5 +1,5 @@
 // How a client deletes old sessions, and how to stop it.
-import type { Root } from '../store/root.ts';
+import type { Root } from '../../store/root.ts';
 import type { Session } from './sessions.ts';
 
 export interface CleanupPeriod {

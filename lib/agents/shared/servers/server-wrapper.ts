@@ -1,8 +1,8 @@
 // A wrapped server is its own record: the original command stands after `--`, so unwrapping needs no state.
 import { basename } from 'node:path';
-import { claudeFolder, clientFolder, type Root } from '../store/root.ts';
-import { launcherPath } from '../store/suggest.ts';
-import type { ServerEntry, ServersPart } from './servers.ts';
+import { claudeFolder, clientFolder, type Root } from '../../../store/root.ts';
+import { launcherPath } from '../../../store/suggest.ts';
+import type { ServerEntry, ServersPart } from '../../contract/servers.ts';
 
 export interface Wrapper {
   /** The proxy's own options, such as `--keep PATH`. */

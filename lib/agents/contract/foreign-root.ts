@@ -1,5 +1,5 @@
-import type { Root } from '../store/root.ts';
-import type { Write, WriteKind } from '../writes/write.ts';
+import type { Root } from '../../store/root.ts';
+import type { Write, WriteKind } from '../../writes/write.ts';
 
 /** A slot that is kept as files. */
 export interface FileSlot {

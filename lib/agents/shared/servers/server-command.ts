@@ -1,9 +1,9 @@
 // A server's command in a client's file. An edit touches only the words that differ, so its inverse gives back the bytes.
 import { isDeepStrictEqual } from 'node:util';
-import type { TextSyntax } from '../formats/text-syntax.ts';
-import type { Member, Span } from '../formats/toml-spans.ts';
-import { Refusal } from '../system/refusal.ts';
-import { recordField } from './fields.ts';
+import type { TextSyntax } from '../../../formats/text-syntax.ts';
+import type { Member, Span } from '../../../formats/toml-spans.ts';
+import { Refusal } from '../../../system/refusal.ts';
+import { recordField } from '../transcripts/fields.ts';
 
 /** The words of an entry whose `command` is a list, or a program with `args`. Undefined if it is malformed. */
 export function commandWords({ command, args = [] }: Record<string, unknown>): string[] | undefined {

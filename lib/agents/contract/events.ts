@@ -1,5 +1,5 @@
 // What a client's hook reports and is told, in rootbound's own terms.
-import type { Caller } from '../store/cwd-records.ts';
+import type { Caller } from '../../store/cwd-records.ts';
 
 /** The scripts in hooks/ that a client may start. Each agent says which of its own events start which. */
 export const HOOK_SCRIPTS = [

@@ -1,15 +1,15 @@
 // Reads and writes a settings file of the shape that hook-settings.ts edits.
 import { lstatSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { parseJsonObject } from '../formats/json.ts';
-import { contains } from '../paths/containment.ts';
-import { refuseExternalWrites } from '../store/root-mark.ts';
-import type { Root } from '../store/root.ts';
-import { writeDurable } from '../system/durable.ts';
-import { namesIn } from '../system/files.ts';
-import { withFolderLock } from '../system/folder-lock.ts';
-import { LIMITS } from '../system/limits.ts';
-import { readText } from '../system/read.ts';
+import { parseJsonObject } from '../../../formats/json.ts';
+import { contains } from '../../../paths/containment.ts';
+import { refuseExternalWrites } from '../../../store/root-mark.ts';
+import type { Root } from '../../../store/root.ts';
+import { writeDurable } from '../../../system/durable.ts';
+import { namesIn } from '../../../system/files.ts';
+import { withFolderLock } from '../../../system/folder-lock.ts';
+import { LIMITS } from '../../../system/limits.ts';
+import { readText } from '../../../system/read.ts';
 import {
   type HookSettings,
   ownHooks,
@@ -17,7 +17,7 @@ import {
   settingsAsFound,
   withHooks,
 } from './hook-settings.ts';
-import type { SettingsMemory } from './hooks.ts';
+import type { SettingsMemory } from '../../contract/hooks.ts';
 
 /** `jsonc` may have comments. */
 export type Syntax = 'json' | 'jsonc';

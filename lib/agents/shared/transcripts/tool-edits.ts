@@ -1,8 +1,8 @@
 // What a call of an editing tool asked for. Clients and MCP servers give the same few arguments different names.
 import { resolve } from 'node:path';
-import type { Line } from '../formats/json-lines.ts';
-import { portablePath } from '../paths/windows.ts';
-import type { FileChange } from './conversation.ts';
+import type { Line } from '../../../formats/json-lines.ts';
+import { portablePath } from '../../../paths/windows.ts';
+import type { FileChange } from '../../contract/conversation.ts';
 import { recordField, textField } from './fields.ts';
 
 export interface RecordedCall {

@@ -1,14 +1,14 @@
 // For clients that load JavaScript in place of hooks. The file that they get only passes calls on to the launcher.
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { refuseExternalWrites } from '../store/root-mark.ts';
-import type { Root } from '../store/root.ts';
-import { writeDurable } from '../system/durable.ts';
-import { LIMITS } from '../system/limits.ts';
-import { readText } from '../system/read.ts';
-import { Refusal } from '../system/refusal.ts';
+import { refuseExternalWrites } from '../../../store/root-mark.ts';
+import type { Root } from '../../../store/root.ts';
+import { writeDurable } from '../../../system/durable.ts';
+import { LIMITS } from '../../../system/limits.ts';
+import { readText } from '../../../system/read.ts';
+import { Refusal } from '../../../system/refusal.ts';
 import { makeFolderFor, removeMadeFolders } from './hook-file.ts';
-import type { HookSetup } from './hooks.ts';
+import type { HookSetup } from '../../contract/hooks.ts';
 
 export interface Plugin {
   agent: string;

@@ -1,21 +1,21 @@
 // Has the paths in a client's server entries follow a carry. Each is one string swapped in place, so comments stay.
 import * as v from 'valibot';
-import { splice } from '../formats/json-edit.ts';
-import { stringsIn } from '../formats/json-strings.ts';
-import { SYNTAXES, type TextSyntax } from '../formats/text-syntax.ts';
-import type { Span } from '../formats/toml-spans.ts';
-import { inShell, mentionFinder, newSpelling, replaceMentions } from '../paths/mentions.ts';
-import type { Shift } from '../paths/shift.ts';
-import { editText } from '../system/edit-text.ts';
-import { LIMITS } from '../system/limits.ts';
-import { readText } from '../system/read.ts';
-import { describeError, isRefusal } from '../system/refusal.ts';
-import { realPath } from '../system/files.ts';
-import { plural } from '../system/text.ts';
-import { absolutePath, defineWrite } from '../writes/write.ts';
-import { recordField } from './fields.ts';
+import { splice } from '../../../formats/json-edit.ts';
+import { stringsIn } from '../../../formats/json-strings.ts';
+import { SYNTAXES, type TextSyntax } from '../../../formats/text-syntax.ts';
+import type { Span } from '../../../formats/toml-spans.ts';
+import { inShell, mentionFinder, newSpelling, replaceMentions } from '../../../paths/mentions.ts';
+import type { Shift } from '../../../paths/shift.ts';
+import { editText } from '../../../system/edit-text.ts';
+import { LIMITS } from '../../../system/limits.ts';
+import { readText } from '../../../system/read.ts';
+import { describeError, isRefusal } from '../../../system/refusal.ts';
+import { realPath } from '../../../system/files.ts';
+import { plural } from '../../../system/text.ts';
+import { absolutePath, defineWrite } from '../../../writes/write.ts';
+import { recordField } from '../transcripts/fields.ts';
 import type { ServerFiles } from './server-files.ts';
-import type { CarryOrder, ProjectFile } from './sessions.ts';
+import type { CarryOrder, ProjectFile } from '../../contract/sessions.ts';
 
 /** `before` and `after` are strings as they are written, so that an undo brings back the same bytes. */
 const swapSchema = v.object({ keys: v.array(v.string()), before: v.string(), after: v.string() });

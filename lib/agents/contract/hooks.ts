@@ -1,9 +1,9 @@
-import type { Shift } from '../paths/shift.ts';
-import type { Caller } from '../store/cwd-records.ts';
-import type { Root } from '../store/root.ts';
-import type { Environment } from '../system/environment.ts';
+import type { Shift } from '../../paths/shift.ts';
+import type { Caller } from '../../store/cwd-records.ts';
+import type { Root } from '../../store/root.ts';
+import type { Environment } from '../../system/environment.ts';
 import type { CommandOutcome, HookEvent, HookReply, HookScript } from './events.ts';
-import type { SettingsAsFound } from './hook-settings.ts';
+import type { SettingsAsFound } from '../shared/hooks/hook-settings.ts';
 
 export type HookPayload = Record<string, unknown>;
 

@@ -1,11 +1,11 @@
 // For clients whose hooks are commands in a settings file, and that `init --agent` adds.
 import { isDeepStrictEqual } from 'node:util';
-import type { Root } from '../store/root.ts';
-import { shellWord } from '../system/text.ts';
-import type { HookScript } from './events.ts';
+import type { Root } from '../../../store/root.ts';
+import { shellWord } from '../../../system/text.ts';
+import type { HookScript } from '../../contract/events.ts';
 import { checkHookFile, clearHookFile, hooksInFile, type Syntax, writeHookFile } from './hook-file.ts';
 import type { HookSettings } from './hook-settings.ts';
-import type { HookSetup } from './hooks.ts';
+import type { HookSetup } from '../../contract/hooks.ts';
 
 export interface HookTable {
   agent: string;

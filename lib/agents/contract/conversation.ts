@@ -1,5 +1,5 @@
 // What was said and edited in a session, in terms that do not depend on how its agent stores it.
-import type { Root } from '../store/root.ts';
+import type { Root } from '../../store/root.ts';
 import type { Session } from './sessions.ts';
 
 /** What the user typed or the agent answered. Tool output, reasoning and text that the client adds are no message. */

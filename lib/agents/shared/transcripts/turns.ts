@@ -1,12 +1,12 @@
 // Compares two states of a transcript in JSON Lines by their turns, and works out what the earlier one lacks.
 import { createHash } from 'node:crypto';
 import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
-import { chunksForward, type Line, type OpenFile, withOpenFile } from '../formats/json-lines.ts';
-import { parseLine } from '../formats/json.ts';
-import { withFile } from '../system/durable.ts';
-import { lineBreakFor } from '../writes/append.ts';
-import { extend } from '../writes/extend.ts';
-import type { ImportOrder } from './travel.ts';
+import { chunksForward, type Line, type OpenFile, withOpenFile } from '../../../formats/json-lines.ts';
+import { parseLine } from '../../../formats/json.ts';
+import { withFile } from '../../../system/durable.ts';
+import { lineBreakFor } from '../../../writes/append.ts';
+import { extend } from '../../../writes/extend.ts';
+import type { ImportOrder } from '../../contract/travel.ts';
 
 /** A line's key if it is a turn. A line that repeats a key is none. */
 export type TurnKey = (line: Line) => string | undefined;

@@ -1,18 +1,18 @@
 // The servers of a client that has them in the user's files and a project's, with no private scope above those.
 import { basename, dirname, join } from 'node:path';
-import { findCheckout } from '../checkout/checkout.ts';
-import { isTracked } from '../checkout/tracked.ts';
-import { SYNTAXES } from '../formats/text-syntax.ts';
-import { refuseExternalWrites } from '../store/root-mark.ts';
-import type { Root } from '../store/root.ts';
-import { editText } from '../system/edit-text.ts';
-import { realPath } from '../system/files.ts';
-import { LIMITS } from '../system/limits.ts';
-import { readText } from '../system/read.ts';
-import { recordField, textField } from './fields.ts';
+import { findCheckout } from '../../../checkout/checkout.ts';
+import { isTracked } from '../../../checkout/tracked.ts';
+import { SYNTAXES } from '../../../formats/text-syntax.ts';
+import { refuseExternalWrites } from '../../../store/root-mark.ts';
+import type { Root } from '../../../store/root.ts';
+import { editText } from '../../../system/edit-text.ts';
+import { realPath } from '../../../system/files.ts';
+import { LIMITS } from '../../../system/limits.ts';
+import { readText } from '../../../system/read.ts';
+import { recordField, textField } from '../transcripts/fields.ts';
 import { commandWords, setCommand } from './server-command.ts';
 import { carryServerPaths, serverPaths } from './server-paths.ts';
-import type { ServerConfig, ServerEntry, ServerPlaces, ServersPart } from './servers.ts';
+import type { ServerConfig, ServerEntry, ServerPlaces, ServersPart } from '../../contract/servers.ts';
 
 export interface ServerFiles {
   syntax: keyof typeof SYNTAXES;

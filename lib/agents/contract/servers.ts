@@ -1,5 +1,5 @@
-import type { Root } from '../store/root.ts';
-import type { WriteKind } from '../writes/write.ts';
+import type { Root } from '../../store/root.ts';
+import type { WriteKind } from '../../writes/write.ts';
 import type { HookEvent } from './events.ts';
 import type { CarryOrder } from './sessions.ts';
 

@@ -1,9 +1,14 @@
 // The parts of a ConversationReader that all transcripts in JSON Lines share.
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { basename } from 'node:path';
-import { type BytePattern, searchLines, storedExactly, storedText } from '../formats/json-lines-search.ts';
-import { type Line, type OpenFile, withOpenFile } from '../formats/json-lines.ts';
-import type { ConversationReader, FileChange, FileEvent, Message } from './conversation.ts';
+import {
+  type BytePattern,
+  searchLines,
+  storedExactly,
+  storedText,
+} from '../../../formats/json-lines-search.ts';
+import { type Line, type OpenFile, withOpenFile } from '../../../formats/json-lines.ts';
+import type { ConversationReader, FileChange, FileEvent, Message } from '../../contract/conversation.ts';
 import { textField } from './fields.ts';
 import { changesInCall, fileInCall, type RecordedCall } from './tool-edits.ts';
 
