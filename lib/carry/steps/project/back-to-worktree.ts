@@ -29,7 +29,7 @@ import { countSessions } from '../../counts.ts';
 import type { CarryStep, Plan } from '../../step.ts';
 import { project } from './index.ts';
 import { registryUpdate } from './records.ts';
-import { removedWorktrees } from './removed.ts';
+import { removedWorktrees } from '../../detect/removed.ts';
 
 export interface LostWorktree {
   repository: Repository;

@@ -5,7 +5,7 @@ import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
 import { findEntry } from '../../../sessions/entries.ts';
 import type { RegisteredProject, Registry } from '../../../store/registry.ts';
 import { isSameFolder } from '../../../system/folder-identity.ts';
-import type { TreeRepository } from './marks.ts';
+import type { TreeRepository } from '../../git/marks.ts';
 import type { Tree } from './tree.ts';
 
 function isInTree(

@@ -10,7 +10,7 @@ import { plural } from '../../../system/text.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import type { Write } from '../../../writes/write.ts';
 import { describeResidue, findResidue } from '../../residue.ts';
-import type { TreeRepository } from './marks.ts';
+import type { TreeRepository } from '../../git/marks.ts';
 import type { Tree } from './tree.ts';
 
 /** The git folders that the shifted checkouts use. A copy has no part in one that lies outside it. */

@@ -11,7 +11,7 @@ import type { Root } from '../../../store/root.ts';
 import { plural } from '../../../system/text.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import type { CarryRequest } from '../../step.ts';
-import type { Situation } from './situation.ts';
+import type { Situation } from '../../detect/situation.ts';
 import type { Tree } from './tree.ts';
 
 /** Worktrees that are gone, and that only their own sessions tie to a project. It takes a scan of the whole root. */

@@ -1,13 +1,13 @@
 // A home that is copied whole brings the agents' stores along with the projects. What those stores have under the
 // old paths is no original's, so for them the copy is a move. For git's pointers it stays a copy.
-import { agents } from '../../../agents/index.ts';
-import { contains, repath } from '../../../paths/containment.ts';
-import type { Shift } from '../../../paths/shift.ts';
-import { formerHome } from '../../../store/root-mark.ts';
-import type { Root } from '../../../store/root.ts';
-import { exists, realPath } from '../../../system/files.ts';
-import { Refusal } from '../../../system/refusal.ts';
-import type { Write } from '../../../writes/write.ts';
+import { agents } from '../../agents/index.ts';
+import { contains, repath } from '../../paths/containment.ts';
+import type { Shift } from '../../paths/shift.ts';
+import { formerHome } from '../../store/root-mark.ts';
+import type { Root } from '../../store/root.ts';
+import { exists, realPath } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
+import type { Write } from '../../writes/write.ts';
 
 export function cameWithHome(root: Root, shift: Shift): boolean {
   const home = shift.mode === 'move' ? undefined : formerHome(root);

@@ -1,20 +1,20 @@
 // What a request amounts to: which folders have moved or are about to.
 import { lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { findOutermostCheckout } from '../../../checkout/checkout.ts';
-import { listWorktrees } from '../../../checkout/pointers.ts';
-import { contains } from '../../../paths/containment.ts';
-import type { Shift } from '../../../paths/shift.ts';
-import { findOrigin, type Origin } from '../../../sessions/origin.ts';
-import type { Registry } from '../../../store/registry.ts';
-import { suggest } from '../../../store/suggest.ts';
-import { exists, isFolder, realPath } from '../../../system/files.ts';
-import { Refusal } from '../../../system/refusal.ts';
-import { shellCommand } from '../../../system/text.ts';
-import { readJournals, receiptsOf, treeWritesOf } from '../../journal.ts';
-import { type CarryRequest, isTransfer, type TransferRequest, typedOrigin } from '../../step.ts';
+import { findOutermostCheckout } from '../../checkout/checkout.ts';
+import { listWorktrees } from '../../checkout/pointers.ts';
+import { contains } from '../../paths/containment.ts';
+import type { Shift } from '../../paths/shift.ts';
+import { findOrigin, type Origin } from '../../sessions/origin.ts';
+import type { Registry } from '../../store/registry.ts';
+import { suggest } from '../../store/suggest.ts';
+import { exists, isFolder, realPath } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
+import { shellCommand } from '../../system/text.ts';
+import { readJournals, receiptsOf, treeWritesOf } from '../journal.ts';
+import { type CarryRequest, isTransfer, type TransferRequest, typedOrigin } from '../step.ts';
 import { fromOldHome } from './new-home.ts';
-import { transferIn } from './transfer.ts';
+import { transferIn } from '../steps/project/transfer.ts';
 
 export interface Situation extends Origin {
   /** The folders are still at their old paths: `mv` or `cp` is about to transfer them. */

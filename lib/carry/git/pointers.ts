@@ -1,18 +1,18 @@
 // Mends git's links by writing them. `git worktree repair` misses nested worktrees and their submodules, and
 // in a copy it rewires the original.
 import { basename, dirname, join, resolve } from 'node:path';
-import { gitText, placeAt } from '../../../checkout/git.ts';
-import { commonDirOf, readBackPointer, readGitFile, readGitPointer } from '../../../checkout/pointers.ts';
-import { repositoryState } from '../../../checkout/project.ts';
-import { shifted, shiftOf } from '../../../paths/shift.ts';
-import type { Root } from '../../../store/root.ts';
-import { exists, isFolder, namesIn, realPath } from '../../../system/files.ts';
-import { Refusal } from '../../../system/refusal.ts';
-import type { Draft } from '../../../writes/draft.ts';
-import { move } from '../../../writes/move.ts';
-import { replace } from '../../../writes/replace.ts';
-import { backPointerOf, type Link, pointerOf, repoint, settingOf } from './links.ts';
-import type { Tree } from './tree.ts';
+import { gitText, placeAt } from '../../checkout/git.ts';
+import { commonDirOf, readBackPointer, readGitFile, readGitPointer } from '../../checkout/pointers.ts';
+import { repositoryState } from '../../checkout/project.ts';
+import { shifted, shiftOf } from '../../paths/shift.ts';
+import type { Root } from '../../store/root.ts';
+import { exists, isFolder, namesIn, realPath } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
+import type { Draft } from '../../writes/draft.ts';
+import { move } from '../../writes/move.ts';
+import { replace } from '../../writes/replace.ts';
+import { backPointerOf, type Link, pointerOf, repoint, settingOf } from '../steps/project/links.ts';
+import type { Tree } from '../steps/project/tree.ts';
 
 function submoduleGitDirs(tree: Tree, folder: string): string[] {
   return namesIn(tree.present(folder)).flatMap((name) => {

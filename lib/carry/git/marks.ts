@@ -1,18 +1,18 @@
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as v from 'valibot';
-import { projectMarkFile } from '../../../checkout/project-mark.ts';
-import { findProject, type Repository } from '../../../checkout/project.ts';
-import { type Mark, newMark, readMark, writeMark } from '../../../paths/mark.ts';
-import { shifted, shiftOf } from '../../../paths/shift.ts';
-import { writeDurable } from '../../../system/durable.ts';
-import { exists } from '../../../system/files.ts';
-import { LIMITS } from '../../../system/limits.ts';
-import { readText } from '../../../system/read.ts';
-import type { Draft } from '../../../writes/draft.ts';
-import { makeFolder } from '../../../writes/folder.ts';
-import { absolutePath, defineWrite } from '../../../writes/write.ts';
-import type { Tree } from './tree.ts';
+import { projectMarkFile } from '../../checkout/project-mark.ts';
+import { findProject, type Repository } from '../../checkout/project.ts';
+import { type Mark, newMark, readMark, writeMark } from '../../paths/mark.ts';
+import { shifted, shiftOf } from '../../paths/shift.ts';
+import { writeDurable } from '../../system/durable.ts';
+import { exists } from '../../system/files.ts';
+import { LIMITS } from '../../system/limits.ts';
+import { readText } from '../../system/read.ts';
+import type { Draft } from '../../writes/draft.ts';
+import { makeFolder } from '../../writes/folder.ts';
+import { absolutePath, defineWrite } from '../../writes/write.ts';
+import type { Tree } from '../steps/project/tree.ts';
 
 const schema = v.object({
   file: absolutePath,

@@ -1,20 +1,20 @@
 import { relative } from 'node:path';
-import type { Session } from '../../../agents/contract/sessions.ts';
-import { checkoutAt } from '../../../checkout/checkout.ts';
-import { gitText, placeAt } from '../../../checkout/git.ts';
-import { listWorktrees } from '../../../checkout/pointers.ts';
-import { branchOf, listCheckouts, type Repository } from '../../../checkout/project.ts';
-import { contains } from '../../../paths/containment.ts';
-import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
-import { findEntry } from '../../../sessions/entries.ts';
-import { resolvedOrNothing } from '../../../sessions/find.ts';
-import type { Registry } from '../../../store/registry.ts';
-import type { Root } from '../../../store/root.ts';
-import { suggest } from '../../../store/suggest.ts';
-import { exists } from '../../../system/files.ts';
-import { isSameFolder } from '../../../system/folder-identity.ts';
-import type { Draft } from '../../../writes/draft.ts';
-import { clientWorktreeOf, isRemainsOfWorktree } from '../../remains.ts';
+import type { Session } from '../../agents/contract/sessions.ts';
+import { checkoutAt } from '../../checkout/checkout.ts';
+import { gitText, placeAt } from '../../checkout/git.ts';
+import { listWorktrees } from '../../checkout/pointers.ts';
+import { branchOf, listCheckouts, type Repository } from '../../checkout/project.ts';
+import { contains } from '../../paths/containment.ts';
+import { type Shift, shifted, shiftOf } from '../../paths/shift.ts';
+import { findEntry } from '../../sessions/entries.ts';
+import { resolvedOrNothing } from '../../sessions/find.ts';
+import type { Registry } from '../../store/registry.ts';
+import type { Root } from '../../store/root.ts';
+import { suggest } from '../../store/suggest.ts';
+import { exists } from '../../system/files.ts';
+import { isSameFolder } from '../../system/folder-identity.ts';
+import type { Draft } from '../../writes/draft.ts';
+import { clientWorktreeOf, isRemainsOfWorktree } from '../remains.ts';
 
 export interface Evidence {
   root: Root;

@@ -1,14 +1,14 @@
 // A symlink is copied as it is written, so in the new place it can lead to the original, or to nothing.
 import { readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { findCheckout } from '../../../checkout/checkout.ts';
-import { contains } from '../../../paths/containment.ts';
-import { shifted, shiftOf } from '../../../paths/shift.ts';
-import { realPath } from '../../../system/files.ts';
-import { Refusal } from '../../../system/refusal.ts';
-import { entryAt } from '../../../system/tree.ts';
-import type { Draft } from '../../../writes/draft.ts';
-import type { Tree } from './tree.ts';
+import { findCheckout } from '../../checkout/checkout.ts';
+import { contains } from '../../paths/containment.ts';
+import { shifted, shiftOf } from '../../paths/shift.ts';
+import { realPath } from '../../system/files.ts';
+import { Refusal } from '../../system/refusal.ts';
+import { entryAt } from '../../system/tree.ts';
+import type { Draft } from '../../writes/draft.ts';
+import type { Tree } from '../steps/project/tree.ts';
 
 const MOST_LINKS = 40;
 
