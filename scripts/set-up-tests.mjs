@@ -1,6 +1,7 @@
 // Also installs what the tests drive. It has manifests of its own, so that an install from a git URL skips it.
 import './set-up.mjs';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isOutdated, NPM_CI, repository, run } from './install.mjs';
@@ -24,6 +25,16 @@ const lists = [
 function installPrograms() {
   const from = ['--channel', 'conda-forge', ...lists.flatMap((list) => ['--file', list])];
   run('micromamba', ['create', '--yes', '--quiet', '--prefix', join(tools, 'programs'), ...from]);
+  unpackBusybox();
+}
+
+/** conda-forge has none. Debian's package is unpacked beside the other programs, which needs no root. */
+function unpackBusybox() {
+  const cwd = mkdtempSync(join(tmpdir(), 'rootbound-busybox-'));
+  if (spawnSync('apt-get', ['download', 'busybox'], { cwd }).status === 0)
+    run('dpkg-deb', ['--extract', ...readdirSync(cwd), join(tools, 'programs')], { cwd });
+  else console.error('apt-get could not fetch busybox, so the tests that need it will skip.');
+  rmSync(cwd, { recursive: true });
 }
 
 /** @param {string} folder @param {string[]} manifests @param {() => void} install */
