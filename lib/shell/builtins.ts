@@ -16,6 +16,8 @@ import {
   valuesOf,
 } from './state.ts';
 import { byName, isKnown, UNKNOWN } from './text.ts';
+import { runsUnseen } from './unseen.ts';
+import { activatedBy } from './venv.ts';
 
 function changeFolder(call: Invocation, typed: string, stack = call.state.stack): Flow {
   const { state, scope, args } = call;
@@ -25,7 +27,7 @@ function changeFolder(call: Invocation, typed: string, stack = call.state.stack)
   const cwd = isLogical ? resolve(state.cwd, typed) : (resolvePath(call, typed) ?? UNKNOWN);
   const moved = { ...assign(state, 'OLDPWD', [state.cwd]), cwd, stack };
   const kind = kindOf(call, cwd);
-  if (kind === 'folder') return { ok: moved };
+  if (kind === 'folder' || scope.tracer.disk?.isPast) return { ok: moved };
   return kind === undefined || scope.tracer.disturbed ? { ok: moved, failed: state } : { failed: state };
 }
 
@@ -91,10 +93,14 @@ export function withReturn(scope: Scope, run: (scope: Scope) => Flow): Flow {
   return { ok: merge(ok, ...returned), failed: merge(failed, ...returned) };
 }
 
-const source: Program = ({ args: [file = '', ...args], part, state, scope }) => {
+const source: Program = (call) => {
+  const { part, state, scope } = call;
+  const [file = '', ...args] = call.args;
   const text = scope.tracer.disk?.read(state.cwd, file);
   scope.tracer.disturbed = true;
-  if (text === undefined) return flowOf(state);
+  if (text === undefined) return runsUnseen(call);
+  const venv = activatedBy(call, file, text);
+  if (venv) return flowOf(exportName(assign(state, 'VIRTUAL_ENV', [venv.path]), 'VIRTUAL_ENV'), true);
   const inFile = { ...scope, scriptCall: scope.scriptCall ?? part };
   const start = args.length > 0 ? assign(state, '@', args) : state;
   const after = settle(withReturn(inFile, (inner) => runText(text, start, inner)));
@@ -114,6 +120,7 @@ export const BUILTINS = byName<Program>({
   false: ({ state }) => flowOf(state, false),
   test: ({ args, state, scope }) => flowOf(state, evaluateTest(args, state, scope)),
   '[': ({ args, state, scope }) => flowOf(state, evaluateTest(args.slice(0, -1), state, scope)),
+  deactivate: ({ state }) => flowOf(assign(state, 'VIRTUAL_ENV', [])),
   unset: ({ args, state }) => flowOf(setAll(state, args, []), true),
   'read mapfile readarray getopts': ({ args, state }) => flowOf(setAll(state, args, [UNKNOWN])),
   let: ({ args, state }) => flowOf(setAll(state, args.join(' ').split(/\W+/), [UNKNOWN])),

@@ -2,12 +2,13 @@
 import { basename } from 'node:path';
 import type { Assignment, Command, Redirection } from 'unbash';
 import { BUILTINS, withReturn } from './builtins.ts';
-import { type Invocation, type Site, write, writeText } from './invocation.ts';
+import { type Invocation, type Site, writeText } from './invocation.ts';
 import { PRINTERS } from './programs/printers.ts';
 import { programFor } from './programs/index.ts';
 import { collector, isExhausted, MAX_DEPTH, type Scope } from './scope.ts';
 import { assign, exportName, type Flow, flowOf, mapFlow, type State, valueOf, valuesOf } from './state.ts';
 import { entryOf, type Stream, UNKNOWN, unknownStream } from './text.ts';
+import { mayDestroy } from './unseen.ts';
 import { expandHereDocument, expandText, expandWord, runSubstitutions, substitute } from './words.ts';
 
 function applyAssignment(node: Assignment, state: State, scope: Scope): State {
@@ -51,8 +52,7 @@ export function applyRedirects(redirects: readonly Redirection[], site: Site): S
     const output = collector();
     // A shell refuses a target that expands to several words.
     if (target !== undefined && others.length === 0 && !isDescriptor) {
-      if (isOutput) writeText(site, target, output.text, operator.endsWith('>>'));
-      else write(site, target);
+      writeText(site, target, isOutput ? output.text : unknownStream, operator.endsWith('>>'));
     }
     if (target !== '/dev/null' && !isDescriptor) scope.tracer.disturbed = true;
     if (isOutput) scope = { ...scope, print: output.print };
@@ -64,12 +64,20 @@ function runWords(words: string[], site: Site): Flow {
   const [typed = '', ...args] = words;
   const { state, scope } = site;
   const { tracer } = scope;
+  if (scope.depth > MAX_DEPTH) mayDestroy(site, words);
   if (words.length === 0 || scope.depth > MAX_DEPTH) return flowOf(state);
   tracer.steps++;
-  tracer.trace.runs.push({ words, nested: scope.depth > 0, detached: false });
+  tracer.trace.runs.push({
+    words,
+    cwd: state.cwd,
+    input: scope.input,
+    nested: scope.depth > 0,
+    detached: false,
+  });
   const call: Invocation = {
     ...site,
     name: basename(typed),
+    typed,
     args,
     run: (inner, innerState = state, innerScope = scope) =>
       runWords(inner, { ...site, state: innerState, scope: { ...innerScope, depth: scope.depth + 1 } }),
@@ -110,10 +118,14 @@ const restore = (flow: Flow, names: string[], before: State): Flow =>
 /** The names that the running function made local are kept under one that no variable can have. */
 const LOCALS = ' locals';
 
-function callFunction([name = '', ...args]: string[], { state, scope }: Site): Flow | undefined {
+function callFunction([name = '', ...args]: string[], site: Site): Flow | undefined {
+  const { state, scope } = site;
   const defined = state.functions.get(name);
   if (!defined) return undefined;
-  if (scope.depth >= MAX_DEPTH || isExhausted(scope)) return flowOf({ ...state, cwd: UNKNOWN });
+  if (scope.depth >= MAX_DEPTH || isExhausted(scope)) {
+    mayDestroy(site, args);
+    return flowOf({ ...state, cwd: UNKNOWN });
+  }
   const inner = { ...scope, source: defined.source, depth: scope.depth + 1 };
   const start = assign(assign(state, '@', args), LOCALS, []);
   const flow = withReturn(inner, (body) => scope.tracer.walk(defined.node.body, start, body));

@@ -26,6 +26,8 @@ export class Disk {
   readonly #planned = new Map<string, Entry>();
   readonly #found = new Map<string, Entry>();
   #listed = 0;
+  /** Whether the command ran long ago, so that only what it does itself is known. */
+  readonly isPast: boolean = false;
 
   /** What is at a real path before the command starts. */
   entryBefore(path: string): Entry {
@@ -133,5 +135,33 @@ export class Disk {
     return stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES
       ? attempt(() => readFileSync(path, 'utf8'))
       : undefined;
+  }
+}
+
+/** For a command that ran long ago. Whatever it names is taken to have been there, and nothing is read. */
+export class PastDisk extends Disk {
+  override readonly isPast = true;
+  readonly #cwd: string;
+
+  constructor(cwd: string) {
+    super();
+    this.#cwd = cwd;
+  }
+
+  override entryBefore(path: string): Entry {
+    return { kind: path === '/' || `${this.#cwd}/`.startsWith(`${path}/`) ? 'folder' : 'file' };
+  }
+
+  override kindOf(cwd: string, typed: string, followLast = true): Entry['kind'] | undefined {
+    const kind = /(^|\/)\.{0,2}$/.test(typed) ? 'folder' : super.kindOf(cwd, typed, followLast);
+    return kind === 'file' ? undefined : kind;
+  }
+
+  override list(): Dirent[] {
+    return [];
+  }
+
+  override read(cwd: string, typed: string): string | undefined {
+    return this.readWritten(cwd, typed);
   }
 }

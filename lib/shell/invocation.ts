@@ -1,9 +1,12 @@
 // What the tables of programs are given, and how they report a change.
+import { dirname, resolve } from 'node:path';
 import type { Entry } from './disk.ts';
-import type { Change, FileChange } from './effects.ts';
+import type { Change, FileChange, Install } from './effects.ts';
+import { originOf } from './origin.ts';
 import type { Scope } from './scope.ts';
 import type { Flow, State } from './state.ts';
 import { isKnown, type Stream, UNKNOWN } from './text.ts';
+import { mayDestroy } from './unseen.ts';
 
 /** A simple command as it was typed, and the shell that runs it. */
 export interface Site {
@@ -15,6 +18,8 @@ export interface Site {
 export interface Invocation extends Site {
   /** The program's name, without its folder. */
   name: string;
+  /** The program as the command names it. */
+  typed: string;
   args: string[];
   /** Runs other words in its place, as a wrapper does. */
   run(words: string[], state?: State, scope?: Scope): Flow;
@@ -23,9 +28,22 @@ export interface Invocation extends Site {
 /** It gives a flow only if it knows how it ends, or changes the shell. */
 export type Program = (call: Invocation) => Flow | void;
 
-export function record({ part, state, scope }: Site, change: Change): void {
-  if (!scope.muted)
-    scope.tracer.trace.effects.push({ ...change, part: scope.scriptCall ?? part, cwd: state.cwd });
+export function record(site: Site, change: Change): void {
+  if (!site.scope.muted) site.scope.tracer.trace.effects.push({ ...change, ...originOf(site) });
+  else if (change.kind === 'git' && change.uncommitted) mayDestroy(site, [change.workTree ?? change.folder]);
+  else if ('discards' in change && change.discards) mayDestroy(site, [change.path]);
+}
+
+export function recordInstall(site: Site, tool: Install['tool'], verb: string, typed: string): void {
+  const path = resolvePath(site, typed);
+  if (path !== undefined && isKnown(path) && !site.scope.muted)
+    site.scope.tracer.trace.installs.push({
+      tool,
+      verb,
+      typed: resolve(site.state.cwd, typed),
+      path,
+      ...originOf(site),
+    });
 }
 
 export const resolvePath = ({ state, scope }: Site, typed: string, followLast = true): string | undefined =>
@@ -47,48 +65,83 @@ export function inFolder<T extends Site>(site: T, typed: string | undefined): T 
   return { ...site, state: { ...site.state, cwd: resolvePath(site, typed) ?? UNKNOWN } };
 }
 
-function change(site: Site, kind: FileChange['kind'], typed: string, entry?: Entry, followLast = true): void {
-  const path = resolvePath(site, typed, followLast);
+interface Manner {
+  /** What is at the path afterwards. */
+  entry?: Entry | undefined;
+  /** Whether a symlink there is replaced, and not followed. */
+  replacesLink?: boolean;
+  keepsContent?: boolean;
+  written?: FileChange['written'];
+}
+
+function change(site: Site, kind: FileChange['kind'], typed: string, manner: Manner = {}): void {
+  const { entry, replacesLink, keepsContent, written } = manner;
+  const path = resolvePath(site, typed, !replacesLink);
   const { disk } = site.scope.tracer;
-  if (path === undefined || !disk) return;
+  if (!disk) return;
+  if (path === undefined) {
+    if (!keepsContent && !/^(\/dev\/|\/proc\/|$)/.test(typed)) mayDestroy(site);
+    return;
+  }
   const wasThere = !isKnown(path) || disk.entryBefore(path).kind !== 'missing';
-  if (kind !== 'delete' || wasThere) record(site, { kind, path, anchor: disk.anchorOf(path), typed });
+  const discards = wasThere && !keepsContent && !path.startsWith('/dev/');
+  if (kind !== 'delete' || wasThere)
+    record(site, { kind, path, anchor: disk.anchorOf(path), typed, discards, written });
   if (entry && isKnown(path)) disk.plan(path, entry);
 }
 
 /** Opens a file for writing, through any symlink. */
-function open(site: Site, typed: string, text?: Stream): void {
-  if (kindOf(site, typed) !== 'folder') change(site, 'write', typed, { kind: 'file', text });
+function open(site: Site, typed: string, manner: Manner = {}): void {
+  if (kindOf(site, typed) !== 'folder') change(site, 'write', typed, { entry: { kind: 'file' }, ...manner });
 }
 
 /** Writes a file whose text is not known. */
 export const write = (site: Site, typed: string): void => open(site, typed);
 
+/** Makes a file, or adds to its end. */
+export const append = (site: Site, typed: string): void => open(site, typed, { keepsContent: true });
+
 /** Writes or appends text, and remembers it: the command may go on to run that file. */
 export function writeText(site: Site, typed: string, text: Stream, appends: boolean): void {
   const keepsText = appends && kindOf(site, typed) !== 'missing';
   const before = keepsText ? site.scope.tracer.disk?.readWritten(site.state.cwd, typed) : '';
-  open(site, typed, before === undefined ? undefined : () => before + text());
+  const entry: Entry = { kind: 'file', text: before === undefined ? undefined : () => before + text() };
+  open(site, typed, { entry, keepsContent: appends, written: { text, appends } });
 }
 
 /** Puts something new at a path, in place of any symlink. */
 export const replace = (site: Site, typed: string, entry: Entry = { kind: 'file' }): void =>
-  change(site, entry.kind === 'folder' ? 'fill-folder' : 'write', typed, entry, false);
+  change(site, entry.kind === 'folder' ? 'fill-folder' : 'write', typed, { entry, replacesLink: true });
 
-/** Changes a file, or the files in a folder, if it is there. */
-export function modify(site: Site, typed: string): void {
+function changeExisting(site: Site, typed: string, manner?: Manner): void {
   const kind = kindOf(site, typed);
-  if (kind === 'folder') change(site, 'fill-folder', typed);
-  else if (kind !== 'missing') change(site, 'write', typed);
+  if (kind !== 'missing') change(site, kind === 'folder' ? 'fill-folder' : 'write', typed, manner);
 }
 
+/** Changes a file, or the files in a folder, if it is there. */
+export const modify = (site: Site, typed: string): void => changeExisting(site, typed);
+
+export const setAttributes = (site: Site, typed: string): void =>
+  changeExisting(site, typed, { keepsContent: true });
+
 export const fillFolder = (site: Site, typed: string): void =>
-  change(site, 'fill-folder', typed, kindOf(site, typed) === 'missing' ? { kind: 'folder' } : undefined);
+  change(site, 'fill-folder', typed, {
+    entry: kindOf(site, typed) === 'missing' ? { kind: 'folder' } : undefined,
+  });
 
 export function makeFolder(site: Site, typed: string): void {
-  if (kindOf(site, typed) === 'missing') change(site, 'make-folder', typed, { kind: 'folder' });
+  if (kindOf(site, typed) === 'missing') change(site, 'make-folder', typed, { entry: { kind: 'folder' } });
 }
 
 /** A symlink is removed itself, unless a slash follows its name. */
 export const remove = (site: Site, typed: string): void =>
-  change(site, 'delete', typed, { kind: 'missing' }, false);
+  change(site, 'delete', typed, { entry: { kind: 'missing' }, replacesLink: true });
+
+/** The nearest folder, from the current one upward, that holds this name. */
+export function folderHolding(site: Site, name: string): string | undefined {
+  let folder = resolvePath(site, '.');
+  if (folder === undefined || !isKnown(folder)) return undefined;
+  for (; kindOf(site, `${folder}/${name}`) === 'missing'; folder = dirname(folder))
+    if (folder === '/') return undefined;
+  return folder;
+}

@@ -3,6 +3,7 @@ import type { ArithmeticFor, CompoundList, For, Select, While } from 'unbash';
 import { isExhausted, type Scope, uncertain } from './scope.ts';
 import { assign, type Flow, flowOf, merge, settle, type State, valuesOf } from './state.ts';
 import { linesOf, UNKNOWN } from './text.ts';
+import { mayDestroy } from './unseen.ts';
 import { expandWord, runSubstitutions } from './words.ts';
 
 const MAX_ROUNDS = 100;
@@ -15,6 +16,7 @@ function runRounds(rounds: Round[], start: State, scope: Scope): Flow {
   for (const [index, round] of rounds.entries()) {
     if (!state) break;
     if (index >= MAX_ROUNDS || (index > 0 && isExhausted(scope))) {
+      mayDestroy({ part: scope.source, state, scope });
       state = merge(start, state);
       break;
     }

@@ -6,6 +6,7 @@ export interface Options {
   afterDashes: string[] | undefined;
   /** Each takes names that are separated by spaces, such as `-n --dry-run`. */
   has(names: string): boolean;
+  count(names: string): number;
   values(names: string): string[];
   value(names: string): string | undefined;
 }
@@ -58,6 +59,7 @@ export function parseOptions(args: readonly string[], syntax: OptionSyntax = {})
     operands: operands.concat(rest),
     afterDashes,
     has: (names) => named(names).length > 0,
+    count: (names) => named(names).length,
     values,
     value: (names) => values(names).at(-1),
   };

@@ -4,6 +4,7 @@ import type { Disk } from './disk.ts';
 import type { Run, Trace } from './effects.ts';
 import { type Flow, flowOf, type State } from './state.ts';
 import { type Stream, unknownStream } from './text.ts';
+import { mayDestroy } from './unseen.ts';
 
 /** What git would print, for the few questions whose answer is a checkout's path or branch. */
 export type AskGit = (folder: string, args: string[]) => string | undefined;
@@ -39,6 +40,8 @@ export interface Scope {
   scriptCall: string | undefined;
   /** Effects are left out in a branch of a script file that may not be taken: nobody typed them. */
   muted: boolean;
+  /** Whether it lies under a test that could not be decided. */
+  conditional: boolean;
 }
 
 export const MAX_DEPTH = 12;
@@ -49,9 +52,10 @@ export const isExhausted = ({ tracer }: Scope): boolean => tracer.steps > MAX_ST
 
 export const noJumps = (): Scope['jumps'] => ({ break: [], continue: [], return: [], exit: [] });
 
-/** The scope of a branch that may not be taken. */
-export const uncertain = (scope: Scope): Scope => ({
+/** The scope of a branch that may not be taken, by a test or because what comes before it may fail. */
+export const uncertain = (scope: Scope, isTested = true): Scope => ({
   ...scope,
+  conditional: scope.conditional || isTested,
   print: () => scope.print(unknownStream),
   muted: scope.muted || scope.scriptCall !== undefined,
 });
@@ -87,7 +91,10 @@ export function captured(scope: Scope, run: (scope: Scope) => void): Stream {
 
 /** Runs text as a script in the given shell. Text with a syntax error in it proves nothing. */
 export function runText(text: string, state: State, scope: Scope): Flow {
-  if (scope.depth >= (isExhausted(scope) ? 1 : MAX_DEPTH)) return flowOf(state);
+  if (scope.depth >= (isExhausted(scope) ? 1 : MAX_DEPTH)) {
+    mayDestroy({ part: text, state, scope });
+    return flowOf(state);
+  }
   const script = scope.tracer.parse(text);
   const muted = scope.muted || (script.errors?.length ?? 0) > 0;
   return scope.tracer.walk(script, state, { ...scope, source: text, depth: scope.depth + 1, muted });

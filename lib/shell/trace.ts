@@ -1,6 +1,6 @@
 // Works out what a command line will run, in which folder, and what it writes, without running any of it.
 import { parse as parseBash, type ParsedScript } from 'unbash';
-import { Disk } from './disk.ts';
+import { Disk, PastDisk } from './disk.ts';
 import type { Trace } from './effects.ts';
 import { type AskGit, noJumps, type Tracer } from './scope.ts';
 import { newShell } from './state.ts';
@@ -10,9 +10,14 @@ import { walk } from './walk.ts';
 export interface Surroundings {
   /** The absolute folder in which the command starts. */
   cwd: string;
-  /** The only variable that is taken on trust: a hook's environment is not the shell's. */
+  /** `$HOME` and `$VIRTUAL_ENV`, the only variables that are taken on trust: a hook's environment is not the shell's. */
   home: string | undefined;
+  venv?: string | undefined;
+  /** The name or path of the shell that runs it. Without one, what bash and zsh read differently is unknown. */
+  shell?: string | undefined;
   askGit?: AskGit;
+  /** For a command from a transcript, of which today's disk says nothing. */
+  past?: boolean;
 }
 
 const MAX_OPEN_EXPANSIONS = 64;
@@ -30,11 +35,14 @@ function parse(text: string): ParsedScript {
 /** With no surroundings it reads only the text, and so finds runs but no effects. */
 export function traceCommand(command: string, surroundings?: Surroundings): Trace {
   const script = parse(command);
-  const trace: Trace = { runs: [], effects: [], malformed: (script.errors?.length ?? 0) > 0 };
-  const { cwd = UNKNOWN, home = UNKNOWN, askGit } = surroundings ?? {};
+  const malformed = (script.errors?.length ?? 0) > 0;
+  const trace: Trace = { runs: [], effects: [], shared: [], installs: [], unseen: [], malformed };
+  const { cwd = UNKNOWN, home = UNKNOWN, venv, askGit } = surroundings ?? {};
+  const environment = new Map([['HOME', [home]]]);
+  if (venv) environment.set('VIRTUAL_ENV', [venv]);
   const tracer: Tracer = {
     trace,
-    disk: surroundings && new Disk(),
+    disk: surroundings && (surroundings.past ? new PastDisk(cwd) : new Disk()),
     askGit,
     walk,
     parse,
@@ -42,7 +50,7 @@ export function traceCommand(command: string, surroundings?: Surroundings): Trac
     disturbed: false,
   };
   try {
-    walk(script, newShell(cwd, new Map([['HOME', [home]]])), {
+    walk(script, newShell(cwd, environment), {
       tracer,
       source: command,
       depth: 0,
@@ -52,7 +60,8 @@ export function traceCommand(command: string, surroundings?: Surroundings): Trac
       jobs: [],
       jumps: noJumps(),
       scriptCall: undefined,
-      muted: false,
+      muted: malformed,
+      conditional: false,
     });
   } catch (error) {
     // Nesting or text that outgrows the engine's own limits ends the trace. What was found before still holds.

@@ -36,13 +36,24 @@ function walkList(statements: readonly Statement[], start: State, scope: Scope):
   return flow;
 }
 
+/** Whether it is run for its answer. */
+const isTest = (node: SyntaxNode | undefined): boolean =>
+  node?.type === 'Command'
+    ? /^(\[|test|grep)$/.test(node.name?.value ?? '')
+    : node?.type === 'TestCommand' ||
+      node?.type === 'ArithmeticCommand' ||
+      (node?.type === 'Pipeline' && (node.prefixes.length > 0 || isTest(node.commands.at(-1))));
+
 function walkAndOr({ commands, operators }: AndOr, start: State, scope: Scope): Flow {
   let flow = flowOf(start, true);
-  const branch = uncertain(scope);
+  let isTested = false;
   for (const [index, command] of commands.entries()) {
     const [state, skipped] =
       operators[index - 1] === '||' ? [flow.failed, { ok: flow.ok }] : [flow.ok, { failed: flow.failed }];
-    if (state) flow = mergeFlows([walk(command, state, flow.ok && flow.failed ? branch : scope), skipped]);
+    const isOpen = flow.ok !== undefined && flow.failed !== undefined;
+    isTested ||= isOpen && (operators[index - 1] === '||' || isTest(commands[index - 1]));
+    if (state)
+      flow = mergeFlows([walk(command, state, isOpen ? uncertain(scope, isTested) : scope), skipped]);
   }
   return flow;
 }

@@ -23,7 +23,7 @@ test('programs that tests cannot count on being installed write what their manua
     'npm run lint': [],
     'npm run lint -- --fix': ['write a.js'],
     'pnpm add left-pad': ['write package.json'],
-    'npm install': [],
+    'npm install': ['write package-lock.json'],
     'npm install -g left-pad': [],
     'uv run ruff format b.py': ['write b.py'],
     'python3 -m black --check b.py': [],

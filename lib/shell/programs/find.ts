@@ -4,6 +4,8 @@ import { inFolder, type Invocation, kindOf, type Program, remove, write } from '
 import { patternMatcher } from '../patterns.ts';
 import { inSubshell, isExhausted } from '../scope.ts';
 import { asLines, UNKNOWN } from '../text.ts';
+import { mayDestroy } from '../unseen.ts';
+import { commandsFor } from './wrappers.ts';
 
 interface Found {
   path: string;
@@ -21,6 +23,7 @@ interface Action {
 }
 
 const MAX_RUNS = 100;
+const BULKY = /^(\.git|node_modules|\.?venv|target|vendor)$/;
 const TYPES: Record<string, string> = { folder: 'd', file: 'f', link: 'l' };
 const TAKES_NO_VALUE = /^-(empty|readable|writable|executable|nouser|nogroup|ls|quit|false)$/;
 const ALWAYS_TRUE = /^-(true|depth|xdev|mount|follow|noleaf|daystart|a|and)$/;
@@ -98,30 +101,39 @@ class Expression {
   }
 }
 
-/** Breadth first, so that a search which is cut short has seen the top of every folder. */
+/** Breadth first, and the bulky folders last, so that a search which is cut short has seen what people work on. */
 function search(call: Invocation, starts: string[], { test, depths }: Expression, follows: boolean): void {
-  const queue = starts.flatMap((path): Found[] => {
+  const first = starts.flatMap((path): Found[] => {
     const type = TYPES[kindOf(call, path, follows) ?? ''];
     return type ? [{ path, type, depth: 0 }] : [];
   });
-  for (const found of queue) {
-    if (found.depth >= depths['-mindepth']) test(found);
-    if (found.type !== 'd' || found.pruned || found.depth >= depths['-maxdepth']) continue;
-    for (const entry of call.scope.tracer.disk?.list(call.state.cwd, found.path) ?? []) {
-      const type = entry.isDirectory() ? 'd' : entry.isSymbolicLink() ? 'l' : 'f';
-      queue.push({ path: `${found.path.replace(/\/$/, '')}/${entry.name}`, type, depth: found.depth + 1 });
+  const last: Found[] = [];
+  for (const queue of [first, last]) {
+    for (const found of queue) {
+      if (found.depth >= depths['-mindepth']) test(found);
+      if (found.type !== 'd' || found.pruned || found.depth >= depths['-maxdepth']) continue;
+      for (const entry of call.scope.tracer.disk?.list(call.state.cwd, found.path) ?? []) {
+        const type = entry.isDirectory() ? 'd' : entry.isSymbolicLink() ? 'l' : 'f';
+        const path = `${found.path.replace(/\/$/, '')}/${entry.name}`;
+        (BULKY.test(entry.name) ? last : queue).push({ path, type, depth: found.depth + 1 });
+      }
     }
   }
 }
 
-function execute(outer: Invocation, [flag = '', ...words]: string[], paths: string[]): void {
-  for (const path of paths.slice(0, isExhausted(outer.scope) ? 1 : MAX_RUNS)) {
-    const inItsFolder = flag.endsWith('dir') && path !== UNKNOWN;
-    const { state } = inItsFolder ? inFolder(outer, dirname(path)) : outer;
-    const name = inItsFolder ? `./${basename(path)}` : path;
-    const command = words.slice(0, -1).map((word) => word.split('{}').join(name));
-    inSubshell(outer.state, outer.scope, (scope) => outer.run(command, state, scope));
-  }
+function execute(outer: Invocation, [flag = '', ...rest]: string[], paths: string[]): void {
+  const words = rest.slice(0, -1);
+  const run = (command: string[], { state } = outer): void =>
+    void inSubshell(outer.state, outer.scope, (scope) => outer.run(command, state, scope));
+  if (flag.endsWith('dir')) {
+    for (const path of paths.slice(0, isExhausted(outer.scope) ? 1 : MAX_RUNS)) {
+      const name = path === UNKNOWN ? path : `./${basename(path)}`;
+      const command = words.map((word) => word.split('{}').join(name));
+      run(command, inFolder(outer, path === UNKNOWN ? path : dirname(path)));
+    }
+    if (paths.length > MAX_RUNS) mayDestroy(outer, paths);
+  } else if (rest.at(-1) !== '+') for (const command of commandsFor(outer, words, '{}', paths)) run(command);
+  else if (paths.length > 0) run(words.slice(0, -1).concat(paths));
 }
 
 export const find: Program = (call) => {

@@ -1,6 +1,8 @@
 // Formatters and linters that can rewrite the files that they are given.
-import { modify, type Program } from '../invocation.ts';
+import { folderHolding, inFolder, modify, type Program } from '../invocation.ts';
+import { parseOptions } from '../options.ts';
 import { byName, entryOf, isKnown } from '../text.ts';
+import { runsUnseen } from '../unseen.ts';
 import { type Action, type Writer, writer } from './writer-row.ts';
 
 /** A formatter expands a quoted pattern, or Go's `./...`, by itself. */
@@ -9,25 +11,37 @@ const format: Action = (call, typed) => {
   modify(call, pattern && isKnown(typed) ? typed.slice(0, pattern.index) || '.' : typed);
 };
 
+/** `valued` are the options before the subcommand that take the next word. */
 const subcommands =
-  (table: Record<string, Writer>): Program =>
-  (call) => {
-    const spec = entryOf(byName(table), call.args[0] ?? '');
-    if (spec) writer(spec)({ ...call, args: call.args.slice(1) });
+  (table: Record<string, Program>, valued = ''): Program =>
+  (outer) => {
+    const global = parseOptions(outer.args, { valued, ordered: true });
+    const [verb = '', ...args] = global.operands;
+    const call = inFolder(outer, global.value('-C'));
+    return (entryOf(byName(table), verb) ?? runsUnseen)({ ...call, args });
   };
 
 const formatter = (spec: Writer): Program => writer({ operands: format, ...spec });
+
 const RUFF = {
-  operands: format,
   byDefault: '.',
-  valued: '--config --select --ignore --exclude --extend-exclude --cache-dir --line-length',
+  valued:
+    '--config --select --ignore --exclude --extend-exclude --cache-dir --line-length --target-version ' +
+    '--extend-select --output-format',
+};
+
+const editGoModule: Program = (call) => {
+  const folder = folderHolding(call, 'go.mod');
+  if (folder && !call.args.some((word) => /^--?(diff|n|json|print)$/.test(word)))
+    modify(call, `${folder}/go.mod`);
 };
 
 export const FORMATTERS = byName<Program>({
-  'prettier oxfmt': formatter({
+  prettier: formatter({
     when: '-w --write',
-    valued: '-c --config --ignore-path --log-level --plugin --cache-location',
+    valued: '--config --ignore-path --log-level --plugin --cache-location --parser --stdin-filepath',
   }),
+  oxfmt: formatter({ when: '-w --write', valued: '-c --config --ignore-path' }),
   'eslint oxlint stylelint': formatter({
     when: '--fix',
     valued:
@@ -39,7 +53,7 @@ export const FORMATTERS = byName<Program>({
     unless: '--check --diff --check-only -c',
     valued:
       '-l --line-length --config --config-path --edition --settings-path --settings-file --sp --src ' +
-      '--skip --exclude --extend-exclude',
+      '--skip --exclude --extend-exclude --stdin-filename --filename',
   }),
   'gofmt goimports shfmt': formatter({ when: '-w' }),
   'clang-format autopep8 yapf': formatter({
@@ -47,16 +61,26 @@ export const FORMATTERS = byName<Program>({
     valued: '--style --global-config --exclude',
   }),
   biome: subcommands({
-    'check format lint': {
+    'check format lint': formatter({
       when: '--write --fix --apply',
       valued: '--config-path',
-      operands: format,
       byDefault: '.',
+    }),
+  }),
+  ruff: subcommands(
+    {
+      format: formatter({ ...RUFF, unless: '--check --diff --stdin-filename' }),
+      check: formatter({ ...RUFF, when: '--fix --fix-only', unless: '--diff --stdin-filename' }),
     },
-  }),
-  ruff: subcommands({
-    format: { ...RUFF, unless: '--check --diff' },
-    check: { ...RUFF, when: '--fix', unless: '--diff' },
-  }),
-  go: subcommands({ fmt: { operands: format, byDefault: '.', unless: '-n' }, build: { outputs: '-o' } }),
+    '--config',
+  ),
+  go: subcommands(
+    {
+      fmt: formatter({ byDefault: '.', unless: '-n' }),
+      build: writer({ outputs: '-o' }),
+      get: editGoModule,
+      mod: subcommands({ 'tidy edit': editGoModule }),
+    },
+    '-C',
+  ),
 });

@@ -1,4 +1,4 @@
-// What each of git's subcommands does to the checkout that it runs in. One that is not listed changes none.
+// What each of git's subcommands does to the checkout that it runs in.
 import type { GitAction } from '../effects.ts';
 import type { Options } from '../options.ts';
 import { byName, isKnown } from '../text.ts';
@@ -58,6 +58,12 @@ function apply(options: Options): GitAction[] {
   if (options.has('--check --stat --numstat --summary') && !options.has('--apply')) return [];
   return change({ files: !options.has('--cached'), state: options.has('--cached --index -3 --3way') });
 }
+
+/** These change no checkout, and write a file only with `--output`. One that is in no table may be an alias. */
+export const GIT_READERS = (
+  'status log diff show blame grep ls-files ls-tree ls-remote rev-parse rev-list merge-base cat-file describe ' +
+  'shortlog show-ref for-each-ref name-rev check-ignore diff-tree range-diff cherry remote tag version help'
+).split(' ');
 
 export const SUBCOMMANDS = byName<Subcommand>({
   'merge pull cherry-pick': { valued: '-m -F -s -X', actions: () => LAND },
@@ -140,4 +146,13 @@ export const SUBCOMMANDS = byName<Subcommand>({
   bisect: verbs('start good bad new old skip reset run'),
   'sparse-checkout': verbs('init set add reapply disable'),
   submodule: verbs('add update deinit'),
+  subtree: {
+    valued: '-P -m --prefix --message',
+    actions: ({ operands: [verb = ''] }) => (/^(add|merge|pull)$/.test(verb) ? change() : []),
+  },
+  'push reflog notes gc fsck worktree clone init bundle archive format-patch merge-file merge-tree': {
+    actions: () => [],
+  },
+  history: { ...verbs('reword split'), unless: '--dry-run' },
+  config: { valued: '-f --file --type --default --comment --value', actions: () => [] },
 });

@@ -1,12 +1,16 @@
 // git: which repository it works on, and what it does there.
 import { basename } from 'node:path';
-import type { GitAction } from '../effects.ts';
+import type { GitAction, GitCall, SharedAction, Uncommitted } from '../effects.ts';
 import { fillFolder, inFolder, type Invocation, kindOf, type Program } from '../invocation.ts';
 import { record, resolvePath, write } from '../invocation.ts';
 import { type Options, parseOptions } from '../options.ts';
+import { originOf } from '../origin.ts';
 import { environmentOf, type Flow, flowOf } from '../state.ts';
 import { entryOf, isKnown, SOME_FILE, UNKNOWN } from '../text.ts';
-import { SUBCOMMANDS } from './git-subcommands.ts';
+import { mayDestroy, runsUnseen } from '../unseen.ts';
+import { SHARED } from './git-shared.ts';
+import { GIT_READERS, SUBCOMMANDS } from './git-subcommands.ts';
+import { UNCOMMITTED } from './git-uncommitted.ts';
 
 /** The options before a subcommand that take the next word. No other does. */
 export const GIT_VALUED = '-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source';
@@ -58,27 +62,39 @@ function answer(call: Invocation, words: string[]): string | undefined {
   return folder && disk?.entryBefore(folder).kind === 'folder' ? askGit?.(folder, words) : undefined;
 }
 
-function recordActions(call: Invocation, actions: GitAction[], words: string[], global?: Options): void {
+function gitCall(call: Invocation, words: string[], global?: Options, uncommitted?: Uncommitted): GitCall {
   const environment = environmentOf(call.state);
   const placed = (typed: string | undefined): string | undefined =>
     typed === undefined ? undefined : (resolvePath(call, typed) ?? UNKNOWN);
-  const gitDir = placed(global?.value('--git-dir') ?? environment.get('GIT_DIR')?.[0]);
-  const workTree = placed(global?.value('--work-tree') ?? environment.get('GIT_WORK_TREE')?.[0]);
-  const folder = placed('.') ?? UNKNOWN;
+  return {
+    folder: placed('.') ?? UNKNOWN,
+    gitDir: placed(global?.value('--git-dir') ?? environment.get('GIT_DIR')?.[0]),
+    workTree: placed(global?.value('--work-tree') ?? environment.get('GIT_WORK_TREE')?.[0]),
+    words,
+    uncommitted,
+  };
+}
+
+function recordActions(call: Invocation, actions: GitAction[], where: GitCall): void {
   const usesOtherIndex =
-    environment.has('GIT_INDEX_FILE') && /^(add|rm|read-tree|update-index|apply)$/.test(words[0] ?? '');
+    environmentOf(call.state).has('GIT_INDEX_FILE') &&
+    /^(add|rm|read-tree|update-index|apply)$/.test(where.words[0] ?? '');
   for (const given of actions) {
     const action = given.type === 'change' && usesOtherIndex ? { ...given, state: false } : given;
-    record(call, {
-      kind: 'git',
-      action,
-      folder,
-      gitDir,
-      workTree,
-      words,
-      afterOpenMerge: call.state.openMerge,
-    });
+    record(call, { kind: 'git', action, ...where, afterOpenMerge: call.state.openMerge });
   }
+}
+
+function recordShared(call: Invocation, actions: SharedAction[], where: GitCall): void {
+  const { shared } = call.scope.tracer.trace;
+  for (const action of call.scope.muted ? [] : actions) shared.push({ action, ...where, ...originOf(call) });
+}
+
+/** Run on a repository that is there already, it marks that one as bare. */
+function recordBareInit(call: Invocation, { operands: [typed] }: Options, where: GitCall): void {
+  const gitDir = typed === undefined ? (where.gitDir ?? where.folder) : resolvePath(call, typed);
+  const action: SharedAction = { type: 'config', key: 'core.bare', value: 'true', perWorktree: false };
+  if (gitDir && kindOf(call, `${gitDir}/HEAD`) === 'file') recordShared(call, [action], { ...where, gitDir });
 }
 
 /** A merge that fails is left unfinished, and so is one that was told not to commit. */
@@ -111,12 +127,25 @@ export const git: Program = (outer) => {
   const target = action?.type === 'switch' && !isRedirected ? action.name : undefined;
   if (target !== undefined && answer(call, ['branch', '--show-current']) === `${target}\n`)
     return flowOf(outer.state, true);
-  recordActions(call, actions, global.operands, global);
+  const isPath = (word: string): boolean =>
+    word !== '' && (/^:|[*?[]/.test(word) || kindOf(call, word, false) !== 'missing');
+  const where = gitCall(call, global.operands, global, entryOf(UNCOMMITTED, verb)?.(options, isPath));
+  recordShared(call, entryOf(SHARED, verb)?.(options) ?? [], where);
+  if (verb === 'init' && options.has('--bare')) recordBareInit(call, options, where);
+  recordActions(call, actions, where);
+  // With a word that is not known, `git checkout "$X"` is no proof of a change, but may still discard a file.
+  if (actions.length === 0 && where.uncommitted?.fate === 'discarded') mayDestroy(call);
+  const runsCommand = /^(submodule (\S+ )*foreach|bisect run)\b/.test(global.operands.join(' '));
+  if (runsCommand || !(subcommand || verb === '' || GIT_READERS.includes(verb))) runsUnseen(call);
   return flowAfter(outer, actions, options);
 };
 
 export const gh: Program = (call) => {
   const [noun, verb] = call.args;
   if (noun === 'pr' && verb === 'checkout' && !call.args.includes('--help'))
-    recordActions(call, [{ type: 'change', files: true, state: true, resolves: false, paths: [] }], []);
+    recordActions(
+      call,
+      [{ type: 'change', files: true, state: true, resolves: false, paths: [] }],
+      gitCall(call, []),
+    );
 };

@@ -2,7 +2,10 @@
 import { type Invocation, type Program, remove, write } from '../invocation.ts';
 import { parseOptions } from '../options.ts';
 import { inSubshell } from '../scope.ts';
+import { assign, exportName } from '../state.ts';
 import { byName, isKnown, UNKNOWN } from '../text.ts';
+import { runsUnseen } from '../unseen.ts';
+import { venvOf } from '../venv.ts';
 import { COPIERS } from './copies.ts';
 
 const MAX_CODE = 64 * 1024;
@@ -101,8 +104,14 @@ function scan(outer: Invocation, language: Language, source: string): void {
 const interpreter =
   (language: Language): Program =>
   (call) => {
-    if (language === PYTHON && call.args[0] === '-m')
-      return inSubshell(call.state, call.scope, (scope) => call.run(call.args.slice(1), call.state, scope));
+    if (language === PYTHON && call.args[0] === '-m') {
+      // A module runs in its interpreter's venv.
+      const state = exportName(
+        assign(call.state, 'VIRTUAL_ENV', [venvOf(call, call.typed)?.typed ?? '']),
+        'VIRTUAL_ENV',
+      );
+      return inSubshell(call.state, call.scope, (scope) => call.run(call.args.slice(1), state, scope));
+    }
     const options = parseOptions(call.args, {
       valued: `${language.code} -r -W -X --require --import`,
       ordered: true,
@@ -113,6 +122,7 @@ const interpreter =
     const code =
       options.value(language.code) ??
       (file === '-' ? call.scope.input() : disk?.readWritten(call.state.cwd, file));
+    runsUnseen(call, code && code.length <= MAX_CODE ? [code] : []);
     return disk && code && code.length <= MAX_CODE ? scan(call, language, code) : undefined;
   };
 

@@ -1,67 +1,96 @@
-// Package managers: the subcommands that edit a manifest, and the scripts that they run.
+// Package managers of JavaScript and Rust: what they install and edit, and the scripts that they run.
 import { isRecord } from '../../formats/json.ts';
 import { shellCommand } from '../../system/text.ts';
-import { inFolder, type Invocation, modify, type Program, write } from '../invocation.ts';
-import { parseOptions } from '../options.ts';
+import type { Install } from '../effects.ts';
+import { append, folderHolding, inFolder, type Invocation, kindOf, modify } from '../invocation.ts';
+import { type Program, recordInstall, write } from '../invocation.ts';
+import { type Options, parseOptions } from '../options.ts';
 import { inSubshell } from '../scope.ts';
-import { byName } from '../text.ts';
+import { byName, entryOf } from '../text.ts';
+import { runsUnseen } from '../unseen.ts';
 import { runStoredScript } from './wrappers.ts';
 
-const FOLDER = '-C --prefix --dir --cwd --directory';
-const ELSEWHERE =
-  '-w -F -r --workspace --workspaces --filter --recursive --manifest-path --project --package -p';
-const VALUED = `${FOLDER} -w -F --workspace --filter --manifest-path --project --package -p --with --registry`;
+const FOLDER = '-C --prefix --dir --cwd';
+const MEMBERS = '-w -F -r --workspace --workspaces --filter --recursive';
+const VALUED = `${FOLDER} -F --workspace --filter --package -p --registry --omit --include --loglevel --reporter`;
+const LOCK_FILES: Record<string, string> = {
+  npm: 'package-lock.json',
+  pnpm: 'pnpm-lock.yaml',
+  yarn: 'yarn.lock',
+  bun: 'bun.lock',
+};
 
-function runPackageScript(call: Invocation, name: string, args: string[]): void {
+const ADDS = /^(install|i|add|uninstall|remove|rm|un|update|up|upgrade)$/;
+const ONLY_INSTALLS = /^(ci|clean-install|prune|dedupe|link|unlink|rebuild)$/;
+const KEEPS_LOCK = '--frozen-lockfile --immutable --no-package-lock --no-lockfile --pure-lockfile --no-save';
+
+function scriptOf(call: Invocation, name: string): string | undefined {
   let manifest: unknown;
   try {
     manifest = JSON.parse(call.scope.tracer.disk?.read(call.state.cwd, 'package.json') ?? '{}');
   } catch {
-    return;
+    return undefined;
   }
   const script = isRecord(manifest) && isRecord(manifest.scripts) ? manifest.scripts[name] : undefined;
-  if (typeof script === 'string') runStoredScript(call, `${script} ${shellCommand(args)}`);
+  return typeof script === 'string' ? script : undefined;
 }
 
-interface Manager {
-  manifest: string;
-  /** Subcommands that edit it when they are given an operand. */
-  edits: string;
-  /** Subcommands that run the rest as a command. */
-  executes?: string;
+/** `call` stands in the package's own folder. */
+function install(call: Invocation, verb: string, options: Options): void {
+  if (!options.has('--package-lock-only --lockfile-only'))
+    recordInstall(call, call.name as Install['tool'], verb, 'node_modules');
+  if (!ADDS.test(verb) || options.has(KEEPS_LOCK)) return;
+  // With a member named, that one's manifest changes. It lies in the same checkout as the lock file.
+  if (options.operands.length > 1 && !options.has(MEMBERS)) modify(call, 'package.json');
+  else if (kindOf(call, 'package.json') === 'file') append(call, entryOf(LOCK_FILES, call.name) ?? '');
 }
 
-const manager =
-  ({ manifest, edits, executes = '' }: Manager): Program =>
-  (outer) => {
-    const before = parseOptions(outer.args, { valued: VALUED, ordered: true });
-    const [verb = '', ...rest] = before.operands;
-    if (verb !== '' && executes.split(' ').includes(verb)) {
-      const after = parseOptions(rest, { valued: VALUED, ordered: true });
-      const moved = inFolder(outer, after.value(FOLDER) ?? before.value(FOLDER));
-      return inSubshell(outer.state, outer.scope, (scope) => outer.run(after.operands, moved.state, scope));
-    }
-    const options = parseOptions(outer.args, { valued: VALUED });
-    const call = inFolder(outer, options.value(FOLDER));
-    const [, ...operands] = options.operands;
-    if (options.has(`${ELSEWHERE} -g --global --dry-run --no-save --help -h`)) return undefined;
-    if (edits.split(' ').includes(verb)) return operands.length > 0 ? modify(call, manifest) : undefined;
-    if (call.name === 'cargo' && verb === 'fmt' && !call.args.includes('--check')) modify(call, '.');
-    if (manifest !== 'package.json') return undefined;
-    if (verb === 'init' && operands.length === 0) return write(call, manifest);
-    const name = /^run(-script)?$/.test(verb) ? (operands[0] ?? '') : verb;
-    // Only npm keeps the options that come before `--` for itself.
-    const args =
-      call.name === 'npm' ? (options.afterDashes ?? []) : outer.args.slice(outer.args.indexOf(name) + 1);
-    return runPackageScript(call, name, args);
-  };
+const runIn = (outer: Invocation, words: string[], { state }: Invocation): ReturnType<Program> =>
+  inSubshell(outer.state, outer.scope, (scope) => outer.run(words, state, scope));
 
-export const PACKAGE_MANAGERS = byName<Program>({
-  'npm pnpm yarn bun': manager({
-    manifest: 'package.json',
-    edits: 'install i add uninstall remove rm un version',
-    executes: 'exec dlx x',
-  }),
-  cargo: manager({ manifest: 'Cargo.toml', edits: 'add remove rm' }),
-  'uv poetry': manager({ manifest: 'pyproject.toml', edits: 'add remove', executes: 'run' }),
-});
+const nodeManager: Program = (outer) => {
+  // pnpm's `-w` means the workspace's root, and takes no value.
+  const valued = outer.name === 'npm' ? `${VALUED} -w` : VALUED;
+  const before = parseOptions(outer.args, { valued, ordered: true });
+  const [verb = outer.name === 'yarn' ? 'install' : '', ...rest] = before.operands;
+  if (/^(exec|dlx|x)$/.test(verb)) {
+    const after = parseOptions(rest, { valued, ordered: true });
+    return runIn(outer, after.operands, inFolder(outer, after.value(FOLDER) ?? before.value(FOLDER)));
+  }
+  const options = parseOptions(outer.args, { valued });
+  const here = inFolder(outer, options.value(FOLDER));
+  const call = inFolder(here, folderHolding(here, 'package.json'));
+  const [, first] = options.operands;
+  // Hooks such as `pretest` and `postinstall` run beside what is followed here.
+  runsUnseen(here);
+  if (options.has('-g --global --dry-run --help -h --version -v')) return undefined;
+  if (ADDS.test(verb) || ONLY_INSTALLS.test(verb)) return install(call, verb, options);
+  if (options.has(MEMBERS)) return undefined;
+  if (verb === 'init' && first === undefined) return write(here, 'package.json');
+  if (verb === 'version' ? first : verb === 'pkg' && first !== 'get') return modify(call, 'package.json');
+  const name = /^run(-script)?$/.test(verb) ? (first ?? '') : verb;
+  // Only npm keeps the options that come before `--` for itself.
+  const args =
+    call.name === 'npm' ? (options.afterDashes ?? []) : outer.args.slice(outer.args.indexOf(name) + 1);
+  const script = scriptOf(call, name);
+  if (script !== undefined) return runStoredScript(call, `${script} ${shellCommand(args)}`);
+  // Where no script has that name, the others run a program that has.
+  if (call.name !== 'npm' && name !== '' && !/^(patch|test|set|unlink|env|node)$/.test(name))
+    runIn(outer, [name, ...args], here);
+  return undefined;
+};
+
+const cargo: Program = (outer) => {
+  const args = outer.args.filter((word) => !word.startsWith('+'));
+  const options = parseOptions(args, { valued: '-C -p -F --package --manifest-path --features --config' });
+  const here = inFolder(outer, options.value('-C'));
+  const manifest = options.value('--manifest-path');
+  const call = inFolder(here, manifest ? `${manifest}/..` : folderHolding(here, 'Cargo.toml'));
+  const [verb, first] = options.operands;
+  if (options.has('--dry-run --help -h') || args.includes('--check')) return;
+  if (verb === 'fmt' || verb === 'fix' || (verb === 'clippy' && options.has('--fix'))) modify(call, '.');
+  else if (first && /^(add|remove|rm)$/.test(verb ?? '')) modify(call, 'Cargo.toml');
+  else runsUnseen(here);
+};
+
+export const PACKAGE_MANAGERS = byName<Program>({ 'npm pnpm yarn bun': nodeManager, cargo });

@@ -20,7 +20,9 @@ const printer =
     return flowOf(call.state, succeeds);
   };
 
-const unescape = (text: string): string => text.replace(/\\[n0]/g, '\n').replace(/\\./g, UNKNOWN);
+const ESCAPES: Record<string, string> = { '\\n': '\n', '\\0': '\n', '\\t': '\t', '\\\\': '\\' };
+
+const unescape = (text: string): string => text.replace(/\\./g, (escape) => ESCAPES[escape] ?? UNKNOWN);
 
 const echo: Printer = ({ args }) => {
   const [flags = ''] = /^-[neE]+$/.exec(args[0] ?? '') ?? [];

@@ -4,6 +4,7 @@ import { parseOptions } from '../options.ts';
 import { inSubshell, isExhausted, runText } from '../scope.ts';
 import { assign, environmentOf, exportName, type Flow, newShell, type State } from '../state.ts';
 import { byName, linesOf, UNKNOWN, unknownStream } from '../text.ts';
+import { mayDestroy, runsUnseen } from '../unseen.ts';
 
 interface Wrapper {
   valued?: string;
@@ -34,7 +35,7 @@ function withAssignments(words: string[], start: State): { words: string[]; stat
 const wrapper =
   ({ valued = '', skip = 0, folder = '', unless = '', verb, sameShell }: Wrapper): Program =>
   (call) => {
-    if (verb !== undefined && call.args[0] !== verb) return undefined;
+    if (verb !== undefined && call.args[0] !== verb) return runsUnseen(call);
     const options = parseOptions(call.args.slice(verb ? 1 : 0), {
       valued: `${valued} ${folder}`,
       ordered: true,
@@ -66,7 +67,8 @@ export function runScript(call: Invocation, text: string, [name = UNKNOWN, ...ar
 /** Runs a script that is stored on disk. A refusal then names the command that started it. */
 export function runStoredScript(call: Invocation, text: string, args?: string[]): Flow | undefined {
   const scriptCall = call.scope.scriptCall ?? call.part;
-  if (!isExhausted(call.scope)) runScript({ ...call, scope: { ...call.scope, scriptCall } }, text, args);
+  if (isExhausted(call.scope)) mayDestroy(call, call.args);
+  else runScript({ ...call, scope: { ...call.scope, scriptCall } }, text, args);
   return undefined;
 }
 
@@ -74,9 +76,11 @@ const readScript = ({ state, scope }: Invocation, file: string): string | undefi
   scope.tracer.disk?.read(state.cwd, file);
 
 /** A program that no table knows may be a shell script. */
-export function runExecutable(call: Invocation, typed: string): void {
+export function runExecutable(call: Invocation): void {
+  const { typed } = call;
   const text = typed.includes('/') ? readScript(call, typed) : undefined;
   if (text && /^#!.*\b(ba|da|z)?sh\b/.test(text)) runStoredScript(call, text, [typed, ...call.args]);
+  else runsUnseen(call);
 }
 
 const shell: Program = (call) => {
@@ -90,8 +94,28 @@ const shell: Program = (call) => {
     return runScript(fed, call.scope.input(), [call.name, ...args]);
   }
   const text = readScript(call, first);
-  return text === undefined ? undefined : runStoredScript(call, text, options.operands);
+  return text === undefined ? runsUnseen(call) : runStoredScript(call, text, options.operands);
 };
+
+/** Past the limit the rest go to one last run, if they are its last words and no shell takes just the first. */
+export function commandsFor(
+  call: Invocation,
+  words: string[],
+  placeholder: string,
+  items: string[],
+): string[][] {
+  const limit = isExhausted(call.scope) ? 1 : MAX_RUNS;
+  const commands = items
+    .slice(0, limit)
+    .map((item) => words.map((word) => word.split(placeholder).join(item)));
+  const rest = items.slice(limit);
+  if (rest.length === 0) return commands;
+  const isLast = words.findIndex((word) => word.includes(placeholder)) === words.length - 1;
+  if (isLast && words.at(-1) === placeholder && !/(^|\/)(\w*sh|cp|mv|ln)$/.test(words[0] ?? ''))
+    return [...commands, words.slice(0, -1).concat(rest)];
+  mayDestroy(call, rest);
+  return commands;
+}
 
 const xargs: Program = (call) => {
   const options = parseOptions(call.args, {
@@ -105,9 +129,10 @@ const xargs: Program = (call) => {
   const keepsSpaces = placeholder !== undefined || options.has('-0 --null -d --delimiter');
   const items = keepsSpaces ? lines : lines.flatMap((line) => line.match(/\S+/g) ?? []);
   let commands = [words.concat(items)];
-  if (placeholder) commands = items.map((item) => words.map((word) => word.split(placeholder).join(item)));
-  else if (options.value('-n -L --max-args') === '1') commands = items.map((item) => [...words, item]);
-  for (const command of commands.slice(0, isExhausted(call.scope) ? 1 : MAX_RUNS))
+  if (placeholder) commands = commandsFor(call, words, placeholder, items);
+  else if (options.value('-n -L --max-args') === '1')
+    commands = commandsFor(call, [...words, '\0'], '\0', items);
+  for (const command of commands)
     inSubshell(call.state, { ...call.scope, input: unknownStream }, (scope) =>
       call.run(command, call.state, scope),
     );

@@ -1,9 +1,10 @@
 // Which of their arguments the common programs write to.
 import { dirname } from 'node:path';
-import { inFolder, kindOf, makeFolder, modify, namesIn } from '../invocation.ts';
+import { append, inFolder, kindOf, makeFolder, modify, namesIn, setAttributes } from '../invocation.ts';
 import { type Program, remove, replace, write, writeText } from '../invocation.ts';
 import { parseOptions } from '../options.ts';
 import { byName, SOME_FILE, UNKNOWN } from '../text.ts';
+import { runsUnseen } from '../unseen.ts';
 import { type Action, writer } from './writer-row.ts';
 
 /** `PROGRAM INPUT [OUTPUT]`. A first word that is not known may be an option, and the second then the input. */
@@ -71,7 +72,7 @@ const changeAttributes = writer({
   valued: '--reference --from',
   skipsFirst: { unless: '--reference' },
   unless: '-h',
-  operands: modify,
+  operands: setAttributes,
 });
 
 const chmod: Program = (call) =>
@@ -131,7 +132,7 @@ export const WRITERS = byName<Program>({
   touch: writer({
     valued: '-d -r -t --date --reference --time',
     unless: '-c -h --no-create',
-    operands: write,
+    operands: append,
   }),
   'tee sponge': writer({
     operands: (call, typed, options) => writeText(call, typed, call.scope.input, options.has('-a --append')),
@@ -160,7 +161,10 @@ export const WRITERS = byName<Program>({
   patch,
   curl,
   wget,
-  'perl ruby': inPlaceEditor,
+  'perl ruby': (call) => {
+    runsUnseen(call);
+    inPlaceEditor(call);
+  },
   sd: (call) => {
     const options = parseOptions(call.args, { valued: '-f -n' });
     if (!options.has('-p --preview')) for (const file of options.operands.slice(2)) modify(call, file);

@@ -1,0 +1,72 @@
+// pip, uv and poetry: which venv and which manifest they change.
+import {
+  folderHolding,
+  inFolder,
+  type Invocation,
+  modify,
+  type Program,
+  recordInstall,
+} from '../invocation.ts';
+import { type Options, parseOptions } from '../options.ts';
+import { inSubshell } from '../scope.ts';
+import { assign, environmentOf, exportName } from '../state.ts';
+import { runsUnseen } from '../unseen.ts';
+import { type Venv, venvAt, venvOf } from '../venv.ts';
+
+const VALUED =
+  '-C -p -r -e -c -t -i -f --directory --project --package --python --with --extra --group --env-file --index ' +
+  '--target --prefix --root --index-url --requirement --editable --cache-dir';
+const INSTALLS_NOTHING = '--dry-run --help -h -t --target --prefix --root --user --system';
+
+/** `--python` takes a venv or its interpreter. */
+function namedVenv(call: Invocation, options: Options): Venv | undefined {
+  const python = options.value('-p --python');
+  return python?.includes('/') ? (venvAt(call, python) ?? venvOf(call, python)) : venvAt(call, python);
+}
+
+export const pip: Program = (call) => {
+  const options = parseOptions(call.args, { valued: VALUED });
+  const [verb = ''] = options.operands;
+  const venv = options.has('--python') ? namedVenv(call, options) : venvOf(call, call.typed);
+  runsUnseen(call);
+  if (venv && /^(un)?install$/.test(verb) && !options.has(INSTALLS_NOTHING))
+    recordInstall(call, 'pip', verb, venv.typed);
+};
+
+function uvPip(call: Invocation, options: Options): void {
+  const [, verb = ''] = options.operands;
+  const nearest = folderHolding(call, '.venv');
+  const venv = namedVenv(call, options) ?? venvOf(call) ?? venvAt(call, nearest && `${nearest}/.venv`);
+  if (venv && /^(install|uninstall|sync)$/.test(verb) && !options.has(INSTALLS_NOTHING))
+    recordInstall(call, 'uv', `pip ${verb}`, venv.typed);
+}
+
+/** uv brings a project's venv up to date before it does anything in it. Gives that venv. */
+function syncProject(project: Invocation, verb: string, options: Options): string {
+  const active = options.has('--active') ? venvOf(project)?.typed : undefined;
+  const venv = active ?? environmentOf(project.state).get('UV_PROJECT_ENVIRONMENT')?.[0] ?? '.venv';
+  if (!options.has('--no-sync --no-project --isolated --script --dry-run --check --help -h'))
+    recordInstall(project, 'uv', verb, venv);
+  return venv.startsWith('/') ? venv : `${project.state.cwd}/${venv}`;
+}
+
+/** It serves for poetry too, whose venvs lie outside the project. */
+export const uv: Program = (outer) => {
+  const before = parseOptions(outer.args, { valued: VALUED, ordered: true });
+  const [verb = '', ...rest] = before.operands;
+  const command = verb === 'run' ? parseOptions(rest, { valued: VALUED, ordered: true }).operands : [];
+  const options = parseOptions(outer.args.slice(0, outer.args.length - command.length), { valued: VALUED });
+  const call = inFolder(outer, options.value('-C --directory'));
+  const folder = folderHolding(inFolder(call, options.value('--project')), 'pyproject.toml');
+  const project = inFolder(call, folder);
+  const syncs = folder && outer.name === 'uv' && /^(sync|add|remove|run)$/.test(verb);
+  const venv = syncs ? syncProject(project, verb, options) : undefined;
+  if (verb === 'run') {
+    const state = venv ? exportName(assign(call.state, 'VIRTUAL_ENV', [venv]), 'VIRTUAL_ENV') : call.state;
+    return inSubshell(outer.state, outer.scope, (scope) => outer.run(command, state, scope));
+  }
+  if (verb === 'pip') uvPip(call, options);
+  if (/^(add|remove)$/.test(verb) && !options.has('--dry-run --script --help -h'))
+    modify(project, 'pyproject.toml');
+  return runsUnseen(call);
+};
