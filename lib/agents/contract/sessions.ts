@@ -85,7 +85,12 @@ export interface Launch {
 export interface SessionsPart {
   /** Every session in the agent's store. It may leave out those outside `within`, and those right in `except`. */
   list(root: Root, within?: string[], except?: string[]): Session[];
+  /** The sessions with this id, for an agent that can find them without reading all. */
+  withId?(root: Root, id: string): Session[];
+  /** Given no sessions, it still names each client that is running. */
   live?(root: Root, sessions: Session[]): LiveSession[];
+  /** Set if `live` has only processes and file times to go by. What the hooks saw then counts for more. */
+  guessesLive?: boolean;
   carry?: {
     /** Adds writes to the draft, and writes nothing itself. */
     plan(order: CarryOrder): CarriedSession[];

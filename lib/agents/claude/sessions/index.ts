@@ -8,7 +8,7 @@ import type { Launch, Session, SessionsPart } from '../../contract/sessions.ts';
 import { carry } from './carry.ts';
 import { liveClaudeSessions } from './live.ts';
 import { places, storeVariables } from './places.ts';
-import { claudeSessions } from './scan.ts';
+import { claudeSessions, claudeSessionsWithId } from './scan.ts';
 import { isChosenName, projectsFolder } from './slug.ts';
 import { readOpening } from './transcript.ts';
 
@@ -45,6 +45,7 @@ function kindOf(line: Line): 'transcript' | 'prompt history' | undefined {
 
 export const sessions: SessionsPart = {
   list: claudeSessions,
+  withId: claudeSessionsWithId,
   live: liveClaudeSessions,
   carry,
   residue: { places, projectPaths: ['.claude', '.mcp.json', 'CLAUDE.local.md'] },

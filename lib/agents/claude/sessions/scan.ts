@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { contains, repath } from '../../../paths/containment.ts';
 import type { Root } from '../../../store/root.ts';
-import { namesIn } from '../../../system/files.ts';
+import { exists, namesIn } from '../../../system/files.ts';
 import { readSession } from '../../shared/transcripts/fields.ts';
 import type { Session } from '../../contract/sessions.ts';
 import { chosenName, isChosenName, otherSpelling, projectsFolder, slugOf, slugPrefix } from './slug.ts';
@@ -18,6 +18,12 @@ export function claudeSessionAt(transcript: string): Session[] {
 
 export const sessionsInSlug = (folder: string): Session[] =>
   namesIn(folder).flatMap((name) => (name.endsWith('.jsonl') ? claudeSessionAt(`${folder}/${name}`) : []));
+
+export const claudeSessionsWithId = (root: Root, id: string): Session[] =>
+  namesIn(projectsFolder(root))
+    .map((slug) => join(projectsFolder(root), slug, `${id}.jsonl`))
+    .filter(exists)
+    .flatMap(claudeSessionAt);
 
 /** Gives a session's folder as it is spelled on disk, which is how everything else knows it. */
 function respelled(sessions: Session[], within: string[]): Session[] {

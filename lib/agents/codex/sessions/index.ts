@@ -22,7 +22,8 @@ const HISTORY =
 function live(root: Root, sessions: Session[]): LiveSession[] {
   const folder = join(codexHome(root), 'thread-writer-locks');
   const locks = new Set(namesIn(folder).map((name) => basename(name, '.lock')));
-  return sessions.flatMap(({ id, cwd }) => {
+  const asked = sessions.length > 0 ? sessions : [...locks].map((id) => ({ id, cwd: undefined }));
+  return asked.flatMap(({ id, cwd }) => {
     const pid = locks.has(id) ? processes.lockHolder(join(folder, `${id}.lock`)) : undefined;
     return pid === undefined ? [] : [{ pid, id, cwd, advice: LOCK_ADVICE }];
   });

@@ -13,6 +13,7 @@ const ONE_OBJECT = /^\W{0,3}\{\s*"sessionId":\s*"[^"]+",\s*"projectHash":\s*"[^"
 export const sessions: SessionsPart = {
   list: geminiSessions,
   live: liveGemini,
+  guessesLive: true,
   carry: { plan: carryGemini, kinds: [slugMarker, chatCopy] },
   residue: {
     // The client drops a stale entry of projects.json by itself.

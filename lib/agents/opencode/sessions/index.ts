@@ -22,6 +22,7 @@ export const sessions: SessionsPart = {
   list: opencodeSessions,
   databases: opencodeDatabases,
   live: liveOpencode,
+  guessesLive: true,
   carry: { plan: carryOpencode, kinds: [cellChanges, sessionCopy, addedRows, projectRow, newDatabase] },
   residue: {
     places: ({ env }) => [{ path: join(namedFolder(env.XDG_CONFIG_HOME || '~/.config', env), 'opencode') }],

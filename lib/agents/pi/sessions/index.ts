@@ -28,6 +28,7 @@ function live(root: Root, sessions: Session[]): LiveSession[] {
 export const sessions: SessionsPart = {
   list: piSessions,
   live,
+  guessesLive: true,
   carry: { plan: carryPi, kinds: [] },
   residue: {
     places: (root) => [{ path: piFolder(root), except: /^(sessions|bin|git|npm)$|\.jsonl$/ }],
