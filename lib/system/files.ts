@@ -4,7 +4,13 @@ import { errorCode, unlessMissing } from './refusal.ts';
 
 const UNRESOLVABLE = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'ENAMETOOLONG']);
 
-/** The real path of something that need not exist. A dangling symlink is followed to where it points. */
+/** Names with the same result may be one name on a volume that ignores case and Unicode form. */
+export const folded = (name: string): string => name.normalize().toLowerCase();
+
+/**
+ * The real path of something that need not exist. A dangling symlink is followed to where it points.
+ * On macOS it has each name as the disk spells it, so two real paths are equal if they lead to the same thing.
+ */
 export function realPath(path: string): string {
   try {
     return realpathSync.native(path);
@@ -31,3 +37,27 @@ export const isFolder = (path: string): boolean =>
 
 /** The names in a folder; none if it is missing. */
 export const namesIn = (folder: string): string[] => unlessMissing(() => readdirSync(folder)) ?? [];
+
+/** Whether two paths are one name in one folder. On a volume that ignores case they can be spelled differently. */
+export function isSameEntry(path: string, other: string): boolean {
+  if (folded(path) !== folded(other)) return false;
+  const [own, twin] = [path, other].map((each) =>
+    unlessMissing(() => lstatSync(each, { bigint: true, throwIfNoEntry: false })),
+  );
+  return own !== undefined && own.ino === twin?.ino && own.dev === twin.dev;
+}
+
+/** Whether a move would change only how an entry is spelled, as from `App` to `app` on macOS. */
+export const isRespelling = (from: string, to: string): boolean => from !== to && isSameEntry(from, to);
+
+/** Like `realPath`, but a symlink at the end is not followed: the entry that `rm` or `mv` would act on. */
+export function realEntry(path: string): string {
+  if (!unlessMissing(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink())
+    return realPath(path);
+  const entry = join(realPath(dirname(path)), basename(path));
+  const listed = namesIn(dirname(entry)).map((name) => join(dirname(entry), name));
+  return listed.includes(entry) ? entry : (listed.find((each) => isSameEntry(each, entry)) ?? entry);
+}
+
+/** Finder puts this file into each folder that it shows. It is nobody's work. */
+export const isFinderFile = (path: string): boolean => basename(path) === '.DS_Store';

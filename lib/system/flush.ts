@@ -1,0 +1,84 @@
+// On macOS each fsync empties the drive's whole cache, at 5 to 21 ms a call. So many files are flushed together.
+import { statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { syncPath } from './durable.ts';
+import { nearestExisting } from './mounts.ts';
+import { runSystemProgram } from './programs.ts';
+import { errorCode } from './refusal.ts';
+import { pathIn, walkTree } from './tree.ts';
+
+/** Up to here each is flushed by itself, since a volume's flush also waits for what other programs have written. */
+const FEW = 6;
+
+function syncIfThere(path: string | Buffer): void {
+  try {
+    syncPath(path);
+  } catch (error) {
+    // What may not be read was moved here, not written.
+    if (!['ENOENT', 'ENOTDIR', 'EACCES'].includes(errorCode(error) ?? '')) throw error;
+  }
+}
+
+function* entriesOf(paths: Set<string>, folders: Set<string>): Generator<string | Buffer> {
+  for (const top of paths) {
+    try {
+      for (const [subpath, stats] of walkTree(top))
+        if (stats.isFile() || (stats.isDirectory() && !(subpath === '' && folders.has(top))))
+          yield pathIn(top, subpath);
+    } catch (error) {
+      if (errorCode(error) !== 'EACCES') throw error;
+    }
+  }
+  yield* folders;
+}
+
+/** On Linux, `sync -f` waits for the disk. macOS's only hands the data over, and the fsync after it does the rest. */
+function flushVolumes(folders: Set<string>): boolean {
+  const oneOfEach = [...new Map([...folders].map((folder) => [statSync(folder).dev, folder])).values()];
+  if (runSystemProgram('sync', ['-f', ...oneOfEach]).status !== 0) return false;
+  oneOfEach.forEach(syncIfThere);
+  return true;
+}
+
+/** Makes durable what is at these real paths, with all that is under them, or that nothing is there. */
+export function flush(changed: Iterable<string>): void {
+  const paths = new Set(changed);
+  const folders = new Set([...new Set([...paths].map((path) => dirname(path)))].map(nearestExisting));
+  const entries = entriesOf(paths, folders);
+  const first = Array.from({ length: FEW + 1 }, () => entries.next().value as string | Buffer | undefined);
+  if (first[FEW] !== undefined && flushVolumes(folders)) return;
+  for (const entry of [...first, ...entries]) if (entry !== undefined) syncIfThere(entry);
+}
+
+/** Work that goes on only when the paths that it yields are durable. Several can wait for one flush. */
+export type Steps<Result = void> = Generator<string[], Result, void>;
+
+/** Does several pieces of such work side by side. After a failure no more are begun, and the others are finished. */
+export function runTogether(work: Iterable<Steps<unknown>>): void {
+  const errors: unknown[] = [];
+  let waiting: [steps: Steps<unknown>, paths: string[]][] = [];
+  function advance(steps: Steps<unknown>, failedFlush?: unknown): void {
+    try {
+      const step = failedFlush === undefined ? steps.next() : steps.throw(failedFlush);
+      if (!step.done) waiting.push([steps, step.value]);
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  for (const steps of work) {
+    advance(steps);
+    if (errors.length > 0) break;
+  }
+  while (waiting.length > 0) {
+    const round = waiting;
+    waiting = [];
+    let failedFlush: unknown;
+    try {
+      flush(round.flatMap(([, paths]) => paths));
+    } catch (error) {
+      failedFlush = error;
+    }
+    for (const [steps] of round) advance(steps, failedFlush);
+  }
+  if (errors.length > 0) throw errors[0];
+}
