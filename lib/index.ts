@@ -11,8 +11,8 @@ export {
 } from './paths/location.ts';
 export { Refusal } from './system/refusal.ts';
 export { routeCall as sessionRoot } from './admission/route.ts';
-export { judgeWrite as guardEdit } from './admission/write.ts';
+export { guardEdit } from './admission/write.ts';
 export type { Connection, McpCall as ToolCall } from './routing/call-origin.ts';
 export type { RoutingOptions, RoutingRule, SessionRoot } from './routing/session-root.ts';
-export type { EditVerdict } from './routing/stray-edits.ts';
+export type { Objection as EditVerdict } from './agents/contract/events.ts';
 export { openRoot, type Root, type RootOptions } from './store/root.ts';

@@ -14,8 +14,6 @@ export interface HookCall {
   /** The name of the agent whose client started the hook. */
   agent: string;
   event: HookEvent;
-  /** The arguments after the script's name. */
-  args: string[];
 }
 
 export type HookPart = (call: HookCall) => HookReply | void | Promise<HookReply | void>;
@@ -81,7 +79,7 @@ export function runHook(script: HookScript, ...parts: HookPart[]): void {
   const run = async (): Promise<void> => {
     if (agent !== codec.agent) codec = await loadCodec(agent);
     const [root, payload] = [openRoot({ env }), readPayload()];
-    const call = { root, agent, event: codec.parse(script, payload, env), args: argv.slice(2) };
+    const call = { root, agent, event: codec.parse(script, payload, env) };
     answer(codec, await runParts(call, [recordCallerCwd, ...parts]), payload);
   };
   run().catch((error: unknown) => answer(codec, merged([warning(error)]), {}));

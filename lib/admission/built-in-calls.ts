@@ -11,8 +11,9 @@ import type { Root } from '../store/root.ts';
 import { exists } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
 import { judgeCommand } from './command.ts';
+import { sourceOfRouted } from './call-source.ts';
 import { type Confirm, enforce } from './objection.ts';
-import { judgeWrite } from './write.ts';
+import { admitEdit } from './write.ts';
 
 export interface BuiltInCall {
   params: McpCall;
@@ -57,11 +58,15 @@ export async function runEdit<T>(
   edit: () => Promise<T>,
 ): Promise<T> {
   refuseAmbiguous(routed, file);
-  await enforce(
-    await judgeWrite(root, routed.callerCheckout, [file], routed.caller),
-    call.params.name,
-    call.confirm,
-  );
+  const { params, confirm } = call;
+  const written = {
+    ...sourceOfRouted(routed, confirm),
+    tool: params.name,
+    input: params.arguments,
+    paths: [file],
+    partial: [file],
+  };
+  await enforce((await admitEdit(root, written)).objection, params.name, confirm);
   // An atomic edit that fails has a known outcome too.
   const [outcome] = await inSlot(root, call, routed, () => Promise.allSettled([edit()]));
   if (outcome.status === 'rejected') throw outcome.reason;
@@ -81,14 +86,12 @@ export async function admitCommand(
   command: string,
   folder: string,
 ): Promise<CommandRunner> {
-  const { objection, selected, fault } = await judgeCommand(root, {
+  const { objection, selected } = await judgeCommand(root, {
+    ...sourceOfRouted(routed, call.confirm),
     command,
     folder,
-    cwd: routed.callerCheckout,
-    caller: routed.caller,
+    shell: 'bash',
   });
-  // A server can say why it refuses, so it need not guess at the rules as a hook does.
-  if (fault) throw fault;
   await enforce(objection, call.params.name, call.confirm);
   return async <T extends { outcome: CommandOutcome }>(run: () => Promise<T>) => {
     let unsettled: (T & { unknown: string }) | undefined;

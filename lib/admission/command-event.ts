@@ -2,24 +2,29 @@
 import { isAbsolute } from 'node:path';
 import type { HookEvent, HookReply } from '../agents/contract/events.ts';
 import type { Root } from '../store/root.ts';
-import { describeError } from '../system/refusal.ts';
 import { judgeCommand, mayHaveSlot } from './command.ts';
-import { forClient } from './objection.ts';
+import { sourceOfEvent } from './call-source.ts';
 
 /** `entry` tells the installed hook entry that is asking from the others that see the same call. */
 export async function admitCommandEvent(root: Root, event: HookEvent, entry: string): Promise<HookReply> {
   if (event.kind !== 'command' || !isAbsolute(event.folder)) return {};
-  const { command, folder, cwd, caller, canAsk } = event;
-  const judged = await judgeCommand(root, { command, folder, caller, cwd: isAbsolute(cwd) ? cwd : folder });
-  const notice = judged.fault ? `rootbound: ${describeError(judged.fault)}` : undefined;
-  const stray = forClient(judged.objection, canAsk);
+  const { command, folder, shell } = event;
+  const cwd = isAbsolute(event.cwd) ? event.cwd : folder;
+  const { selected, objection, notice, context } = await judgeCommand(root, {
+    ...sourceOfEvent(event),
+    cwd,
+    command,
+    folder,
+    shell,
+  });
+  const reply = { objection, notice, context };
   // A command that the user is asked about needs its slot now: no hook fires when they agree.
-  if (!judged.selected || stray?.decision === 'deny') return { notice, objection: stray };
+  if (!selected || objection?.decision === 'deny') return reply;
   const { beginShellCall } = await import('../ledger/shell-call.ts');
-  const held = beginShellCall(root, { ...event, ...judged.selected }, entry);
-  if (!held) return { notice, objection: stray };
-  const reasons = [stray?.reason ?? [], `rootbound: ${held.reason}`].flat();
-  return { notice, objection: { ...held, reason: reasons.join('\n') } };
+  const held = beginShellCall(root, { ...event, ...selected }, entry);
+  if (!held) return reply;
+  const reasons = [objection?.reason ?? [], `rootbound: ${held.reason}`].flat();
+  return { ...reply, objection: { ...held, reason: reasons.join('\n') } };
 }
 
 export async function recordOutcomeEvent(root: Root, event: HookEvent): Promise<void> {

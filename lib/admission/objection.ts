@@ -5,22 +5,12 @@ import { Refusal } from '../system/refusal.ts';
 /** Puts a question to the user, and resolves with whether they agreed. */
 export type Confirm = (question: string) => Promise<boolean>;
 
-/** For a hook, whose client does the asking. One that cannot ask refuses. */
-export const forClient = (objection: Objection | undefined, canAsk: boolean): Objection | undefined =>
-  objection?.decision === 'ask' && !canAsk
-    ? {
-        decision: 'deny',
-        reason: `${objection.reason}\nThat needs the user's consent, and this client cannot ask the user.`,
-      }
-    : objection;
-
 /** For a server, which asks by itself. It throws a `Refusal` unless the call may run. */
 export async function enforce(
-  raised: Objection | undefined,
+  objection: Objection | undefined,
   tool: string,
   confirm: Confirm | undefined,
 ): Promise<void> {
-  const objection = forClient(raised, confirm !== undefined);
   if (!objection) return;
   const { decision, reason } = objection;
   if (decision === 'deny') throw new Refusal(reason);

@@ -1,4 +1,4 @@
-// All that needs the shell parser, so that a hook loads it once.
+// All that a command's hook loads beside the shell parser, so that V8 has it compiled with that.
+export { commandCall } from '../guard/command-call.ts';
 export { selectCommand } from '../ledger/shell-rules.ts';
-export { askAboutBind } from './bind-command.ts';
-export { inspectCommand } from './shell-guard.ts';
+export { admit } from './admit.ts';

@@ -1,6 +1,7 @@
 // The calls of a server behind the proxy, of whose tools only their declarations are known.
 import { isAbsolute, resolve } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
+import type { Edit } from '../guard/edit-call.ts';
 import { type DeclaredTool, isSelectedTool, runInSlot } from '../ledger/tool-call.ts';
 import type { McpCall } from '../routing/call-origin.ts';
 import { expandHome, pathArguments } from '../routing/path-arguments.ts';
@@ -11,10 +12,11 @@ import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { realPath } from '../system/files.ts';
 import { describeError, Refusal } from '../system/refusal.ts';
+import { sourceOfRouted } from './call-source.ts';
 import { type Confirm, enforce } from './objection.ts';
 import { routeAmong } from './route.ts';
 import { toolEffect, writtenArguments } from './tool-effect.ts';
-import { judgeWrite, previewWrite } from './write.ts';
+import { admitEdit, previewEdit } from './write.ts';
 
 type Annotations = NonNullable<DeclaredTool['annotations']>;
 
@@ -85,25 +87,26 @@ export class ProxiedCalls {
     const routed = isShared
       ? await sessionRootFrom(root, served.anchor(), call, { paths: [] })
       : await routeAmong(root, served, call, { readOnly: effect === 'reads', listRoots });
+    const edit = (): Edit => ({
+      ...sourceOfRouted(routed, confirm),
+      tool: call.name,
+      input: call.arguments,
+      paths: this.#writtenPaths(call, routed, isShared),
+      ignoresBinding: !hasPaths(call),
+    });
+    let warning;
     if (effect === 'writes') {
-      const written = this.#writtenPaths(call, routed, isShared);
-      // A writer with no path may well change no file, as when it files an issue. A binding is no ground against it.
-      const caller = hasPaths(call) ? routed.caller : undefined;
-      await enforce(await judgeWrite(root, routed.callerCheckout, written, caller), call.name, confirm);
-    }
-    const warning = effect === 'unknown' ? await this.#warningFor(call, routed, isShared) : undefined;
+      const { objection, notice } = await admitEdit(root, edit());
+      await enforce(objection, call.name, confirm);
+      warning = notice;
+    } else if (effect === 'unknown' && hasPaths(call)) warning = await this.#warningFor(edit());
     return { ...routed, warning, ...(isShared && { path: served.workspace }) };
   }
 
   /** A tool that may or may not write is never refused. It is told what a writer would have been. */
-  async #warningFor(call: McpCall, routed: SessionRoot, isShared: boolean): Promise<string | undefined> {
-    if (!hasPaths(call)) return undefined;
-    const paths = this.#writtenPaths(call, routed, isShared);
-    const reason = await previewWrite(this.#root, routed.callerCheckout, paths, routed.caller).then(
-      (found) => found?.reason,
-      describeError,
-    );
-    return reason && `rootbound: ${call.name} was run as given. ${reason}`;
+  async #warningFor(edit: Edit): Promise<string | undefined> {
+    const reason = await previewEdit(this.#root, edit).then((found) => found?.reason, describeError);
+    return reason && `rootbound: ${edit.tool} was run as given. ${reason}`;
   }
 
   senderFor(
@@ -147,12 +150,6 @@ export class ProxiedCalls {
 
   #needsSlot(name: string, annotations: Annotations, checkout: string): boolean {
     if (isSelectedTool({ name, annotations }, this.#server.once)) return true;
-    try {
-      return isSelectedTool({ name }, readConfigAt(this.#root, checkout, this.#served?.project).once.tools);
-    } catch (error) {
-      // Settings that cannot be read may name any tool, but one that only reads is safe to repeat.
-      if (annotations.readOnlyHint === true) return false;
-      throw error;
-    }
+    return isSelectedTool({ name }, readConfigAt(this.#root, checkout, this.#served?.project).once.tools);
   }
 }

@@ -5,8 +5,9 @@ import { agentNamed } from '../agents/index.ts';
 import type { Session } from '../agents/contract/sessions.ts';
 import { type Checkout, checkoutHolding, findOutermostCheckout } from '../checkout/checkout.ts';
 import { listWorktrees } from '../checkout/pointers.ts';
-import { bindTo, endBinding, ownWorktree, projectOf } from '../routing/binding.ts';
-import { waysOn } from '../routing/held-session.ts';
+import { bindTo, endBinding, projectOf } from '../guard/binding.ts';
+import { claimOf, followsParent, markStartedOutside } from '../guard/claim.ts';
+import { recoveryAdvice } from '../guard/recovery-advice.ts';
 import { readBinding } from '../store/bindings.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
@@ -33,24 +34,35 @@ async function resumedInMain(
   if (session?.worktree) return {};
   const home = session?.cwd === undefined ? undefined : checkoutHolding(main.commonDir, session.cwd);
   if (home?.kind === 'linked' && !readBinding(root, caller, projectOf(main)))
-    await bindTo(root, caller, home, 'worktree');
-  const own = await ownWorktree(root, cwd, caller);
-  if (own?.held?.worktree.origin !== 'worktree' || own.checkout.commonDir !== main.commonDir) return {};
-  if (readConfig(root, own.checkout.path).editGuard.mode === 'off') return {};
-  const notice = `rootbound: this session works in the worktree ${own.checkout.path}, but was resumed in ${main.path}. It may not change that checkout.\n${waysOn(root, own.held)}`;
+    await bindTo(root, caller, home, { origin: 'worktree' });
+  const claim = claimOf(root, main, cwd, caller);
+  const { own, worktree } = claim;
+  if (!own || worktree?.origin !== 'worktree' || readConfig(root, own.path).editGuard.mode === 'off')
+    return {};
+  const notice = [
+    `rootbound: this session works in the worktree ${own.path}, but was resumed in ${main.path}. It may not change that checkout.`,
+    ...recoveryAdvice(root, claim, cwd),
+  ].join('\n');
   return { notice, context: notice };
 }
 
 /** For the start of a session or a subagent, and for the client's tools that enter and leave a worktree. */
 export async function admitSessionEvent(root: Root, agent: string, event: HookEvent): Promise<HookReply> {
   const standing = checkoutOf(event.cwd);
-  if (event.kind !== 'session' || !standing || event.cause === 'compacted') return {};
+  if (event.kind !== 'session' || event.cause === 'compacted') return {};
   const { caller, cause } = event;
-  if (cause === 'exited') await endBinding(root, caller, projectOf(standing));
+  const isSubagent = caller.agentId !== undefined;
+  if (standing?.kind !== 'linked' && !isSubagent) markStartedOutside(root, caller);
+  if (!standing) return {};
+  const project = projectOf(standing);
+  if (cause === 'exited') await endBinding(root, caller, project);
   if (standing.kind !== 'linked')
     return cause === 'resumed' ? resumedInMain(root, agent, event, standing) : {};
+  if (isSubagent && cause !== 'entered' && followsParent(root, caller, standing)) return {};
+  // The user has freed it, and that lasts until it writes there.
+  if (cause === 'resumed' && readBinding(root, caller, project)?.left?.path === standing.path) return {};
   const cameFromMain =
-    cause === 'entered' || (!caller.agentId && checkoutOf(event.launchFolder)?.kind === 'main');
-  await bindTo(root, caller, standing, cameFromMain ? 'main' : 'worktree');
+    cause === 'entered' || (!isSubagent && checkoutOf(event.launchFolder)?.kind === 'main');
+  await bindTo(root, caller, standing, { origin: cameFromMain ? 'main' : 'worktree' });
   return {};
 }

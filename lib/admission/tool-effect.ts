@@ -22,7 +22,7 @@ const READING_VERBS = wordSet(
 const HEDGES = wordSet('preview dryrun simulate plan suggest propose prepare history info status editor');
 
 /** `deleteLines`, `delete-lines` and `DELETE_LINES` have the same words. */
-const wordsOf = (name: string): string[] =>
+export const wordsOf = (name: string): string[] =>
   name
     .split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])/)
     .map((word) => word.toLowerCase().replace(/^(write|edit|delete|create)(file|dir)$/, '$1 $2'))

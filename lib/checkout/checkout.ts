@@ -19,7 +19,12 @@ function gitDirAt(folder: string): string | undefined {
   return existsSync(join(gitDir, 'HEAD')) ? realPath(gitDir) : undefined;
 }
 
-const isBare = (gitDir: string): boolean => readCoreSetting(gitDir, 'bare') === 'true';
+/** A value of git's config. */
+export const isTrue = (value = 'false'): boolean => /^(true|yes|on|[1-9]\d*)$/i.test(value);
+
+/** `core.bare` can get into the config of a main checkout by accident. A bare repository has no index. */
+const isBare = (gitDir: string): boolean =>
+  isTrue(readCoreSetting(gitDir, 'bare')) && !existsSync(join(gitDir, 'index'));
 
 /** The checkout whose top is exactly this real folder. */
 export function checkoutAt(path: string): Checkout | undefined {

@@ -2,7 +2,7 @@
 // file has one line for each project. The hooks' shell gate reads these lines too, and relies on the order of keys.
 import { readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { parseJsonObject, refuseNewerVersion } from '../formats/json.ts';
+import { isRecord, parseJsonObject, refuseNewerVersion } from '../formats/json.ts';
 import { Refusal, unlessMissing } from '../system/refusal.ts';
 import { type Caller, callerName } from './cwd-records.ts';
 import { type Root, statePath } from './root.ts';
@@ -15,13 +15,30 @@ export interface BoundWorktree {
   origin: 'main' | 'worktree';
   /** The worktree's commit when the user made the binding. Until it moves on, there is no work to have landed. */
   heldAt?: string | undefined;
+  /** The session came from main and changed the worktree. Any other binding is firm. */
+  inferred?: boolean | undefined;
+  /** The branch that it was last seen on, which tells whether its work has landed once it is gone. */
+  branch?: string | undefined;
+  /** The session's own call makes or removes it, so it is no news if it is not there. */
+  mayBeGone?: boolean | undefined;
+  /** The calls that were refused once, and go through when they are made again. */
+  refused?: RefusedCall[] | undefined;
+}
+
+export interface RefusedCall {
+  digest: string;
+  callId?: string | undefined;
 }
 
 export interface Binding {
   project: string;
   /** Undefined once the binding has ended. */
   worktree: BoundWorktree | undefined;
+  /** The worktree of an ended binding, if the user ended it or the worktree's folder stayed behind. */
+  left?: LeftWorktree | undefined;
 }
+
+export type LeftWorktree = Pick<BoundWorktree, 'path' | 'origin' | 'inferred'>;
 
 export const bindingsFolder = (root: Root): string => statePath(root, 'bindings');
 
@@ -30,7 +47,7 @@ export function bindingFile(root: Root, caller: Caller): string | undefined {
   return name && join(bindingsFolder(root), name);
 }
 
-export const bindingLine = ({ project, worktree }: Binding): string =>
+export const bindingLine = ({ project, worktree, left }: Binding): string =>
   `${JSON.stringify({
     version: 1,
     project,
@@ -38,20 +55,50 @@ export const bindingLine = ({ project, worktree }: Binding): string =>
     name: worktree?.name,
     origin: worktree?.origin,
     heldAt: worktree?.heldAt,
+    inferred: worktree?.inferred || undefined,
+    branch: worktree?.branch,
+    mayBeGone: worktree?.mayBeGone || undefined,
+    refused: worktree?.refused,
+    left: left && {
+      path: relative(project, left.path),
+      origin: left.origin,
+      inferred: left.inferred || undefined,
+    },
   })}\n`;
 
+const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+const parsePlace = (project: string, path: string, stored: Record<string, unknown>): LeftWorktree => ({
+  path: resolve(project, path),
+  origin: stored.origin === 'worktree' ? 'worktree' : 'main',
+  ...(stored.inferred === true && { inferred: true }),
+});
+
+const parseRefused = (list: unknown[]): RefusedCall[] =>
+  list.filter(isRecord).map(({ digest, callId }) => ({ digest: String(digest), callId: textOf(callId) }));
+
 function parseLine(line: string, file: string): Binding {
-  const { version, project, worktree, name, origin, heldAt } = parseJsonObject(line, file);
+  const stored = parseJsonObject(line, file);
+  const { version, project, worktree, name, heldAt, branch, mayBeGone, refused, left } = stored;
   refuseNewerVersion(version, 1, file);
   if (typeof project !== 'string') throw new Refusal(`${file} names no project. Delete it.`);
-  if (typeof worktree !== 'string') return { project, worktree: undefined };
+  if (typeof worktree !== 'string') {
+    const isLeft = isRecord(left) && typeof left.path === 'string';
+    return {
+      project,
+      worktree: undefined,
+      ...(isLeft && { left: parsePlace(project, String(left.path), left) }),
+    };
+  }
   return {
     project,
     worktree: {
-      path: resolve(project, worktree),
+      ...parsePlace(project, worktree, stored),
       name: String(name),
-      origin: origin === 'worktree' ? origin : 'main',
-      heldAt: typeof heldAt === 'string' ? heldAt : undefined,
+      heldAt: textOf(heldAt),
+      ...(typeof branch === 'string' && { branch }),
+      ...(mayBeGone === true && { mayBeGone }),
+      ...(Array.isArray(refused) && { refused: parseRefused(refused) }),
     },
   };
 }

@@ -5,7 +5,6 @@ import { unknownSlots } from '../ledger/reconcile.ts';
 import { pruneRunningMarks } from '../ledger/running.ts';
 import type { Slot } from '../ledger/slot.ts';
 import { damagedLedger, withExistingTable } from '../ledger/table.ts';
-import { readConfig } from '../store/config.ts';
 import { suggest } from '../store/suggest.ts';
 import { plural } from '../system/text.ts';
 import { showingBadFiles } from './bad-files.ts';
@@ -43,13 +42,7 @@ function slotFindings({ root, project, all }: StatusRequest): Finding[] {
   ];
 }
 
-/** It has nothing to say but that a config file is bad. */
-export const configUpkeep: Upkeep = {
-  status: showingBadFiles(({ root, cwd }) => {
-    readConfig(root, cwd);
-    return [];
-  }),
-};
+export { configUpkeep } from './guard.ts';
 
 export const slotsUpkeep: Upkeep = {
   status: showingBadFiles(slotFindings),

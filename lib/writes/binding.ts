@@ -14,6 +14,8 @@ const binding = v.object({
       name: v.optional(v.string()),
       origin: v.picklist(['main', 'worktree']),
       heldAt: v.optional(v.string()),
+      inferred: v.optional(v.boolean()),
+      branch: v.optional(v.string()),
     }),
   ),
 });

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { askAboutBind } from '../../lib/admission/bind-command.ts';
 import { threeCheckouts } from '../routing/calls.ts';
 import { actAs } from '../support/callers.ts';
 import { createSandbox } from '../support/sandbox.ts';
@@ -176,7 +175,7 @@ test('the user is asked when the agent would change a binding, and only then', a
     'pnpm dlx github:someone/rootbound#main -C /app bind .',
     `bash -c 'rootbound "bi"nd /app'`,
   ])
-    assert.equal(askAboutBind(command)?.decision, 'ask', command);
+    assert.equal((await session.judge(main, command))?.decision, 'ask', command);
   for (const command of [
     'rootbound bind',
     'rootbound bind --session s1 --json -C /app',
@@ -185,7 +184,7 @@ test('the user is asked when the agent would change a binding, and only then', a
     'rg rootbound bind docs',
     'git commit -m "rootbound bind /app"',
   ])
-    assert.equal(askAboutBind(command), undefined, command);
+    assert.equal(await session.judge(main, command), undefined, command);
 });
 
 test('a binding lasts as long as its transcript', async (t) => {

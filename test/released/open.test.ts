@@ -51,11 +51,7 @@ for (const name of ['release-0.1.0.tar.gz', 'release-0.2.0.tar.gz']) {
       tool_use_id: 'toolu_2',
       tool_input: { command: 'git push' },
     };
-    assert.equal(
-      (await box.hook('pre-shell', retry, { args: ['Bash(git *)'] })).reply.hookSpecificOutput
-        .permissionDecision,
-      'ask',
-    );
+    assert.equal((await box.hook('pre-shell', retry)).reply.hookSpecificOutput.permissionDecision, 'ask');
     const [linked] = (await box.json(['why', 'HEAD', '-C', 'shop'])).sessions;
     assert.deepEqual([linked.id, fs.existsSync(linked.transcript)], [ids[0], true]);
   });

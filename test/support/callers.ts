@@ -1,4 +1,5 @@
 // A session's events, given to the admission as its hooks would give them.
+import { randomUUID } from 'node:crypto';
 import { admitCommandEvent } from '../../lib/admission/command-event.ts';
 import { admitSessionEvent } from '../../lib/admission/session-event.ts';
 import { admitToolEvent } from '../../lib/admission/tool-event.ts';
@@ -6,6 +7,7 @@ import type { Sandbox } from './sandbox.ts';
 
 export function actAs(box: Sandbox, sessionId: string, agentId?: string) {
   const event = (cwd: string, detail: object) => ({
+    agent: 'claude',
     caller: { sessionId, agentId },
     cwd,
     launchFolder: cwd,
@@ -20,22 +22,27 @@ export function actAs(box: Sandbox, sessionId: string, agentId?: string) {
     if (!objection) box.write(path, `${sessionId}\n`);
     return objection;
   }
+  /** Only asks. */
+  async function judge(cwd: string, command: string, more = {}) {
+    const detail = { kind: 'command', command, folder: cwd, shell: 'bash', ...more };
+    return (await admitCommandEvent(box.root, event(cwd, detail), 'test')).objection;
+  }
   async function run(cwd: string, command: string) {
-    const detail = { kind: 'command', command, folder: cwd };
-    const { objection } = await admitCommandEvent(box.root, event(cwd, detail), 'test');
+    const objection = await judge(cwd, command);
     if (!objection) await box.run('bash', ['--norc', '-c', command], { cwd });
     return objection;
   }
   return {
     write,
+    judge,
     run,
     start: (cwd: string, cause?: string, launchFolder = cwd) =>
       admitSessionEvent(box.root, 'claude', event(cwd, { kind: 'session', cause, launchFolder })),
     /** The worktree to which it is held while it stands in `main`, as a refusal names it. */
     async heldTo(main: string) {
-      const asked = event(main, { kind: 'edit', paths: [`${main}/probe`] });
+      const asked = event(main, { kind: 'edit', paths: [`${main}/probe`], input: randomUUID() });
       const { objection } = await admitToolEvent(box.root, asked);
-      return objection && /works in the worktree (.*?), but/.exec(objection.reason)[1];
+      return objection && /works in the worktree (.*?), but/.exec(objection.reason)?.[1];
     },
   };
 }

@@ -26,6 +26,8 @@ export type CommandOutcome =
 
 /** What every event says. A text that the client left out, or sent with a wrong type, is empty. */
 export interface EventSource {
+  /** The name of the agent whose client started the hook. */
+  agent: string;
   caller: Caller;
   /** The caller's folder before the call. */
   cwd: string;
@@ -40,10 +42,25 @@ export interface EventSource {
   install: 'plugin' | 'settings';
 }
 
+export interface EditDetail {
+  /** As the model typed them. */
+  paths: string[];
+  /** Those of `paths` that it deletes or moves away. */
+  deleted?: string[];
+  /** Those of which it changes only a part. Any other is written whole. */
+  partial?: string[];
+  tool?: string;
+  /** The tool's whole input, by which a repeat is known. */
+  input?: unknown;
+  callId?: string | undefined;
+}
+
 export interface CommandDetail {
   command: string;
   /** Where it starts. Some clients let a call name a folder other than the caller's. */
   folder: string;
+  /** The name or path of the shell that runs it, if that is known. */
+  shell?: string | undefined;
   /** Some clients have no id for a call. */
   callId: string | undefined;
 }
@@ -52,12 +69,13 @@ export interface CommandDetail {
 export type SessionCause = 'resumed' | 'compacted' | 'entered' | 'exited';
 
 export type EventDetail =
-  /** The paths are as the model typed them. */
-  | { kind: 'edit'; paths: string[] }
+  | ({ kind: 'edit' } & EditDetail)
   | ({ kind: 'command' } & CommandDetail)
   | ({ kind: 'outcome'; outcome: CommandOutcome } & CommandDetail)
   /** `tool` is the client's name for it. Only its own agent looks inside `server`. */
   | { kind: 'mcp-call'; callId: string; tool: string; input: Record<string, unknown>; server?: unknown }
+  /** The client's own tool is about to delete the worktree that the caller has entered. */
+  | { kind: 'remove-worktree'; tool: string }
   | { kind: 'resource-read'; uri: unknown }
   /** A start, a prompt or an end, or a call that is none of the above. The script that was started tells which. */
   | { kind: 'session'; cause?: SessionCause | undefined };

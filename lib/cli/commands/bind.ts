@@ -1,10 +1,10 @@
 import { agents } from '../../agents/index.ts';
 import { type Checkout, findOutermostCheckout } from '../../checkout/checkout.ts';
 import { gitText, placeAt } from '../../checkout/git.ts';
-import { bindTo, boundCheckout, endBinding, projectOf } from '../../routing/binding.ts';
+import { bindTo, boundCheckout, endBinding, projectOf } from '../../guard/binding.ts';
 import { allBindings, callerNamed } from '../../sessions/bindings.ts';
 import { allSessions } from '../../sessions/find.ts';
-import { readBindings } from '../../store/bindings.ts';
+import { readBinding, readBindings } from '../../store/bindings.ts';
 import { type Caller, callerName, readCwd } from '../../store/cwd-records.ts';
 import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
@@ -40,11 +40,18 @@ function checkoutNamed(path: string): Checkout {
 }
 
 async function rebind(root: Root, caller: Caller, checkout: Checkout): Promise<void> {
-  if (checkout.kind !== 'linked') return endBinding(root, caller, projectOf(checkout));
+  if (checkout.kind !== 'linked') {
+    const before = readBinding(root, caller, projectOf(checkout));
+    const left = before?.worktree && {
+      ...before.worktree,
+      path: boundCheckout(before)?.path ?? before.worktree.path,
+    };
+    return endBinding(root, caller, projectOf(checkout), left ?? before?.left);
+  }
   const head = gitText(placeAt(root, checkout.path), ['rev-parse', '--quiet', '--verify', 'HEAD'], {
     accept: [1],
   });
-  return bindTo(root, caller, checkout, 'main', head);
+  return bindTo(root, caller, checkout, { heldAt: head });
 }
 
 interface Shown {

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { isRecord } from '../../../formats/json.ts';
+import type { Environment } from '../../../system/environment.ts';
 import type { CommandOutcome, EventDetail, HookScript, SessionCause } from '../../contract/events.ts';
 import type { HookCodec, HookPayload } from '../../contract/hooks.ts';
+import { editOf, payloadText as text } from '../../shared/hooks/hook-payload.ts';
 
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 
@@ -16,8 +18,6 @@ const CAUSES = new Map<string, SessionCause>([
 
 /** The client's own check of a command comes after the hooks, and is reported as the command's failure. */
 const CLIENT_REFUSAL = /^(?:Error: )?This (?:session|agent) is isolated in .*Refusing to run it/s;
-
-const text = (value: unknown): string => (typeof value === 'string' && !value.includes('\0') ? value : '');
 
 /** `response` is the Bash tool's result: an object, or the text of a failure. */
 export function outcomeOfResponse(response: unknown): CommandOutcome {
@@ -37,18 +37,21 @@ function outcomeOf(payload: HookPayload): CommandOutcome {
   return payload.is_interrupt === true ? { kind: 'lost' } : outcomeOfResponse(payload.error);
 }
 
-function detailOf(script: HookScript, payload: HookPayload): EventDetail {
+function detailOf(script: HookScript, payload: HookPayload, env: Environment): EventDetail {
   const [tool, callId] = [text(payload.tool_name), text(payload.tool_use_id)];
   const input = isRecord(payload.tool_input) ? payload.tool_input : {};
   const file = input.file_path ?? input.notebook_path;
   // The Monitor tool's command is reported as one of Bash too.
   if (tool === 'Bash' && typeof input.command === 'string') {
-    const call = { command: input.command, folder: text(payload.cwd), callId: callId || undefined };
+    const shell = [env.CLAUDE_CODE_SHELL, env.SHELL].find((path) => /bash|zsh/.test(path ?? ''));
+    const call = { command: input.command, folder: text(payload.cwd), shell, callId: callId || undefined };
     return script === 'post-shell'
       ? { kind: 'outcome', outcome: outcomeOf(payload), ...call }
       : { kind: 'command', ...call };
   }
-  if (EDIT_TOOLS.includes(tool) && typeof file === 'string') return { kind: 'edit', paths: [file] };
+  if (EDIT_TOOLS.includes(tool) && typeof file === 'string') return editOf(tool, file, input, callId);
+  if (script === 'pre-tool-use' && tool === 'ExitWorktree' && input.action === 'remove')
+    return { kind: 'remove-worktree', tool };
   if (tool.startsWith('mcp__')) return { kind: 'mcp-call', callId, tool, input, server: payload.mcp_server };
   if (tool === 'ReadMcpResourceTool') return { kind: 'resource-read', uri: input.uri };
   return { kind: 'session', cause: CAUSES.get(tool || text(payload.source)) };
@@ -60,6 +63,7 @@ export const codec: HookCodec = {
     const [cwd, transcript] = [text(payload.cwd), text(payload.transcript_path)];
     const agentId = (payload.agent_id ?? '') === '' ? undefined : text(payload.agent_id);
     return {
+      agent: 'claude',
       caller: { sessionId: text(payload.session_id), agentId },
       cwd,
       launchFolder: env.CLAUDE_PROJECT_DIR ?? cwd,
@@ -68,7 +72,7 @@ export const codec: HookCodec = {
       client: Number(env.CLAUDE_PID) || undefined,
       canAsk: true,
       install: env.CLAUDE_PLUGIN_ROOT ? 'plugin' : 'settings',
-      ...detailOf(script, payload),
+      ...detailOf(script, payload, env),
     };
   },
   answer: ({ objection, block, notice, context }, payload) => ({

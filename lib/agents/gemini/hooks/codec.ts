@@ -20,13 +20,15 @@ function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventD
   const input = isRecord(payload.tool_input) ? payload.tool_input : {};
   const { command } = input;
   if (payload.tool_name === SHELL_TOOL && typeof command === 'string') {
-    const call = { command, folder: callFolder(cwd, input.dir_path) };
+    const call = { command, folder: callFolder(cwd, input.dir_path), shell: 'bash' };
     return script === 'post-shell'
       ? { kind: 'outcome', outcome: outcomeOf(payload.tool_response), callId: undefined, ...call }
       : { kind: 'command', callId: callIdFor(command), ...call };
   }
   const isEdit = payload.tool_name === 'write_file' || payload.tool_name === 'replace';
-  return isEdit ? editOf([payloadText(input.file_path)]) : sessionOf(payload.source);
+  return isEdit
+    ? editOf(String(payload.tool_name), payloadText(input.file_path), input)
+    : sessionOf(payload.source);
 }
 
 export const codec: HookCodec = {
@@ -36,7 +38,7 @@ export const codec: HookCodec = {
     // The client deletes the chat of a session in which nothing was said.
     const transcript = script === 'session-start' ? '' : payload.transcript_path;
     return {
-      ...eventSource(payload.session_id, cwd, process.ppid, transcript),
+      ...eventSource('gemini', payload.session_id, cwd, process.ppid, transcript),
       ...detailOf(script, payload, cwd),
     };
   },

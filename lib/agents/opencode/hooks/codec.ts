@@ -5,7 +5,7 @@ import {
   callFolder,
   editOf,
   eventSource,
-  patchedPaths,
+  patchOf,
   payloadText,
   pluginAnswer,
 } from '../../shared/hooks/hook-payload.ts';
@@ -16,15 +16,17 @@ function outcomeOf({ exit, started }: HookPayload): CommandOutcome {
   return { kind: started === false ? 'refused' : 'lost' };
 }
 
-function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventDetail {
+function detailOf(script: HookScript, payload: HookPayload, cwd: string, shell?: string): EventDetail {
   // It is the first prompt in this process, and the session may be older.
   if (script === 'session-start') return { kind: 'session', cause: 'resumed' };
+  if (payload.tool === undefined) return { kind: 'session' };
   const args = isRecord(payload.args) ? payload.args : {};
-  if (payload.tool === 'apply_patch') return editOf(patchedPaths(args.patchText));
-  if (payload.tool !== 'bash') return editOf([payloadText(args.filePath)]);
+  if (payload.tool === 'apply_patch') return patchOf(args.patchText, payload.callID);
+  if (payload.tool !== 'bash')
+    return editOf(payloadText(payload.tool), payloadText(args.filePath), args, payload.callID);
   if (typeof args.command !== 'string') return { kind: 'session' };
   const callId = payloadText(payload.callID) || undefined;
-  const call = { command: args.command, folder: callFolder(cwd, args.workdir), callId };
+  const call = { command: args.command, folder: callFolder(cwd, args.workdir), shell, callId };
   return script === 'post-shell'
     ? { kind: 'outcome', outcome: outcomeOf(payload), ...call }
     : { kind: 'command', ...call };
@@ -32,11 +34,11 @@ function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventD
 
 export const codec: HookCodec = {
   agent: 'opencode',
-  parse(script, payload) {
+  parse(script, payload, env) {
     const cwd = payloadText(payload.directory);
-    const source = eventSource(payload.userSession, cwd, payload.pid);
+    const source = eventSource('opencode', payload.userSession, cwd, payload.pid);
     const agentId = payload.sessionID === payload.userSession ? undefined : payloadText(payload.sessionID);
-    return { ...source, caller: { ...source.caller, agentId }, ...detailOf(script, payload, cwd) };
+    return { ...source, caller: { ...source.caller, agentId }, ...detailOf(script, payload, cwd, env.SHELL) };
   },
   answer: pluginAnswer,
 };

@@ -22,10 +22,13 @@ function pathOf(typed: unknown): string {
 function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventDetail {
   // It is the first prompt in this process, and the session may be older.
   if (script === 'session-start') return { kind: 'session', cause: 'resumed' };
+  if (payload.toolName === undefined) return { kind: 'session' };
   const input = isRecord(payload.input) ? payload.input : {};
-  if (payload.toolName !== 'bash') return editOf([pathOf(input.path)]);
+  const [tool, callId] = [payloadText(payload.toolName), payloadText(payload.toolCallId)];
+  if (tool.startsWith('mcp__')) return { kind: 'mcp-call', callId, tool, input };
+  if (tool !== 'bash') return editOf(tool, pathOf(input.path), input, callId);
   if (typeof input.command !== 'string') return { kind: 'session' };
-  const call = { command: input.command, folder: cwd, callId: payloadText(payload.toolCallId) || undefined };
+  const call = { command: input.command, folder: cwd, shell: 'bash', callId: callId || undefined };
   return script === 'post-shell'
     ? { kind: 'outcome', outcome: outcomeOf(payload), ...call }
     : { kind: 'command', ...call };
@@ -35,7 +38,7 @@ export const codec: HookCodec = {
   agent: 'pi',
   parse(script, payload) {
     const cwd = payloadText(payload.cwd);
-    return { ...eventSource(payload.sessionId, cwd, payload.pid), ...detailOf(script, payload, cwd) };
+    return { ...eventSource('pi', payload.sessionId, cwd, payload.pid), ...detailOf(script, payload, cwd) };
   },
   answer: pluginAnswer,
 };

@@ -2,17 +2,15 @@
 import type { Checkout } from '../checkout/checkout.ts';
 import { branchOf } from '../checkout/project.ts';
 import { contains, repath } from '../paths/containment.ts';
-import { strayReason } from '../routing/stray-edits.ts';
 import { displayText, isKnown } from '../shell/text.ts';
 import { isFolder } from '../system/files.ts';
 import { printable, shellCommand, shellWord } from '../system/text.ts';
-import type { CheckoutChange } from './shell-changes.ts';
+import type { Call, CheckoutChange } from './call.ts';
 
-export interface StrayCommand {
+interface StrayCommand {
   command: string;
   cwd: string;
   own: Checkout;
-  strays: CheckoutChange[];
   /** Whether another command, started in the same folder, would change no other checkout. */
   staysHome(command: string): boolean;
 }
@@ -25,6 +23,7 @@ const FILE_VERBS = {
   'make-folder': 'creates',
   'fill-folder': 'writes in',
   delete: 'deletes',
+  'new-checkout': 'creates',
 };
 
 /** Replaces a checkout's path where the text names it, but not where it is the start of the worktree's. */
@@ -52,10 +51,7 @@ function candidates(
     return [whole, fromOwn, shellCommand(['git', '-C', place, ...effect.words])];
   }
   const retyped =
-    effect.kind !== 'git' &&
-    isPlain &&
-    !/^\.?$/.test(effect.typed) &&
-    effect.part.endsWith(` ${effect.typed}`)
+    'typed' in effect && isPlain && !/^\.?$/.test(effect.typed) && effect.part.endsWith(` ${effect.typed}`)
       ? effect.part.slice(0, -effect.typed.length) + shellWord(home(effect.path))
       : undefined;
   const canMove = isPlain && effect.cwd !== cwd && isFolder(folder);
@@ -81,13 +77,14 @@ function explain(call: StrayCommand, stray: CheckoutChange): [does: string, advi
   const { effect, checkout } = stray;
   const status = shellCommand(['git', '-C', checkout.path, 'status']);
   if (effect.kind !== 'git') {
+    const verb = FILE_VERBS[effect.kind];
     if (
       contains(checkout.gitDir, effect.path) ||
       (effect.kind === 'delete' && contains(effect.path, checkout.gitDir))
     )
-      return [`${FILE_VERBS[effect.kind]} git's record of it`, `To see what is there: ${status}`];
+      return [`${verb} git's record of it`, `To see what is there: ${status}`];
     if (effect.kind !== 'delete' || !contains(effect.path, checkout.path))
-      return [`${FILE_VERBS[effect.kind]} it`, meantCommand(call, stray)];
+      return [`${verb} it`, meantCommand(call, stray)];
     return [
       'deletes it',
       `You probably meant: ${shellCommand(['git', 'worktree', 'remove', checkout.path])}`,
@@ -106,12 +103,23 @@ function explain(call: StrayCommand, stray: CheckoutChange): [does: string, advi
   return [action.type === 'commit' ? 'commits there' : 'changes it', meantCommand(call, stray)];
 }
 
-export function describeStray(call: StrayCommand, stray: CheckoutChange): string {
+function opening(own: Checkout, path: string, checkout: Checkout): string {
+  const kind = checkout.kind === 'main' ? 'the main checkout' : 'another worktree';
+  const whose = path === checkout.path ? `is ${kind}` : `belongs to another checkout, ${checkout.path}`;
+  return `This session works in the worktree ${own.path}, but ${path} ${whose}.`;
+}
+
+export function describeStray({ command }: Call, own: Checkout, stray: CheckoutChange): string {
   const { effect, checkout } = stray;
   const path =
     effect.kind !== 'git' && contains(checkout.path, effect.path) ? displayText(effect.path) : checkout.path;
+  if (!command)
+    return `${opening(own, path, checkout)} You probably meant ${repath(path, checkout.path, own.path)}`;
   const part = effect.part.length > MAX_QUOTED ? `${effect.part.slice(0, MAX_QUOTED)}...` : effect.part;
-  const [does, advice] = explain(call, stray);
-  const opening = strayReason(call.own.path, { path, checkout: checkout.path });
-  return `${opening} \`${printable(displayText(part.replace(/\s*\n\s*/g, ' ')))}\` ${does}. ${advice}`;
+  const staysHome = (text: string): boolean =>
+    command
+      .changesOf(text)
+      .every((one) => one.checkout?.commonDir !== own.commonDir || one.checkout.path === own.path);
+  const [does, advice] = explain({ command: command.text, cwd: command.folder, own, staysHome }, stray);
+  return `${opening(own, path, checkout)} \`${printable(displayText(part.replace(/\s*\n\s*/g, ' ')))}\` ${does}. ${advice}`;
 }

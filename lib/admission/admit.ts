@@ -1,0 +1,11 @@
+// What every call goes through once it is routed, whichever entrance it came by. Its slot comes after.
+import type { HookReply } from '../agents/contract/events.ts';
+import type { Call } from '../guard/call.ts';
+import { judge } from '../guard/judge.ts';
+import type { Root } from '../store/root.ts';
+
+export async function admit(root: Root, call: Call): Promise<HookReply> {
+  const { objection, warnings } = await judge(root, call);
+  const notice = warnings.map((warning) => `rootbound: ${warning}`).join('\n') || undefined;
+  return { objection, notice };
+}

@@ -1,0 +1,83 @@
+// The first rule: a caller that belongs to a worktree changes no other checkout of that project.
+import type { Objection } from '../agents/contract/events.ts';
+import { type Checkout, checkoutAt } from '../checkout/checkout.ts';
+import type { Config } from '../store/config.ts';
+import type { Caller } from '../store/cwd-records.ts';
+import type { Root } from '../store/root.ts';
+import { isFolder } from '../system/files.ts';
+import { bindTo, endBinding } from './binding.ts';
+import type { Call, CheckoutChange } from './call.ts';
+import { removesCheckout } from './changes.ts';
+import type { Claim } from './claim.ts';
+
+export interface PlaceVerdict {
+  objection: Objection | undefined;
+  /** Makes, moves or ends the binding, once the call is known to run. */
+  updateBinding(): Promise<void>;
+}
+
+/** Keeps the binding's terms, and notes the worktree's present branch. */
+async function renew(
+  root: Root,
+  caller: Caller,
+  claim: Claim,
+  own: Checkout,
+  changes: CheckoutChange[],
+): Promise<void> {
+  const ownChanges = changes.filter(({ checkout }) => checkout.path === own.path);
+  if (ownChanges.length === 0) return;
+  const { inferred } = claim.worktree ?? {};
+  await bindTo(root, claim.holder ?? caller, own, { inferred, mayBeGone: ownChanges.some(removesCheckout) });
+}
+
+async function infer(
+  root: Root,
+  caller: Caller,
+  claim: Claim,
+  changes: CheckoutChange[],
+  isReleased: boolean,
+): Promise<void> {
+  const { project, worktree, left } = claim;
+  const mayBind = changes.some(({ checkout }) => checkout.kind === 'linked');
+  const target = mayBind ? await (await import('./inference.ts')).lastWorkedIn(root, changes) : undefined;
+  if (target?.kind === 'linked') {
+    const terms =
+      left?.path === target.path ? { origin: left.origin, inferred: left.inferred } : { inferred: true };
+    await bindTo(root, caller, target, terms);
+  } else if (isReleased) {
+    const hasRemains = worktree && isFolder(worktree.path) && !checkoutAt(worktree.path);
+    await endBinding(root, caller, project, hasRemains ? worktree : undefined);
+  }
+}
+
+/** Judges what a call does to the project of `member`, in which the caller has this claim. */
+export async function judgePlace(
+  root: Root,
+  call: Call,
+  member: Checkout,
+  claim: Claim,
+  config: Config,
+): Promise<PlaceVerdict> {
+  const { own, worktree, left } = claim;
+  const changes = call.changes.filter(
+    (change): change is CheckoutChange => change.checkout?.commonDir === member.commonDir,
+  );
+  const strays =
+    (own ?? worktree ?? left) ? changes.filter(({ checkout }) => checkout.path !== own?.path) : [];
+  // Globs and git are slow to load, and the usual call needs neither.
+  const verdict =
+    strays.length > 0
+      ? await (await import('./held-session.ts')).judgeStrays({ root, call, claim, config, strays })
+      : undefined;
+  const isReleased = verdict === 'released';
+  const caller = call.ignoresBinding ? undefined : call.caller;
+  return {
+    objection: isReleased ? undefined : verdict,
+    async updateBinding() {
+      if (!caller) return;
+      await (own && !isReleased
+        ? renew(root, caller, claim, own, changes)
+        : infer(root, caller, claim, changes, isReleased));
+    },
+  };
+}

@@ -1,0 +1,69 @@
+// Whatever turns the guard off, or keeps it from telling the checkouts apart.
+import { join } from 'node:path';
+import { isTrue } from '../checkout/checkout.ts';
+import { readCoreSetting } from '../checkout/pointers.ts';
+import { listCheckouts, type Project } from '../checkout/project.ts';
+import { type Config, readConfig } from '../store/config.ts';
+import { Refusal } from '../system/refusal.ts';
+import { shellCommand } from '../system/text.ts';
+import { nextAfter } from './bad-files.ts';
+import type { Finding, StatusRequest, Upkeep } from './types.ts';
+
+/** The user may have chosen it, so it is a note. */
+function guardsOff({ editGuard: { mode, shell, allow }, sources }: Config): Finding[] {
+  const off = [
+    mode === 'off' && ['mode', 'The guard is off for edits and commands: "editGuard.mode" is "off"'],
+    mode !== 'off' && !shell && ['shell', 'The guard is off for commands: "editGuard.shell" is false'],
+    mode !== 'off' &&
+      allow.some((glob) => /^(\.?\/)?\*\*(\/\*?)?$/.test(glob)) && [
+        'allow',
+        'The guard is off: "editGuard.allow" matches every file',
+      ],
+  ];
+  return off.flatMap((found) => {
+    if (!found) return [];
+    const file = sources[`editGuard.${found[0]}`] ?? '';
+    return {
+      topic: 'guard',
+      level: 'note',
+      message: `${found[1]} in ${file}.`,
+      next: shellCommand(['cat', '-n', file]),
+    };
+  });
+}
+
+function bareMain(project: Project): Finding[] {
+  if (project.kind !== 'repository' || !isTrue(readCoreSetting(project.commonDir, 'bare'))) return [];
+  if (!listCheckouts(project).some(({ kind }) => kind === 'main')) return [];
+  const file = join(project.commonDir, 'config');
+  return [
+    {
+      topic: 'guard',
+      level: 'problem',
+      message: `core.bare is true in ${file}, so git takes the main checkout ${project.path} for a bare repository.`,
+      next: shellCommand(['git', 'config', '--file', file, 'core.bare', 'false']),
+    },
+  ];
+}
+
+function status({ root, cwd, project }: StatusRequest): Finding[] {
+  // Each worktree may have settings of its own.
+  const folders = [
+    cwd,
+    ...(project.kind === 'repository' ? listCheckouts(project).map(({ path }) => path) : []),
+  ];
+  const findings = folders
+    .map((folder) => readConfig(root, folder))
+    .flatMap((config) => [
+      ...config.warnings.map((message): Finding => ({
+        topic: 'config',
+        level: 'problem',
+        message,
+        next: nextAfter(root, new Refusal(message)),
+      })),
+      ...guardsOff(config),
+    ]);
+  return [...new Map(findings.map((finding) => [finding.message, finding])).values(), ...bareMain(project)];
+}
+
+export const configUpkeep: Upkeep = { status };
