@@ -51,7 +51,7 @@ test('nothing outside lib/agents imports from inside an agent', () => {
 test('an entrance routes, guards and takes slots only through lib/admission', () => {
   const withoutTypes = (file: string) => read(file).replace(/^(import|export) type [^;]*;/gm, '');
   const deciding =
-    / lib\/(routing\/(session-root|served-checkouts|stray-edits|\w+-guard)|ledger\/(tool-call|shell-\w+|table))\.ts/;
+    / lib\/(routing\/(session-root|served-checkouts)|guard\/(judge|place)|ledger\/(tool-call|shell-\w+|table))\.ts/;
   const direct = importsBy(/^(hooks\/|lib\/mcp\/|lib\/index)/, withoutTypes).filter((line) =>
     deciding.test(line),
   );
