@@ -1,14 +1,12 @@
 // Puts one client's hooks in, or takes them out.
 import type { Agent } from '../agents/contract/agent.ts';
 import type { HookPlan, HookSetup, SettingsMemory } from '../agents/contract/hooks.ts';
-import { agents } from '../agents/index.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
-import { isFolder } from '../system/files.ts';
 import { shellCommand } from '../system/text.ts';
-import { hookedFiles, managedAgents, recordAgent } from './added-agents.ts';
+import { hookedFiles, isDefaultAgent, recordAgent, titleOf } from './managed-agents.ts';
 import { readInstallRecord, updateInstallRecord } from './record.ts';
-import { attempt, type InstallReport } from './steps.ts';
+import { type Advice, attempt, type InitRun, type InstallReport } from './steps.ts';
 
 const settingsMemory = (root: Root, name: string, { memoryKey }: HookSetup, file: string): SettingsMemory =>
   memoryKey
@@ -22,7 +20,7 @@ const settingsMemory = (root: Root, name: string, { memoryKey }: HookSetup, file
           recordAgent(root, name, { ...hookedFiles(root, name), [file]: found ?? { keys: [] } }),
       };
 
-const label = ({ optIn }: HookSetup): string => (optIn ? `hooks for ${optIn.client}` : 'hooks');
+const label = (agent: Agent): string => (isDefaultAgent(agent) ? 'hooks' : `hooks for ${titleOf(agent)}`);
 
 /** What is only to be said must not stop what is to be done. `status` reports a file that cannot be read. */
 function ifReadable<T>(read: () => T): T | undefined {
@@ -33,28 +31,47 @@ function ifReadable<T>(read: () => T): T | undefined {
   }
 }
 
-export async function installHooks(
-  root: Root,
-  { name, hooks }: Agent,
-  { cwd, ...plan }: HookPlan & { cwd: string },
-  report: InstallReport,
-): Promise<void> {
-  if (!hooks) return;
-  const { setup } = hooks;
-  await attempt(report, () => {
-    const path = setup.file(root);
-    setup.check(root, plan);
-    if (setup.optIn) recordAgent(root, name, hookedFiles(root, name));
-    const note = ifReadable(() => setup.noteOnChange?.(root));
-    const changed = setup.install(root, plan, settingsMemory(root, name, setup, path));
-    if (changed && note) report.notes.push(note);
-    for (const { message, next } of (setup.optIn && ifReadable(() => setup.obstacles(root, [cwd]))) ?? [])
-      report.notes.push(`${message}\n  ${shellCommand(next)}`);
-    return [{ what: label(setup), path, changed }];
-  });
+function writeHooks({ root, report }: InitRun, agent: Agent, setup: HookSetup, plan: HookPlan): boolean {
+  if (!isDefaultAgent(agent)) recordAgent(root, agent.name, hookedFiles(root, agent.name));
+  const note = ifReadable(() => setup.noteOnChange?.(root));
+  const changed = setup.install(root, plan, settingsMemory(root, agent.name, setup, setup.file(root)));
+  if (changed && note) report.todo.push({ message: note });
+  return changed;
 }
 
-export async function removeHooks(root: Root, { name, hooks }: Agent, report: InstallReport): Promise<void> {
+/** Returns whether the client has its hooks now, and whether it will run them. */
+export async function installHooks(
+  run: InitRun,
+  agent: Agent,
+  plan: HookPlan,
+): Promise<'failed' | 'waiting' | 'working'> {
+  const { root, cwd, dryRun, report } = run;
+  const setup = agent.hooks?.setup;
+  if (!setup) return 'failed';
+  const todo: Advice[] = [];
+  const isInstalled = await attempt(report, () => {
+    setup.check(root, plan);
+    const changed = dryRun
+      ? setup.inspect(root, plan.launcher).state !== 'current'
+      : writeHooks(run, agent, setup, plan);
+    const obstacles = ifReadable(() => setup.obstacles(root, [cwd])) ?? [];
+    todo.push(...obstacles.map(({ message, next }) => ({ message, next: shellCommand(next) })));
+    // An obstacle to hooks that are not written yet cannot be seen.
+    if (dryRun && changed && agent.client?.afterInstall) todo.push({ message: agent.client.afterInstall });
+    return [{ what: label(agent), path: setup.file(root), changed }];
+  });
+  report.todo.push(...todo);
+  if (isInstalled) return todo.length > 0 ? 'waiting' : 'working';
+  if (!isDefaultAgent(agent))
+    report.todo.push({
+      message: `${titleOf(agent)} could not be set up. Mend the cause and run init again, or leave it out.`,
+      next: suggest(root, 'uninstall', '--agent', agent.name),
+    });
+  return 'failed';
+}
+
+export async function removeHooks(root: Root, agent: Agent, report: InstallReport): Promise<void> {
+  const { name, hooks } = agent;
   if (!hooks) return;
   const { setup } = hooks;
   const note = ifReadable(() => setup.noteOnChange?.(root));
@@ -62,21 +79,7 @@ export async function removeHooks(root: Root, { name, hooks }: Agent, report: In
     await attempt(report, () => {
       if (!setup.remove(root, settingsMemory(root, name, setup, path), path)) return [];
       if (note && path === setup.file(root)) report.notes.push(note);
-      return [{ what: label(setup), path, changed: true }];
+      return [{ what: label(agent), path, changed: true }];
     });
   }
-}
-
-/** Names the clients that have run here and have no hooks. */
-export function mentionOtherClients(root: Root, report: InstallReport): void {
-  const managed = managedAgents(root);
-  const found = agents.flatMap((agent) => {
-    const optIn = managed.includes(agent) ? undefined : agent.hooks?.setup.optIn;
-    return optIn && ifReadable(() => isFolder(optIn.folder(root))) ? [{ name: agent.name, ...optIn }] : [];
-  });
-  if (found.length === 0) return;
-  const command = suggest(root, 'init', '--agent', found.map(({ name }) => name).join(','));
-  report.notes.push(
-    `Found, and left alone: ${found.map(({ client }) => client).join(', ')}. To guard ${found.length > 1 ? 'them' : 'it'} too:\n  ${command}`,
-  );
 }

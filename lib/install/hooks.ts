@@ -3,10 +3,10 @@ import type { HookPlan, HookSetup, InstalledHooks } from '../agents/contract/hoo
 import { agents } from '../agents/index.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
-import { isDefaultAgent } from './added-agents.ts';
+import { isDefaultAgent } from './managed-agents.ts';
 import { hookLauncherPath } from './launchers.ts';
 
-/** The hooks that a plain `init`, or the plugin, brings. */
+/** The default client's hooks, which the plugin brings too. */
 export const hookSetups = (): HookSetup[] =>
   agents.filter(isDefaultAgent).flatMap(({ hooks }) => hooks?.setup ?? []);
 

@@ -1,65 +1,87 @@
+import type { Agent } from '../agents/contract/agent.ts';
+import type { ServerEdit } from '../agents/contract/servers.ts';
 import { isUnrouted, winningServers, wrapperWords } from '../agents/shared/servers/server-wrapper.ts';
-import type { Root } from '../store/root.ts';
-import { suggest } from '../store/suggest.ts';
-import { describeError } from '../system/refusal.ts';
 import { shellCommand } from '../system/text.ts';
 import {
   allServerClients,
   editWrapped,
   hasStaleLauncher,
+  isEditable,
+  isWrapped,
   type ServerClient,
-  serverClients,
   serverLabel,
+  withWrapper,
+  type WrappedServer,
+  wrappedServers,
 } from './servers.ts';
-import { attempt, type InstallReport, type InstallStep } from './steps.ts';
-import { wrapServers } from './wrap.ts';
+import { attempt, type Default, type InitRun, type InstallStep, inWords } from './steps.ts';
+import { adviceOnUnwrapped } from './wrap-advice.ts';
+import { type WrapResult, wrapServers } from './wrap.ts';
 import { wrappedPlaces } from './wrapped-places.ts';
 
 /** Points the servers that were wrapped for another root at this one's launcher. */
-const repoint = (root: Root, cwd: string, client: ServerClient): InstallStep[] =>
-  editWrapped(root, client, wrappedPlaces(root, client.agent, cwd), (server) =>
-    hasStaleLauncher(root, client, server)
+function repoint({ root, cwd, dryRun }: InitRun, client: ServerClient): InstallStep[] {
+  const places = wrappedPlaces(root, client.agent, cwd);
+  const editOf = (server: WrappedServer): ServerEdit | undefined =>
+    isEditable(server) && hasStaleLauncher(root, client, server)
       ? { kind: 'set-command', server, words: wrapperWords(root, client.part, server.wrapper) }
-      : undefined,
-  ).map(({ name, file }) => ({ what: `proxy for ${serverLabel(client, name)}`, path: file, changed: true }));
-
-function wrapAll(root: Root, cwd: string, { agent }: ServerClient, { notes }: InstallReport): InstallStep[] {
-  const { servers, skipped } = wrapServers(root, { cwd, names: 'all', agents: [agent], flags: [] });
-  for (const { name, command } of servers.filter(({ changed, scope }) => changed && scope === 'project'))
-    notes.push(`For ${name} the proxy runs: ${shellCommand(command)}`);
-  notes.push(...skipped.map((server) => `Skipped ${serverLabel(server, server.name)}: ${server.reason}`));
-  return servers.map((server) => ({
-    what: `proxy for ${serverLabel(server, server.name)}`,
-    path: server.file,
-    changed: server.changed,
+      : undefined;
+  const servers = dryRun
+    ? wrappedServers(root, client, client.part.read(root), places).filter(editOf)
+    : editWrapped(root, client, places, editOf);
+  return servers.map(({ name, file }) => ({
+    what: `proxy for ${serverLabel(client, name)}`,
+    path: file,
+    changed: true,
   }));
 }
 
-function noteUnwrapped(root: Root, cwd: string, { notes }: InstallReport): void {
-  const labels = serverClients(root).flatMap((client) => {
-    try {
-      const servers = winningServers(client.part.read(root).at(cwd)).filter(isUnrouted);
-      return servers.map(({ name }) => serverLabel(client, name));
-    } catch (error) {
-      notes.push(`The MCP servers of ${client.agent} could not be listed: ${describeError(error)}`);
-      return [];
-    }
+function wrapAll(
+  { root, cwd, dryRun, report }: InitRun,
+  { agent }: ServerClient,
+  sparesUnwrapped: boolean,
+): WrapResult[] {
+  const { servers } = wrapServers(root, {
+    cwd,
+    names: 'all',
+    agents: [agent],
+    flags: [],
+    sparesUnwrapped,
+    dryRun,
   });
-  if (labels.length === 0) return;
-  notes.push(
-    `These MCP servers are not wrapped, and stay in the checkout where a session starts: ${labels.join(', ')}.\n` +
-      `To wrap them: ${suggest(root, 'wrap', '--all', '-C', cwd)}`,
-  );
+  for (const { name, command } of servers.filter(({ changed, scope }) => changed && scope === 'project'))
+    report.notes.push(`For ${name} the proxy runs: ${shellCommand(command)}`);
+  return servers;
+}
+
+/** Advises on each server that stays unwrapped, and returns the labels of those that are wrapped. */
+function review({ root, cwd, report }: InitRun, client: ServerClient, justWrapped: WrapResult[]): string[] {
+  const config = client.part.read(root);
+  return winningServers(config.at(cwd).map(withWrapper)).flatMap((server) => {
+    if (justWrapped.some(({ name }) => name === server.name) || isWrapped(server))
+      return [serverLabel(client, server.name)];
+    if (isUnrouted(server)) report.todo.push(adviceOnUnwrapped(root, cwd, client, config, server));
+    return [];
+  });
 }
 
 /** The servers' part in `init`: it mends those that are wrapped, and wraps or lists the others. */
-export async function initServers(
-  root: Root,
-  cwd: string,
-  wrap: boolean | undefined,
-  report: InstallReport,
-): Promise<void> {
-  for (const client of allServerClients()) await attempt(report, () => repoint(root, cwd, client));
-  if (!wrap) return noteUnwrapped(root, cwd, report);
-  for (const client of serverClients(root)) await attempt(report, () => wrapAll(root, cwd, client, report));
+export async function initServers(run: InitRun, guarded: Agent[], { isOn, isNamed }: Default): Promise<void> {
+  const labels: string[] = [];
+  for (const client of allServerClients()) {
+    await attempt(run.report, () => {
+      const repointed = repoint(run, client);
+      if (!guarded.some(({ name }) => name === client.agent)) return repointed;
+      const wrapped = isOn ? wrapAll(run, client, !isNamed) : [];
+      labels.push(...review(run, client, wrapped));
+      const steps = wrapped.map(({ name, file, changed }) => ({
+        what: `proxy for ${serverLabel(client, name)}`,
+        path: file,
+        changed,
+      }));
+      return [...repointed, ...steps.filter(({ what }) => !repointed.some((step) => step.what === what))];
+    });
+  }
+  if (labels.length > 0)
+    run.report.protects.push(`MCP calls go to the worktree that makes them, for ${inWords(labels)}.`);
 }

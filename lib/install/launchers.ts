@@ -98,8 +98,15 @@ export const launcherFiles = (root: Root): string[] => [launcherPath(root), hook
 export const isExecutable = (file: string): boolean =>
   ((statSync(file, { throwIfNoEntry: false })?.mode ?? 0) & 0o100) !== 0;
 
+const holdsScript = (file: string, text: string): boolean =>
+  isExecutable(file) && readBytes(file, LIMITS.configFile)?.toString() === text;
+
+export const hasLaunchers = (root: Root, target: Target): boolean =>
+  holdsScript(launcherPath(root), commandLauncher(target)) &&
+  holdsScript(hookLauncherPath(root), hookLauncher(target));
+
 function writeScript(file: string, text: string): boolean {
-  if (isExecutable(file) && readBytes(file, LIMITS.configFile)?.toString() === text) return false;
+  if (holdsScript(file, text)) return false;
   makePrivateFolder(dirname(file));
   writeDurable(file, text, { mode: 0o700 });
   chmodSync(file, 0o700);

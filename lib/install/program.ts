@@ -4,10 +4,17 @@ import { type Root, statePath } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { exists, namesIn } from '../system/files.ts';
 import { Refusal, unlessMissing } from '../system/refusal.ts';
-import { launcherFiles, writeLaunchers } from './launchers.ts';
+import { hasLaunchers, launcherFiles, writeLaunchers } from './launchers.ts';
 import { cacheParser } from './parser-cache.ts';
-import { installRecordFile, readInstallRecord, updateInstallRecord } from './record.ts';
-import { installRuntime, isOlderRelease, retireRuntime, runningBuild, runtimeFolder } from './runtime.ts';
+import { type InstallRecord, installRecordFile, readInstallRecord, updateInstallRecord } from './record.ts';
+import {
+  installRuntime,
+  isOlderRelease,
+  missingRuntimeFiles,
+  retireRuntime,
+  runningBuild,
+  runtimeFolder,
+} from './runtime.ts';
 
 /** A mistyped root may hold a project that is named rootbound, such as a clone, with a `bin/` of its own. */
 export function refuseProjectAsState(root: Root): void {
@@ -17,8 +24,11 @@ export function refuseProjectAsState(root: Root): void {
   );
 }
 
-/** Makes the running package the one that the launchers start. Returns whether that changed anything. */
-export function installProgram(root: Root, downgrade = false): boolean {
+/** The install as it is and as it is to be. Refuses to replace a newer one unasked. */
+function planProgram(
+  root: Root,
+  downgrade: boolean,
+): { before: InstallRecord | undefined; record: Omit<InstallRecord, 'version'> } {
   refuseProjectAsState(root);
   const before = readInstallRecord(root);
   const record = { ...runningBuild(), node: process.execPath };
@@ -29,6 +39,17 @@ export function installProgram(root: Root, downgrade = false): boolean {
       suggest(root, 'init'),
     );
   }
+  return { before, record };
+}
+
+export function wouldInstallProgram(root: Root, downgrade: boolean): boolean {
+  const { before, record } = planProgram(root, downgrade);
+  return !before || !hasLaunchers(root, record) || missingRuntimeFiles(root).length > 0;
+}
+
+/** Makes the running package the one that the launchers start. Returns whether that changed anything. */
+export function installProgram(root: Root, downgrade = false): boolean {
+  const { before, record } = planProgram(root, downgrade);
   const copied = installRuntime(root);
   cacheParser(runtimeFolder(root, record.runtime));
   markRootInUse(root);

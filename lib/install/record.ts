@@ -20,8 +20,12 @@ const installRecord = v.object({
   runtime: v.pipe(v.string(), v.regex(/^\d[\w.+-]*$/)),
   node: v.string(),
   settings: v.optional(settingsAsFound),
-  /** The clients that `init --agent` has added, each with the files that were given its hooks. */
+  /** The other clients that have been set up, each with the files that were given its hooks. */
   agents: v.optional(v.record(v.string(), v.record(v.string(), settingsAsFound))),
+  /** The outermost folder that had to be made for the link. */
+  linkFolder: v.optional(v.string()),
+  /** The clients whose period for old sessions `init` has set by default, and `uninstall` may so take back. */
+  periodsSet: v.optional(v.array(v.string())),
 });
 
 export type InstallRecord = v.InferOutput<typeof installRecord>;

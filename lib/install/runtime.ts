@@ -72,24 +72,26 @@ function copyWhole(names: string[], folder: string): void {
   }
 }
 
+/** The running package's files that its copy in the root lacks, or holds damaged. */
+export function missingRuntimeFiles(root: Root): string[] {
+  const folder = runtimeFolder(root, runningBuild().runtime);
+  // Package managers rewrite package.json, so two copies of one build can differ in it.
+  return packageFiles().filter((name) =>
+    name === 'package.json'
+      ? !exists(join(folder, name))
+      : sizeOf(join(folder, name)) !== sizeOf(join(packageFolder, name)),
+  );
+}
+
 /** Copies the running package into the root, or mends that copy. Returns whether it wrote anything. */
 export function installRuntime(root: Root): boolean {
   const unusable = missingBinary(packageFolder);
   if (unusable) throw unusable;
   const folder = runtimeFolder(root, runningBuild().runtime);
-  const names = packageFiles();
-  if (!exists(folder)) {
-    copyWhole(names, folder);
-    return true;
-  }
-  // Package managers rewrite package.json, so two copies of one build can differ in it.
-  const damaged = names.filter((name) =>
-    name === 'package.json'
-      ? !exists(join(folder, name))
-      : sizeOf(join(folder, name)) !== sizeOf(join(packageFolder, name)),
-  );
-  copyFiles(damaged, folder);
-  return damaged.length > 0;
+  const missing = missingRuntimeFiles(root);
+  if (exists(folder)) copyFiles(missing, folder);
+  else copyWhole(packageFiles(), folder);
+  return missing.length > 0;
 }
 
 /** Starts the time for which a runtime that was replaced is kept. */

@@ -15,7 +15,7 @@ import type { Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
 import { exists } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
-import { isDefaultAgent, managedAgents } from './added-agents.ts';
+import { isDefaultAgent, managedAgents } from './managed-agents.ts';
 
 export type Server = ServerEntry & { wrapper: Wrapper | undefined };
 

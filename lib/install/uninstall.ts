@@ -1,14 +1,15 @@
 import { rmSync } from 'node:fs';
 import { repositoryState } from '../checkout/project.ts';
-import { rootStanding } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { exists } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
-import { agentWithHooks, isDefaultAgent, managedAgents, recordAgent } from './added-agents.ts';
+import { agentWithHooks, isDefaultAgent, managedAgents, recordAgent } from './managed-agents.ts';
+import { updateChoices } from './choices.ts';
 import { removeHooks } from './client-hooks.ts';
 import { uninstallGitHooks } from './git-hooks/install.ts';
 import { recordFile } from './git-hooks/record.ts';
-import { ownLink } from './path-link.ts';
+import { resetPeriods } from './keep-sessions.ts';
+import { unlinkLauncher } from './path-link.ts';
 import { refuseProjectAsState, removeProgram } from './program.ts';
 import { planPurge } from './purge.ts';
 import { readInstallRecord } from './record.ts';
@@ -22,14 +23,7 @@ export interface UninstallRequest {
 
 const removed = (what: string, path: string): InstallStep => ({ what, path, changed: true });
 
-function removeLink(root: Root): InstallStep[] {
-  const link = rootStanding(root).kind === 'copy' ? undefined : ownLink(root);
-  if (link === undefined) return [];
-  rmSync(link);
-  return [removed('link', link)];
-}
-
-/** Undoes `init --agent` for these clients, and leaves the rest installed. */
+/** Takes these clients out, for later runs of `init` too, and leaves the rest installed. */
 export async function uninstallAgents(root: Root, cwd: string, names: string[]): Promise<InstallReport> {
   const agents = [...new Set(names)].map(agentWithHooks);
   const always = agents.find(isDefaultAgent);
@@ -39,6 +33,10 @@ export async function uninstallAgents(root: Root, cwd: string, names: string[]):
   const managed = managedAgents(root);
   for (const agent of agents) {
     const failedBefore = report.failures.length;
+    updateChoices(root, ({ agentsLeftOut }) => ({
+      agentsLeftOut: [...new Set([...agentsLeftOut, agent.name])],
+    }));
+    await resetPeriods(root, report, agent.name);
     if (managed.includes(agent)) await removeHooks(root, agent, report);
     await unwrapEverywhere(root, cwd, report, agent.name);
     if (report.failures.length === failedBefore) recordAgent(root, agent.name);
@@ -53,11 +51,12 @@ export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): P
   readInstallRecord(root);
   const { repositories, losses = [] } = purge ? planPurge(root, cwd) : {};
   const report = emptyReport();
+  await resetPeriods(root, report);
   for (const agent of managedAgents(root)) await removeHooks(root, agent, report);
   await unwrapEverywhere(root, cwd, report);
   await uninstallGitHooks(root, cwd, report);
   if (report.failures.length > 0) return report;
-  await attempt(report, () => removeLink(root));
+  await attempt(report, () => unlinkLauncher(root));
   await attempt(report, () => (removeProgram(root) ? [removed('launcher', statePath(root, 'bin'))] : []));
   if (!repositories) return report;
   // Git hooks that are still there are another root's, and it goes on using that repository's state.

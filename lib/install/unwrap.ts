@@ -16,6 +16,7 @@ import {
   wrappedServers,
 } from './servers.ts';
 import { attempt, type InstallReport, type InstallStep } from './steps.ts';
+import { setUnwrappedByUser } from './unwrapped-by-user.ts';
 import type { WrapResult } from './wrap.ts';
 import { wrappedPlaces } from './wrapped-places.ts';
 
@@ -28,10 +29,11 @@ function unwrapIn(root: Root, { agent, part }: ServerClient, cwd: string, name: 
   const servers = serversNamed(part.read(root), cwd, name);
   const server = servers.find(isWrapped);
   const { scope, file, words = [] } = server ?? servers[0];
-  if (!server) return { agent, name, scope, file, command: words, changed: false };
-  if (!isEditable(server)) {
+  if (server && !isEditable(server)) {
     throw new Refusal(`"${name}" is wrapped in the shared ${file}, which rootbound does not edit.`);
   }
+  setUnwrappedByUser(root, { agent, name, scope, cwd }, true);
+  if (!server) return { agent, name, scope, file, command: words, changed: false };
   part.edit(root, (locked) => serversNamed(locked, cwd, name).filter(isWrapped).slice(0, 1).map(unwrapping));
   const { override, server: command } = server.wrapper;
   return { agent, name, scope: override ? 'project' : scope, file, command, changed: true };

@@ -17,6 +17,7 @@ import {
   serverCommand,
   serversNamed,
 } from './servers.ts';
+import { isUnwrappedByUser, setUnwrappedByUser } from './unwrapped-by-user.ts';
 import { recordWrapped } from './wrapped-places.ts';
 
 export interface WrapRequest {
@@ -26,6 +27,9 @@ export interface WrapRequest {
   agents?: string[] | undefined;
   /** For the proxy. With none, a server that is wrapped keeps those it has. */
   flags: string[];
+  /** Leave out the servers that the user has unwrapped. */
+  sparesUnwrapped?: boolean;
+  dryRun?: boolean;
 }
 
 export interface WrapResult {
@@ -110,16 +114,30 @@ function planWrap(
 
 function wrapOne(root: Root, target: Target, request: WrapRequest): WrapResult {
   const { agent, part, name } = target;
-  const { source, command } = planWrap(root, target, part.read(root), request);
+  const config = part.read(root);
+  const { source, command, edits } = planWrap(root, target, config, request);
+  const [first] = serversNamed(config, request.cwd, name);
+  const file = (edits.some(({ kind }) => kind === 'override') && config.overridesFile) || first.file;
+  const result = (changed: boolean): WrapResult => ({
+    agent,
+    name,
+    scope: source.scope,
+    file,
+    command,
+    changed,
+  });
+  const isDue = edits.some(
+    (edit) => edit.kind !== 'set-command' || !isDeepStrictEqual(edit.words, edit.server.words),
+  );
+  if (request.dryRun) return result(isDue);
   // With only the plugin there is no launcher yet, and the plugin's own folder changes with each version.
   if (!exists(launcherPath(root))) installProgram(root);
   if (!isDefaultClient(target) && isEditable(source)) recordWrapped(root, agent, source, request.cwd);
-  const changed = part.edit(root, (locked) => planWrap(root, target, locked, request).edits);
-  const [{ file }] = serversNamed(part.read(root), request.cwd, name);
-  return { agent, name, scope: source.scope, file, command, changed };
+  setUnwrappedByUser(root, { ...source, agent, cwd: request.cwd }, false);
+  return result(isDue && part.edit(root, (locked) => planWrap(root, target, locked, request).edits));
 }
 
-function targetsOf(root: Root, { cwd, names, agents }: WrapRequest): Target[] {
+function targetsOf(root: Root, { cwd, names, agents, sparesUnwrapped }: WrapRequest): Target[] {
   const clients = serverClients(root, agents);
   if (names !== 'all') {
     return [...new Set(names)].flatMap((name) =>
@@ -129,6 +147,9 @@ function targetsOf(root: Root, { cwd, names, agents }: WrapRequest): Target[] {
   return clients.flatMap((client) =>
     winningServers(client.part.read(root).at(cwd))
       .filter((server) => server.words && !isOwnServer(server))
+      .filter(
+        (server) => !sparesUnwrapped || !isUnwrappedByUser(root, { ...server, agent: client.agent, cwd }),
+      )
       .map(({ name }) => ({ ...client, name })),
   );
 }

@@ -1,12 +1,16 @@
 // Some clients delete old sessions, which ends `why`, search and resume for them.
 import type { Cleanup, CleanupPeriod } from '../agents/contract/cleanup.ts';
+import type { Session } from '../agents/contract/sessions.ts';
 import { agents } from '../agents/index.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { plural } from '../system/text.ts';
 
-/** The period that `init --keep-sessions` sets. */
+/** The period that `init` sets. */
 export const KEEP_DAYS = 3650;
+
+const DAY_MS = 86_400_000;
+const WARNING_DAYS = 7;
 
 export interface CleaningClient {
   agent: string;
@@ -27,6 +31,10 @@ export async function cleaningClients(root: Root): Promise<CleaningClient[]> {
 }
 
 export const keepsSessions = ({ days }: CleanupPeriod): boolean => days >= KEEP_DAYS;
+
+/** Whether a client with this period deletes a session within a week. */
+export const isDueSoon = (cleanup: Cleanup, session: Session, days: number): boolean =>
+  cleanup.lastUsedMs(session) < Date.now() - (days - WARNING_DAYS) * DAY_MS;
 
 export const keepCommand = (root: Root): string => suggest(root, 'init', '--keep-sessions');
 

@@ -4,6 +4,7 @@ import {
   cleaningClients,
   describeCleanup,
   describeOverride,
+  isDueSoon,
   keepCommand,
   keepsSessions,
   shorterPeriods,
@@ -14,8 +15,6 @@ import { plural } from '../system/text.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
 const topic = 'clean-up';
-const DAY_MS = 86_400_000;
-const WARNING_DAYS = 7;
 
 function findingsFor(
   { root, cwd, project }: StatusRequest,
@@ -28,7 +27,7 @@ function findingsFor(
   const shortest = overrides.reduce((a, b) => (b.days < a.days ? b : a), period);
   const due = sessions.flatMap((session) => {
     const own = cleanup.isPerFolder ? (cleanup.projectPeriod(session.cwd ?? cwd) ?? period) : shortest;
-    return cleanup.lastUsedMs(session) < Date.now() - (own.days - WARNING_DAYS) * DAY_MS ? [own] : [];
+    return isDueSoon(cleanup, session, own.days) ? [own] : [];
   });
   const warnings = [...new Map(due.map((own) => [own.days, own])).values()].map((own): Finding => ({
     topic,

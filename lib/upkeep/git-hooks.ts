@@ -34,7 +34,7 @@ function examine(root: Root, repository: Repository): Finding[] {
     const message = `${path} has sessions but no git hooks, so its commits are neither checked nor linked.`;
     return projectSessions(root, repository).length > 0 ? [{ topic, level: 'note', message, next }] : [];
   }
-  if (isOldLayout(root, commonDir)) {
+  if (isOldLayout(commonDir)) {
     return [problem(`The git hooks of ${path} call scripts that a sandboxed command can change.`, next)];
   }
   const roots = [root, { ...root, path: record.root }];

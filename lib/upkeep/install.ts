@@ -1,8 +1,16 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Agent } from '../agents/contract/agent.ts';
 import type { HookSetup } from '../agents/contract/hooks.ts';
 import { findProject, listCheckouts } from '../checkout/project.ts';
-import { managedAgents } from '../install/added-agents.ts';
+import { readChoices } from '../install/choices.ts';
+import {
+  describeUnguarded,
+  isDefaultAgent,
+  managedAgents,
+  titleOf,
+  unguardedClients,
+} from '../install/managed-agents.ts';
 import { installedHooks } from '../install/hooks.ts';
 import { isExecutable, launcherFiles } from '../install/launchers.ts';
 import { readInstallRecord } from '../install/record.ts';
@@ -48,7 +56,7 @@ function launcherFindings(root: Root): Finding[] {
     : finding('ok', `${record.release} at ${launcherPath(root)}`);
 }
 
-function installFinding(root: Root, setup: HookSetup): Finding {
+function installFinding(root: Root, agent: Agent, setup: HookSetup): Finding {
   const [topic, file] = ['hooks', setup.file(root)];
   const { state, plugin } = installedHooks(root, setup);
   const needsInit = (level: Finding['level'], message: string): Finding => ({
@@ -60,7 +68,7 @@ function installFinding(root: Root, setup: HookSetup): Finding {
   if (state === 'absent') {
     return plugin
       ? { topic, level: 'ok', message: 'The plugin brings them.' }
-      : needsInit('problem', setup.optIn ? `Not installed in ${setup.optIn.client}.` : 'Not installed.');
+      : needsInit('problem', `Not installed in ${titleOf(agent)}.`);
   }
   if (!launcherFiles(root).some(exists))
     return needsInit('problem', `${file} calls a launcher that is not there.`);
@@ -77,8 +85,8 @@ function startingFolders({ root, cwd, project, all }: StatusRequest): string[] {
   return [...new Set([cwd, ...tops])];
 }
 
-function hooksFindings(request: StatusRequest, setup: HookSetup): Finding[] {
-  const installed = installFinding(request.root, setup);
+function hooksFindings(request: StatusRequest, agent: Agent, setup: HookSetup): Finding[] {
+  const installed = installFinding(request.root, agent, setup);
   const obstacles = setup
     .obstacles(request.root, startingFolders(request))
     .map(({ message, next }): Finding => ({
@@ -108,18 +116,29 @@ export const launcherUpkeep: Upkeep = {
 };
 
 /** One client's unreadable file must not hide what there is to say of the others. */
-async function clientFindings(request: StatusRequest, setup: HookSetup): Promise<Finding[]> {
+async function clientFindings(request: StatusRequest, agent: Agent): Promise<Finding[]> {
+  const setup = agent.hooks?.setup;
+  if (!setup) return [];
   try {
-    return await showingBadFiles(() => hooksFindings(request, setup))(request);
+    return await showingBadFiles(() => hooksFindings(request, agent, setup))(request);
   } catch (error) {
-    if (!setup.optIn || !isRefusal(error) || error.next === undefined) throw error;
+    if (isDefaultAgent(agent) || !isRefusal(error) || error.next === undefined) throw error;
     return [{ topic: 'hooks', level: 'problem', message: error.message, next: error.next }];
   }
 }
 
+const unguardedFindings = ({ root }: StatusRequest): Finding[] =>
+  unguardedClients(root, readChoices(root).agentsLeftOut).map((client) => ({
+    topic: 'hooks',
+    level: 'note',
+    ...describeUnguarded(root, client),
+  }));
+
 export const hooksUpkeep: Upkeep = {
   async status(request) {
-    const setups = managedAgents(request.root).flatMap(({ hooks }) => hooks?.setup ?? []);
-    return (await Promise.all(setups.map((setup) => clientFindings(request, setup)))).flat();
+    const findings = await Promise.all(
+      managedAgents(request.root).map((agent) => clientFindings(request, agent)),
+    );
+    return [...findings.flat(), ...(await showingBadFiles(unguardedFindings)(request))];
   },
 };

@@ -15,7 +15,8 @@ import {
   withWrapper,
   wrappedServers,
 } from '../install/servers.ts';
-import { isCurrentOverride, pluginRefusal } from '../install/wrap.ts';
+import { adviceOnUnwrapped } from '../install/wrap-advice.ts';
+import { isCurrentOverride } from '../install/wrap.ts';
 import { wrappedPlaces } from '../install/wrapped-places.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
@@ -31,28 +32,6 @@ function brokenLauncher(root: Root, client: ServerClient, server: Server): Findi
   if (!isEditable(server) || !(isGone || hasStaleLauncher(root, client, server))) return undefined;
   const message = `${serverLabel(client, server.name)} is wrapped with ${program}, which is ${isGone ? 'gone' : "not this root's"}.`;
   return { topic, level: 'problem', message, next: suggest(root, 'init') };
-}
-
-function describeUnwrapped(
-  { root, cwd }: StatusRequest,
-  client: ServerClient,
-  config: ServerConfig,
-  server: Server,
-): Finding {
-  if (server.scope === 'plugin') {
-    const { message, next } = pluginRefusal(root, client.part, server);
-    return { topic, level: 'note', message, ...(next && { next }) };
-  }
-  const message = `${serverLabel(client, server.name)} is not wrapped.`;
-  const declined = config.whyDeclined(cwd, server);
-  return declined === undefined
-    ? {
-        topic,
-        level: 'note',
-        message,
-        next: suggest(root, ...serverCommand('wrap', client, server.name, cwd)),
-      }
-    : { topic, level: 'note', message: `${message} ${declined}` };
 }
 
 function describe(
@@ -73,7 +52,7 @@ function describe(
       message: `${name} gets half of a wrapper. ${split}`,
       next: fix('unwrap'),
     };
-  if (!wrapper) return describeUnwrapped(request, client, config, server);
+  if (!wrapper) return { topic, level: 'note', ...adviceOnUnwrapped(root, cwd, client, config, server) };
   const folder = resolve(cwd, server.folder ?? '');
   if (findCheckout(folder)?.commonDir !== findCheckout(cwd)?.commonDir) {
     const message = `${name} is wrapped, but its "cwd" starts it in ${folder}, so no call of this project is routed.`;

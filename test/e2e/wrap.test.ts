@@ -42,7 +42,7 @@ test('the first call of an unwrapped server from another checkout tells the user
   const { box, app } = withWorktree(t);
   for (const name of ['files', 'wrapped'])
     await claudeCommand(box, ['mcp', 'add', name, '--', filesystemServer, '.'], { cwd: app });
-  await box.ok(['init'], { cwd: app });
+  await box.ok(['init', '--no-wrap'], { cwd: app });
   await box.ok(['wrap', 'wrapped'], { cwd: app });
   const [files, wrapped] = ['files', 'wrapped'].map((name) =>
     readFile(`mcp__${name}__read_text_file`, 'README.md'),

@@ -19,24 +19,22 @@ function setUp(t, files = {}) {
   return { box, cwd, findings };
 }
 
-test('init lists the servers that are not wrapped, and its command wraps those that are approved', async (t) => {
+test('init and status give the same command for a server that is not approved, and it wraps that server', async (t) => {
   const { box, cwd, findings } = setUp(t);
-  const note = (await box.json(['init'], { cwd })).notes.find((text) => text.includes('not wrapped'));
-  assert.match(note, /: approved, unapproved, mine\./);
-  const { stdout } = await box.run('sh', ['-c', /To wrap them: (.*)/.exec(note)[1]]);
-  assert.match(stdout, /Skipped unapproved: You have not approved/);
-  assert.deepEqual(
-    (await findings()).map(({ level }) => level),
-    ['ok', 'note', 'ok'],
-  );
-  assert.equal((await box.json(['wrap', '--all'], { cwd })).changed, false);
+  const { notes } = await box.json(['init'], { cwd });
+  const [approved, unapproved, mine] = await findings();
+  assert.deepEqual([approved.level, unapproved.level, mine.level], ['ok', 'note', 'ok']);
+  assert.ok(notes.includes(`${unapproved.message}\n  ${unapproved.next}`), notes.join('\n'));
+  assert.match(await box.ok(['wrap', '--all'], { cwd }), /Skipped unapproved: You have not approved/);
+  await box.run('sh', ['-c', unapproved.next]);
+  assert.equal((await findings())[1].level, 'ok');
 });
 
 for (const file of ['settings.json', 'settings.local.json']) {
   test(`a repository cannot approve its own servers in a tracked ${file}`, async (t) => {
     const { box, cwd } = setUp(t, { [`.claude/${file}`]: '{"enableAllProjectMcpServers":true}' });
     const { notes } = await box.json(['init', '--wrap'], { cwd });
-    assert.match(notes.join(), /Skipped unapproved/);
+    assert.match(notes.join(), /unapproved is not wrapped, since you have not approved it/);
     assert.deepEqual(Object.keys(JSON.parse(box.read(STATE)).projects[cwd].mcpServers), ['approved']);
   });
 }

@@ -27,6 +27,14 @@ const CLIENTS = {
       `// Mine\n{\n\t"mcpServers": {\n\t\t"a": { "command": "server", "args": [/* where */ "DIR"] },\n\t\t"b": {\n\t\t\t"command": "bare" // none\n\t\t}\n\t}\n}\n`,
     ],
   },
+  pi: {
+    user: 'home/.pi/agent/mcp.json',
+    project: '.pi/mcp.json',
+    read: (text) => JSON.parse(text.replace('\uFEFF', '')).mcpServers,
+    texts: [
+      `{\n  "mcpServers": {\n    "a": { "command": "server", "args": ["DIR"] },\n    "b": { "command": "bare" }\n  }\n}\n`,
+    ],
+  },
   opencode: {
     user: 'home/.config/opencode/opencode.jsonc',
     project: 'opencode.json',

@@ -92,7 +92,7 @@ test('hooks that pre-commit has since taken over still run and check after the u
   assert.equal(await printedBy(box, app, 'a'), `pre-commit.legacy neighbour ${app}\n`);
 });
 
-test('a shared block and a pasted line go on working, and status leads to the safer ones', async (t) => {
+test('init and status name a shared block and a pasted line that call the old path, and lead to new ones', async (t) => {
   const box = open(t);
   const [husky, pasted] = [box.path('husky'), box.path('pasted')];
   const worktree = join(husky, '.claude/worktrees/w1');
@@ -103,9 +103,10 @@ test('a shared block and a pasted line go on working, and status leads to the sa
   for (const app of [husky, pasted]) {
     if (app === pasted) box.git(app, 'config', '--global', 'core.hooksPath', '~/hooks');
     prepareCheckout(box.root, app);
-    assert.deepEqual([exposed(app), await box.refuses(app)], [['rootbound/git-hook'], true]);
-    const [, { message, next }] = await box.status(app);
-    assert.match(message, /The safer line .*\/hooks\/rootbound\/git-hook/);
+    assert.deepEqual(exposed(app), []);
+    const [{ level, message, next }] = await box.status(app);
+    assert.match(`${level} ${message}`, /^problem rootbound's lines in \S+\/post-checkout, .* Replace them/);
+    assert.ok((await box.ok(['init'], { cwd: app })).includes(message));
     await pasteLines(box, app, await box.sh(box.dir, next));
     prepareCheckout(box.root, app);
     assert.deepEqual([exposed(app), await box.refuses(app), (await box.status(app)).length], [[], true, 1]);

@@ -57,12 +57,9 @@ test('keeping sessions raises the period, never lowers it, and changes no other 
   assert.throws(() => cleanup.keep(box.root, 3650), /settings\.json is not valid JSON/);
 });
 
-test('init mentions the flag once and never applies it unasked, and uninstall leaves the setting', async (t) => {
+test('uninstall leaves a period that --keep-sessions asked for', async (t) => {
   const box = createSandbox(t);
   const settings = () => JSON.parse(box.read(join(box.config, 'settings.json')));
-  assert.match(await box.ok(['init']), /after 30 days[^]*init --keep-sessions/);
-  assert.doesNotMatch(await box.ok(['init']), /keep-sessions/);
-  assert.equal(settings().cleanupPeriodDays, undefined);
   assert.match(await box.ok(['init', '--keep-sessions']), /installed +cleanupPeriodDays/);
   assert.match(await box.ok(['uninstall', '--purge']), /cleanupPeriodDays stays in/);
   assert.deepEqual(settings(), { cleanupPeriodDays: 3650 });

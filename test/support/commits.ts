@@ -45,9 +45,9 @@ export function createGitBox(test?: Parameters<typeof createSandbox>[0], box = c
 
   async function install(cwd: string, shared = false) {
     const report = emptyReport();
-    await installGitHooks(box.root, cwd, shared, report);
+    await installGitHooks({ root: box.root, cwd, dryRun: false, report }, shared);
     assert.deepEqual(report.failures, []);
-    return report;
+    return { ...report, notes: [...report.notes, ...report.todo.map(({ message }) => message)] };
   }
 
   const newRepo = (files?: Record<string, string>) => box.repo(`app ${++count}`, files);

@@ -27,7 +27,7 @@ test('status lists wrapped servers, those of other projects with --all, in plain
   });
   const state = { ...servers('files', 'loud\u001b[31m'), projects: { [other]: servers('search') } };
   box.write('home/.claude.json', JSON.stringify(state));
-  await box.ok(['init'], { cwd });
+  await box.ok(['init', '--no-wrap'], { cwd });
   await box.ok(['wrap', 'files'], { cwd });
   await box.ok(['wrap', 'search'], { cwd: other });
 

@@ -36,6 +36,8 @@ export interface ServerConfig {
   at(cwd: string): ServerEntry[];
   /** At least the wrapped ones among the user's, and among those of every project that is known or in `places`. */
   maybeWrapped(places: ServerPlaces): ServerEntry[];
+  /** The file that takes an override of a shared server, if the client has one. */
+  overridesFile?: string;
   /** Why a server must not be wrapped, as when an override would start it unasked. */
   whyDeclined(cwd: string, server: ServerEntry): string | undefined;
   /** Whether the user, and not the repository, has agreed that the client starts this shared server. */

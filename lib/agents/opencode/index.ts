@@ -1,6 +1,18 @@
+import { exists } from '../../system/files.ts';
 import type { Agent } from '../contract/agent.ts';
+import { configFolder, userConfigFiles } from './config.ts';
 import { hooks } from './hooks/index.ts';
 import { servers } from './servers/index.ts';
 import { sessions } from './sessions/index.ts';
+import { dataFolder } from './sessions/database.ts';
 
-export const opencode: Agent = { name: 'opencode', sessions, hooks, servers };
+export const opencode: Agent = {
+  name: 'opencode',
+  client: {
+    title: 'OpenCode',
+    isInUse: (root) => [configFolder(root), dataFolder(root), ...userConfigFiles(root)].some(exists),
+  },
+  sessions,
+  hooks,
+  servers,
+};

@@ -32,17 +32,20 @@ export const command = defineCommand({
       .option('all', { type: 'boolean', describe: 'Look at every project in the root' })
       .option('agent', { ...agentOption, describe: 'List the MCP servers of these clients' })
       .option('check', { type: 'boolean', describe: 'Exit with 1 if there is a problem' })
+      .option('crontab', {
+        type: 'boolean',
+        describe: 'Print only a line for `crontab -e`, which prunes every day',
+      })
       .option('json', jsonOption),
-  async run({ all = false, agent: agents, check, json }, { root, cwd }) {
+  async run({ all = false, agent: agents, check, crontab, json }, { root, cwd }) {
+    if (crontab && !json) return print(crontabLine(root));
     const project = findProject(cwd);
     const findings = await gatherStatus({ root, cwd, project, all, agents });
     const ok = findings.every(({ level }) => level !== 'problem');
-    const crontab = crontabLine(root);
-    if (json) printJson({ ok, root: root.path, project: project.path, findings, crontab });
+    if (json) printJson({ ok, root: root.path, project: project.path, findings, crontab: crontabLine(root) });
     else {
       print(`Root     ${printable(root.path)}\nProject  ${printable(project.path)}\n`);
       printFindings(findings);
-      print(`\nTo prune every day, add this line with \`crontab -e\`:\n  ${crontab}`);
     }
     return check && !ok ? 1 : 0;
   },

@@ -11,18 +11,18 @@ import { DISPATCHER_BY_GIT } from './calls.ts';
 import { dispatcherScript } from './dispatcher.ts';
 import { dispatcherFile, ownsHooksFolder, redirectFolder } from './folders.ts';
 import { copyHuskyHelper } from './husky-8.ts';
-import { joinHusky, sharedFiles } from './husky.ts';
+import { joinHusky } from './husky.ts';
 import { findLayout, type Layout, ownHooksFolder, worktreeConfig } from './layout.ts';
 import { coverWithLefthook } from './lefthook.ts';
-import { hooksWithoutLine, pastedFiles } from './manual.ts';
+import { hooksWithoutLine } from './manual.ts';
 import { joinPlain, joinPlainFile, leavePlain } from './plain.ts';
 import { type HooksRecord, recordFile, writeRecord } from './record.ts';
 import { addInclude, removeInclude, removeRedirectFolder, writeRedirectFolder } from './redirect.ts';
 import {
   callsOldDispatcher,
-  forwardOldCalls,
   lostHuskyHooks,
   oldHookFiles,
+  removeOldDispatcher,
   removeOldRedirect,
   restoreMovedHooks,
 } from './migrate-from-0.1.ts';
@@ -108,13 +108,6 @@ function updateRedirects({ root, commonDir, checkouts, all, notes }: Joining, la
   return changes.includes(true);
 }
 
-/** The user's own files that still call the dispatcher by its old path. */
-export function oldCallers(layout: Layout, checkout: string): string[] {
-  if (layout.kind === 'manual') return pastedFiles(layout, checkout).filter(callsOldDispatcher);
-  const shared = layout.kind === 'husky' ? sharedFiles(checkout, layout.generated) : [];
-  return shared.map(([, file]) => file).filter(callsOldDispatcher);
-}
-
 /** Installs, upgrades or repairs, in every checkout or `only` in some. */
 export function joinHooks(
   root: Root,
@@ -146,10 +139,7 @@ export function joinHooks(
     changes.push(
       joinLayout(joining, layout),
       updateRedirects(joining, layout),
-      forwardOldCalls(
-        commonDir,
-        all.some((checkout) => oldCallers(layout, checkout).length > 0),
-      ),
+      removeOldDispatcher(commonDir),
     );
     return { layout, changed: changes.includes(true), notes };
   });

@@ -13,7 +13,7 @@ import { leaveLefthook } from './lefthook.ts';
 import { leavePlain } from './plain.ts';
 import { type HooksRecord, recordFile } from './record.ts';
 import { removeInclude, removeRedirectFolder } from './redirect.ts';
-import { forwardOldCalls, removeOldRedirect, restoreMovedHooks } from './migrate-from-0.1.ts';
+import { removeOldDispatcher, removeOldRedirect, restoreMovedHooks } from './migrate-from-0.1.ts';
 
 /** Takes the hooks out of a repository, whichever release put them in. Returns notes. */
 export function leaveHooks(root: Root, repository: Repository, record: HooksRecord): string[] {
@@ -45,7 +45,7 @@ export function leaveHooks(root: Root, repository: Repository, record: HooksReco
       }
     }
     notes.push(...removeRedirectFolder(redirectFolder(root, commonDir), layout.folder));
-    forwardOldCalls(commonDir, false);
+    removeOldDispatcher(commonDir);
     for (const folder of [scriptsFolder(root, commonDir), scriptsInRoot(root, commonDir)]) {
       rmSync(folder, { recursive: true, force: true });
     }

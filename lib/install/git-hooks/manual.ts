@@ -116,6 +116,6 @@ export const pastedText = (layout: ManualLayout, checkout: string): string =>
 export function hooksWithoutLine(layout: ManualLayout, checkout: string): string[] {
   const text = pastedText(layout, checkout);
   return pastedHooks(layout.owner).filter(
-    (hook) => !new RegExp(`rootbound/git-hook.{0,60} ${hook}\\b`).test(text),
+    (hook) => !new RegExp(`hooks/rootbound/git-hook.{0,60} ${hook}\\b`).test(text),
   );
 }

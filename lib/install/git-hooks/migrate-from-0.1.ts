@@ -4,10 +4,9 @@ import { cpSync, lstatSync, readlinkSync, renameSync, rmdirSync, rmSync } from '
 import { basename, join } from 'node:path';
 import { readGitFile } from '../../checkout/pointers.ts';
 import { repositoryState } from '../../checkout/project.ts';
-import type { Root } from '../../store/root.ts';
 import { exists, namesIn } from '../../system/files.ts';
 import { blockIn, GIT_HOOKS, hasBlock, ownLines, removeBlock, writeIfChanged } from './block.ts';
-import { defaultHooksFolder, dispatcherFile } from './folders.ts';
+import { defaultHooksFolder } from './folders.ts';
 import { hookOf, plainHookFiles } from './plain.ts';
 import { ALL_HOOKS, foreignFiles, includesRedirect } from './redirect.ts';
 
@@ -25,23 +24,16 @@ export const oldHookFiles = (commonDir: string): string[] =>
 
 export const runsMovedHook = (file: string): boolean => blockIn(file)?.includes(KEPT) === true;
 
-export const isOldLayout = (root: Root, commonDir: string): boolean =>
-  (exists(oldDispatcherFile(commonDir)) && !exists(dispatcherFile(root, commonDir))) ||
+export const isOldLayout = (commonDir: string): boolean =>
+  exists(oldDispatcherFile(commonDir)) ||
   includesRedirect(join(commonDir, 'config'), oldRedirectFolder(commonDir)) ||
   oldHookFiles(commonDir).length > 0;
 
-const FORWARDER = `#!/bin/sh
-# For lines that still call this path. \`rootbound status\` shows safer ones.
-hook=\${0%/rootbound/git-hook}/hooks/rootbound/git-hook
-[ ! -f "$hook" ] || exec /bin/sh "$hook" "$@"
-`;
-
-/** Keeps a script at the dispatcher's old path just as long as something calls it. */
-export function forwardOldCalls(commonDir: string, isCalled: boolean): boolean {
-  const file = oldDispatcherFile(commonDir);
-  const isRemoved = exists(file) && (!isCalled || !lstatSync(file).isFile());
-  if (isRemoved) rmSync(file, { recursive: true });
-  return (isCalled && writeIfChanged(file, FORWARDER)) || isRemoved;
+/** A line that still calls it then does nothing, and `init` and `status` name that line. */
+export function removeOldDispatcher(commonDir: string): boolean {
+  const wasThere = exists(oldDispatcherFile(commonDir));
+  rmSync(oldDispatcherFile(commonDir), { recursive: true, force: true });
+  return wasThere;
 }
 
 const freeName = (file: string): string => (exists(file) ? `${file}-${Date.now()}` : file);

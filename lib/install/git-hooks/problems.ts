@@ -15,17 +15,19 @@ import { canHoldBlock, GIT_HOOKS, hasBlock, holdsOnlyBlock, ownLines } from './b
 import { DISPATCHER_BY_GIT } from './calls.ts';
 import { redirectFolder } from './folders.ts';
 import { missingHuskyHelper } from './husky-8.ts';
-import { oldCallers } from './join.ts';
+import { sharedFiles } from './husky.ts';
 import { findLayout, type Layout, MANAGER_SIGNS, ownHooksFolder } from './layout.ts';
 import { isLfsHook, LFS_HOOKS } from './lfs.ts';
 import {
   COPY_NOTES,
   hooksWithoutLine,
   type ManualLayout,
+  pastedFiles,
   pastedHooks,
   pastedText,
   PRE_COMMIT_INSTALL,
 } from './manual.ts';
+import { callsOldDispatcher } from './migrate-from-0.1.ts';
 import { ALL_HOOKS } from './redirect.ts';
 
 export interface HookProblem {
@@ -142,12 +144,20 @@ function lockProblems({ commonDir }: Repository): HookProblem[] {
   return madeAt() === before ? [problem(message, shellCommand(['rm', '--', lock]))] : [];
 }
 
-function oldCallNotes(root: Root, layout: Layout, checkout: string): HookProblem[] {
-  const [file] = oldCallers(layout, checkout);
-  if (file === undefined) return [];
-  const message = `${file} calls a script that a sandboxed command can change. The safer line sets h=${DISPATCHER_BY_GIT}`;
-  const next = suggest(root, 'init', ...(layout.kind === 'husky' ? ['--shared'] : []), '-C', checkout);
-  return [{ level: 'note', message, next }];
+/** The user's own files whose lines call the dispatcher where release 0.1.0 kept it. */
+export function oldLineProblems(root: Root, layout: Layout, checkout: string): HookProblem[] {
+  const shared =
+    layout.kind === 'husky' ? sharedFiles(checkout, layout.generated).map(([, file]) => file) : [];
+  const files = (layout.kind === 'manual' ? pastedFiles(layout, checkout) : shared).filter(
+    callsOldDispatcher,
+  );
+  if (files.length === 0) return [];
+  const message =
+    `rootbound's lines in ${files.join(', ')} call .git/rootbound/git-hook, where a sandboxed command can write, ` +
+    `and where rootbound keeps no script any more. Replace them with lines that call ${DISPATCHER_BY_GIT}.`;
+  return [
+    problem(message, suggest(root, 'init', ...(layout.kind === 'husky' ? ['--shared'] : []), '-C', checkout)),
+  ];
 }
 
 export function findHookProblems(
@@ -173,10 +183,10 @@ export function findHookProblems(
       : [problem(`The git hooks would not run in ${path}.`, init)];
   });
   const problems = [
+    ...all.flatMap((checkout) => oldLineProblems(root, layout, checkout)),
     ...inCheckouts,
     ...lfsProblems(root, repository, layout),
     ...lockProblems(repository),
-    ...all.flatMap((checkout) => oldCallNotes(root, layout, checkout)),
   ];
   // Checkouts share most of their hooks, and so their problems.
   return {

@@ -69,6 +69,7 @@ export function serverConfig(root: Root, state: State): ServerConfig {
       ...Object.entries(projects).flatMap(([key, project]) => serversIn(project, 'local', file, key)),
       ...serversIn(state, 'user', file),
     ],
+    overridesFile: file,
     whyDeclined(cwd, shared) {
       if (shared.scope !== 'project') return undefined;
       const files = [cwd, dirname(shared.file), projectKey(cwd)].flatMap(projectSettingsFiles);

@@ -1,14 +1,14 @@
 // Soon after it starts, Claude Code deletes the transcripts of every project that are older than its period.
 import { join } from 'node:path';
-import { setJson } from '../../../formats/json-edit.ts';
-import { parseJsonObject, parseLine } from '../../../formats/json.ts';
+import { removeJson, setJson } from '../../../formats/json-edit.ts';
+import { parseLine } from '../../../formats/json.ts';
 import { refuseExternalWrites } from '../../../store/root-mark.ts';
 import { claudeFolder, type Root } from '../../../store/root.ts';
-import { makePrivateFolder, writeDurable } from '../../../system/durable.ts';
-import { withFolderLock } from '../../../system/folder-lock.ts';
+import { makePrivateFolder } from '../../../system/durable.ts';
 import { LIMITS } from '../../../system/limits.ts';
-import { readBytes, readText } from '../../../system/read.ts';
+import { readBytes } from '../../../system/read.ts';
 import type { Cleanup, CleanupPeriod } from '../../contract/cleanup.ts';
+import { editJsonUnderLock } from '../state-file.ts';
 
 const SETTING = 'cleanupPeriodDays';
 const DEFAULT_DAYS = 30;
@@ -23,26 +23,27 @@ function periodIn(file: string): CleanupPeriod | undefined {
     : { file, days: typeof days === 'number' && days > 0 ? days : Infinity };
 }
 
-function keep(root: Root, days: number): boolean {
-  const file = userSettings(root);
+function editSettings(root: Root, edit: (text: string, present: unknown) => string): boolean {
+  refuseExternalWrites(root, [userSettings(root)]);
   makePrivateFolder(claudeFolder(root));
-  return withFolderLock(file, () => {
-    const text = readText(file, LIMITS.configFile) ?? '';
-    const present = parseJsonObject(text, file)[SETTING];
-    const wanted = Math.max(days, Number(present) || 0);
-    if (present === wanted) return false;
-    refuseExternalWrites(root, [file]);
-    writeDurable(file, setJson(text, [SETTING], wanted));
-    return true;
-  });
+  return editJsonUnderLock(userSettings(root), (text, settings) => edit(text, settings[SETTING]));
 }
+
+const keep = (root: Root, days: number): boolean =>
+  editSettings(root, (text, present) => {
+    const wanted = Math.max(days, Number(present) || 0);
+    return present === wanted ? text : setJson(text, [SETTING], wanted);
+  });
 
 export const cleanup: Cleanup = {
   client: 'Claude Code',
   setting: SETTING,
-  userPeriod: (root) => periodIn(userSettings(root)) ?? { file: userSettings(root), days: DEFAULT_DAYS },
+  defaultDays: DEFAULT_DAYS,
+  userPeriod: (root) =>
+    periodIn(userSettings(root)) ?? { file: userSettings(root), days: DEFAULT_DAYS, isDefault: true },
   projectPeriod: (folder) =>
     periodIn(join(folder, '.claude/settings.local.json')) ?? periodIn(join(folder, '.claude/settings.json')),
   lastUsedMs: ({ modifiedMs }) => modifiedMs,
   keep,
+  reset: (root) => void editSettings(root, (text) => removeJson(text, [SETTING])),
 };

@@ -1,7 +1,7 @@
 // At each start, Gemini CLI deletes that folder's sessions that are older than its period, by the dates in them.
 import { join } from 'node:path';
 import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
-import { removeJson, setJson } from '../../../formats/json-edit.ts';
+import { nodeAt, removeJson, setJson } from '../../../formats/json-edit.ts';
 import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
 import { refuseExternalWrites } from '../../../store/root-mark.ts';
 import type { Root } from '../../../store/root.ts';
@@ -17,6 +17,7 @@ import { geminiFolder, userSettingsFile } from '../home.ts';
 import { isOneObject, lastSetting, oneObjectAsLines } from './chat.ts';
 
 const SETTING = ['general', 'sessionRetention'];
+const MAX_AGE = [...SETTING, 'maxAge'];
 const DEFAULT_DAYS = 30;
 const DAYS_IN: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
 
@@ -41,21 +42,26 @@ function periodIn(file: string): CleanupPeriod | undefined {
   return days === undefined ? undefined : { file, days, written: textField(retention.maxAge) };
 }
 
-function keep(root: Root, days: number): boolean {
+function editSettings(root: Root, edit: (text: string, days: number) => string): boolean {
   const file = userSettingsFile(root);
   const [before, errors]: [string, ParseError[]] = [readText(file, LIMITS.configFile) ?? '', []];
-  const present = daysIn(retentionIn(before, errors)) ?? DEFAULT_DAYS;
+  const days = daysIn(retentionIn(before, errors)) ?? DEFAULT_DAYS;
   if (errors[0]) {
     const line = before.slice(0, errors[0].offset).split('\n').length;
     throw new Refusal(`${file} is not valid JSON: ${printParseErrorCode(errors[0].error)} on line ${line}.`);
   }
-  if (present === Infinity) return false;
-  const raised = present < days ? setJson(before, [...SETTING, 'maxAge'], `${days}d`) : before;
-  // A limit on their number would go on deleting them.
-  const after = removeJson(raised, [...SETTING, 'maxCount']);
+  const after = days === Infinity ? before : edit(before, days);
   if (after === before) return false;
   refuseExternalWrites(root, [file]);
   return writeDurable(file, after);
+}
+
+/** Removes a key, and the objects around it that held nothing else. */
+function removeWithHolders(text: string, path: string[]): string {
+  const [after, holder] = [removeJson(text, path), path.slice(0, -1)];
+  const node = holder.length > 0 ? nodeAt(after, holder) : undefined;
+  const isEmpty = node !== undefined && /^\{\s*\}$/.test(after.slice(node.offset, node.offset + node.length));
+  return isEmpty ? removeWithHolders(after, holder) : after;
 }
 
 export const lastUpdatedMs = (transcript: string): number =>
@@ -69,14 +75,22 @@ export const lastUpdatedMs = (transcript: string): number =>
 
 export const cleanup: Cleanup = {
   client: 'Gemini CLI',
-  setting: [...SETTING, 'maxAge'].join('.'),
+  setting: MAX_AGE.join('.'),
+  defaultDays: DEFAULT_DAYS,
   userPeriod: (root) =>
     isFolder(geminiFolder(root))
-      ? (periodIn(userSettingsFile(root)) ?? { file: userSettingsFile(root), days: DEFAULT_DAYS })
+      ? (periodIn(userSettingsFile(root)) ?? {
+          file: userSettingsFile(root),
+          days: DEFAULT_DAYS,
+          isDefault: true,
+        })
       : undefined,
   projectPeriod: (folder) => periodIn(join(folder, '.gemini', 'settings.json')),
   isPerFolder: true,
   lastUsedMs: ({ transcript, modifiedMs }: Session) =>
     unlessMissing(() => lastUpdatedMs(transcript)) || modifiedMs,
-  keep,
+  keep: (root, days) =>
+    editSettings(root, (text, present) => (present < days ? setJson(text, MAX_AGE, `${days}d`) : text)),
+  liftOtherLimits: (root) => editSettings(root, (text) => removeJson(text, [...SETTING, 'maxCount'])),
+  reset: (root) => void editSettings(root, (text) => removeWithHolders(text, MAX_AGE)),
 };

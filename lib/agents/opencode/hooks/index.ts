@@ -1,12 +1,10 @@
 import { join } from 'node:path';
-import { namedFolder, type Root } from '../../../store/root.ts';
+import type { Root } from '../../../store/root.ts';
 import type { HookObstacle, HooksPart } from '../../contract/hooks.ts';
 import { pluginSetup } from '../../shared/hooks/plugin-file.ts';
+import { configFolder } from '../config.ts';
 import { codec } from './codec.ts';
 import { pluginSource } from './plugin.ts';
-
-const configFolder = ({ env }: Root): string =>
-  join(namedFolder(env.XDG_CONFIG_HOME || '~/.config', env), 'opencode');
 
 const obstacles = ({ env }: Root): HookObstacle[] =>
   /^(1|true)$/i.test(env.OPENCODE_PURE ?? '')
@@ -21,7 +19,6 @@ export const hooks: HooksPart = {
       file: (root) => join(configFolder(root), 'plugins', 'rootbound.js'),
       source: pluginSource,
     }),
-    optIn: { client: 'OpenCode', folder: configFolder },
     obstacles,
   },
   transcriptOwner: () => undefined,

@@ -29,7 +29,6 @@ export const hooks: HooksPart = {
       file: (root) => join(piFolder(root), 'extensions', 'rootbound.js'),
       source: extensionSource,
     }),
-    optIn: { client: 'pi', folder: piFolder },
     obstacles,
   },
   transcriptOwner: () => undefined,
