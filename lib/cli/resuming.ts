@@ -13,7 +13,7 @@ import {
 import { project } from '../carry/steps/project/index.ts';
 import { findProject } from '../checkout/project.ts';
 import { contains } from '../paths/containment.ts';
-import { boundWorktree } from '../routing/binding.ts';
+import { boundWorktree } from '../guard/binding.ts';
 import { findOrigin } from '../sessions/origin.ts';
 import { registerCheckout } from '../sessions/register.ts';
 import { type ChoiceRequest, chooseSession } from '../sessions/resume.ts';

@@ -3,7 +3,6 @@ import picomatch from 'picomatch';
 import type { GitPlace } from '../checkout/git.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
-import { describeError } from '../system/refusal.ts';
 import { readBlobs } from './blobs.ts';
 import { type Change, changesInRange, stagedChanges, withoutMerged, withoutUnfetched } from './changes.ts';
 import { classifyContent, type Content } from './content.ts';
@@ -19,8 +18,8 @@ export interface CheckedFile extends Change {
 export interface CheckResult {
   /** Only the files that are a transcript, a prompt history, a bundle or a registry. */
   files: CheckedFile[];
-  /** Why the settings could not be read. Nothing is allowed then. */
-  settingsFault?: string;
+  /** What could not be read in the settings. */
+  settingsWarnings?: string[];
 }
 
 function verdictOn(content: Content): CheckedFile['verdict'] {
@@ -41,15 +40,13 @@ function classifyChanges(place: GitPlace, changes: Change[]): CheckedFile[] {
 
 function applySettings(root: Root, checkout: string, files: CheckedFile[]): CheckResult {
   if (files.length === 0) return { files };
-  try {
-    const globs = readConfig(root, checkout).commits.allow.map((glob) =>
-      glob.replace(/^\//, '').replace(/\/$/, '/**'),
-    );
-    const isAllowed = picomatch(globs, { dot: true, flags: 's' });
-    return { files: files.map((file) => (isAllowed(file.path) ? { ...file, verdict: 'allowed' } : file)) };
-  } catch (error) {
-    return { files, settingsFault: describeError(error) };
-  }
+  const { commits, warnings } = readConfig(root, checkout);
+  const globs = commits.allow.map((glob) => glob.replace(/^\//, '').replace(/\/$/, '/**'));
+  const isAllowed = picomatch(globs, { dot: true, flags: 's' });
+  return {
+    files: files.map((file) => (isAllowed(file.path) ? { ...file, verdict: 'allowed' } : file)),
+    settingsWarnings: warnings,
+  };
 }
 
 /** `place` is the top of a checkout. */

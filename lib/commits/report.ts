@@ -57,13 +57,13 @@ function remedies(root: Root, checkout: string, refused: CheckedFile[]): string[
 export function describeCheck(
   root: Root,
   checkout: string,
-  { files, settingsFault }: CheckResult,
+  { files, settingsWarnings = [] }: CheckResult,
 ): { warnings: string[]; refusal: string | undefined } {
   const warned = files.filter(({ verdict }) => verdict === 'warned');
   const refused = files.filter(({ verdict }) => verdict === 'refused');
   return {
     warnings: [
-      ...(settingsFault ? [settingsFault] : []),
+      ...settingsWarnings,
       ...(warned.length > 0
         ? [['External paths will not hold on another machine:', ...listed(warned)].join('\n')]
         : []),

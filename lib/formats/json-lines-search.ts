@@ -13,21 +13,27 @@ export interface LineSearch {
   unless?: RegExp | undefined;
   /** The offset of the first line to look at. */
   from?: number;
+  /** Is given the offset of each line that is torn or too long. Exact bytes find only those that hold them. */
+  onUnreadable?: ((start: number) => void) | undefined;
 }
 
 /** `end` is the offset of the next line. */
 export interface FoundLine {
   line: Line;
+  start: number;
   end: number;
 }
 
 const NEWLINE = 10;
+const CLOSING_BRACE = 125;
 const HEAD = 640;
 const LONG_LINE = 2048;
 const FIRST_READ = 16_384;
 const LARGEST_READ = 262_144;
 /** Longer than any match, so that none is lost between two reads. */
 const OVERLAP = 4096;
+
+export const ANY_LINE = /^/;
 
 const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
@@ -87,7 +93,7 @@ function searchLongLine(
   start: number,
   buffer: Buffer,
   search: LineSearch,
-): Partial<FoundLine> & { end: number } {
+): { line: Line | undefined; end: number } {
   const skipped = isPassedOver(buffer, 0, HEAD, search);
   let matched = false;
   for (let at = start; ; at += buffer.length - OVERLAP) {
@@ -97,7 +103,9 @@ function searchLongLine(
     if (length === buffer.length && bytes.at(-1) !== NEWLINE) continue;
     const end = at + length;
     const wanted = matched && end - start <= LIMITS.transcriptLine;
-    return { line: wanted ? parseLine(readRange(file, start, end).toString()) : undefined, end };
+    const line = wanted ? parseLine(readRange(file, start, end).toString()) : undefined;
+    if (matched && !line) search.onUnreadable?.(start);
+    return { line, end };
   }
 }
 
@@ -134,9 +142,13 @@ function candidatesIn(block: Buffer, search: LineSearch): number[] {
 function* searchBlock(block: Buffer, offset: number, search: LineSearch): Generator<FoundLine> {
   for (const start of candidatesIn(block, search)) {
     const end = endOfLine(block, start);
-    if (isPassedOver(block, start, end, search) || !holds(block, start, end, search.pattern)) continue;
-    const line = parseLine(block.toString('utf8', start, end));
-    if (line) yield { line, end: offset + end };
+    const matches = !isPassedOver(block, start, end, search) && holds(block, start, end, search.pattern);
+    // A torn line may have lost the very text that is looked for.
+    if (!matches && (!search.onUnreadable || block[end - 2] === CLOSING_BRACE)) continue;
+    const text = block.toString('utf8', start, end);
+    const line = parseLine(text);
+    if (line && matches) yield { line, start: offset + start, end: offset + end };
+    else if (!line && text.trim() !== '') search.onUnreadable?.(offset + start);
   }
 }
 
@@ -149,10 +161,10 @@ export function* searchLines(file: OpenFile, search: LineSearch): Generator<Foun
     const whole = bytes.length < buffer.length ? bytes.length : bytes.lastIndexOf(NEWLINE) + 1;
     yield* searchBlock(bytes.subarray(0, whole), at, search);
     at += whole;
-    if (buffer.length < LARGEST_READ) buffer = Buffer.allocUnsafe(LARGEST_READ);
+    if (buffer.length < LARGEST_READ) buffer = Buffer.allocUnsafe(4 * buffer.length);
     else if (whole === 0) {
       const { line, end } = searchLongLine(file, at, buffer, search);
-      if (line) yield { line, end };
+      if (line) yield { line, start: at, end };
       at = end;
     }
   }

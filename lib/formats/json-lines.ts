@@ -1,5 +1,5 @@
 // Reads JSON Lines from either end, so that the cost follows what is looked for and not the size of the file.
-import { fstatSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { withFile } from '../system/durable.ts';
 import { LIMITS } from '../system/limits.ts';
 import { parseLine } from './json.ts';
@@ -22,6 +22,17 @@ export const withOpenFile = <T>(path: string, use: (file: OpenFile) => T): T =>
     const { size, mtimeMs } = fstatSync(descriptor);
     return use({ descriptor, size, modifiedMs: mtimeMs });
   });
+
+/** The same for a reader that yields. The file stays open until the iteration ends. */
+export function* fromOpenFile<T>(path: string, read: (file: OpenFile) => Iterable<T>): Generator<T> {
+  const descriptor = openSync(path, 'r');
+  try {
+    const { size, mtimeMs } = fstatSync(descriptor);
+    yield* read({ descriptor, size, modifiedMs: mtimeMs });
+  } finally {
+    closeSync(descriptor);
+  }
+}
 
 export function readRange({ descriptor }: OpenFile, start: number, end: number): Buffer {
   const bytes = Buffer.allocUnsafe(Math.max(0, end - start));

@@ -79,7 +79,7 @@ function bestLine(messages: Messages, words: Word[]): MatchingLine | undefined {
 
 async function matchIn(root: Root, session: Session, words: Word[]): Promise<MatchingLine | undefined> {
   const reader = await agentNamed(session.agent).sessions.conversation?.();
-  const messages: Messages = (holding) => reader?.messages(root, session, holding) ?? [];
+  const messages: Messages = (holding) => reader?.messages(root, session, { holding }) ?? [];
   return unlessMissing(() =>
     words.length === 1 || saysAll(messages, words) ? bestLine(messages, words) : undefined,
   );

@@ -49,6 +49,9 @@ function hunksOf(change: FileChange, seen: string[]): Hunk[] {
       seen.push(change.text);
       return [];
     }
+    case 'touch': {
+      return [];
+    }
     case 'patch': {
       const hunks = change.hunks.map(patchHunk);
       for (const { lines } of hunks) seen.push(lines.join('\n'));

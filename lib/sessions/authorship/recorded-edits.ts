@@ -1,12 +1,13 @@
 // The edits that a project's sessions made to some files, and the prompts that they answered.
 import { basename, dirname, join, relative } from 'node:path';
-import type { Message } from '../../agents/contract/conversation.ts';
-import { agentNamed } from '../../agents/index.ts';
+import { isPrompt, type Message } from '../../agents/contract/conversation.ts';
 import type { Session } from '../../agents/contract/sessions.ts';
 import { checkoutAt } from '../../checkout/checkout.ts';
 import type { Root } from '../../store/root.ts';
 import { exists, realPath } from '../../system/files.ts';
 import { describeError, unlessMissing } from '../../system/refusal.ts';
+import { readerOf } from '../conversation.ts';
+import { eventsIn } from './file-events.ts';
 import { editsIn, type FileEdit } from './hunks.ts';
 
 export interface RecordedEdit extends FileEdit {
@@ -71,10 +72,12 @@ export class SessionHistory {
     const names = [...new Set(files.map((file) => basename(file)))];
     const edits: RecordedEdit[][] = [];
     for (const listed of names.length > 0 ? this.#sessions : []) {
-      const reader = await agentNamed(listed.agent).sessions.conversation?.();
+      const reader = await readerOf(listed);
       const session = this.#lineage(listed).at(-1) ?? listed;
       for (const maker of [listed, ...this.#read(listed, () => reader?.subagents?.(this.#root, listed))]) {
-        const events = this.#read(maker, () => reader?.fileEvents(this.#root, maker, names));
+        const events = this.#read(maker, () =>
+          eventsIn(this.#root, reader?.calls(this.#root, maker, names) ?? [], names),
+        );
         edits.push(editsIn(events).map((edit) => ({ ...edit, maker, session })));
       }
     }
@@ -82,12 +85,10 @@ export class SessionHistory {
   }
 
   async #promptsOf(session: Session): Promise<Message[]> {
-    const reader = await agentNamed(session.agent).sessions.conversation?.();
+    const reader = await readerOf(session);
     const prompts =
       this.#prompts.get(session) ??
-      this.#read(session, () =>
-        [...(reader?.messages(this.#root, session) ?? [])].filter(({ role }) => role === 'user'),
-      );
+      this.#read(session, () => [...(reader?.messages(this.#root, session) ?? [])].filter(isPrompt));
     this.#prompts.set(session, prompts);
     return prompts;
   }

@@ -9,19 +9,13 @@ import {
   readTail,
   withOpenFile,
 } from '../../../formats/json-lines.ts';
-import {
-  asTitle,
-  pathField,
-  recordField,
-  textField,
-  textOf,
-  typedText,
-} from '../../shared/transcripts/fields.ts';
+import { asTitle, pathField, recordField, textField } from '../../shared/transcripts/fields.ts';
 import type { Session } from '../../contract/sessions.ts';
+import { promptOf } from './prompt.ts';
 import { slugOf } from './slug.ts';
 
-/** The first prompt comes this soon after the first message, or is not looked for. */
-const OPENING_LINES = 8;
+/** The first prompt comes this soon after the first message, or is not looked for. A local command takes three lines. */
+const OPENING_LINES = 32;
 
 // Ends of the keys that are looked for. A search is fastest for a short needle that starts with a rare letter.
 const RELOCATED = 'Cwd"';
@@ -33,24 +27,6 @@ const relocatedTo = (line: Line): string | undefined =>
 
 const bindingIn = (line: Line): Line | undefined =>
   line.type === 'worktree-state' ? recordField(line.worktreeSession) : undefined;
-
-/** A command that is sent to the model. One that the client runs itself, such as `/clear`, starts with its name. */
-const SLASH_COMMAND =
-  /^<command-message>.*<\/command-message>\s*<command-name>\/?(.*)<\/command-name>(?:\s*<command-args>([^]*)<\/command-args>)?/;
-
-function typedIn(content: unknown): string | undefined {
-  const [, command, args = ''] = SLASH_COMMAND.exec(textOf(content)) ?? [];
-  const text = command ? `/${command} ${args}`.trim() : typedText(content);
-  return text?.startsWith('[Request interrupted by user') ? undefined : text;
-}
-
-export function promptOf(line: Line): string | undefined {
-  if (line.isMeta || line.isCompactSummary || line.promptSource === 'system') return undefined;
-  if (line.type === 'user') return typedIn(recordField(line.message).content);
-  // What is typed while the agent works reaches it as an attachment.
-  const { type, commandMode, isMeta, prompt } = recordField(line.attachment);
-  return type === 'queued_command' && commandMode === 'prompt' && !isMeta ? typedIn(prompt) : undefined;
-}
 
 export function readOpening(file: OpenFile): { cwd?: string; branch?: string; prompt?: string } {
   let [cwd, branch]: (string | undefined)[] = [];

@@ -1,76 +1,87 @@
 import { searchLines } from '../../../formats/json-lines-search.ts';
-import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
+import type { Line, OpenFile } from '../../../formats/json-lines.ts';
 import type { Root } from '../../../store/root.ts';
+import { isRefusal } from '../../../system/refusal.ts';
+import type { ConversationReader } from '../../contract/conversation.ts';
 import type { Session } from '../../contract/sessions.ts';
-import type { ConversationReader, FileChange, FileEvent } from '../../contract/conversation.ts';
-import { pathField, recordField, textField, textOf } from '../../shared/transcripts/fields.ts';
-import { changesInCall, fileInCall, patchIn, wholeFilePatch } from '../../shared/transcripts/tool-edits.ts';
+import type { Span } from '../../shared/transcripts/branches.ts';
+import { recordField, textOf } from '../../shared/transcripts/fields.ts';
 import {
-  type MessageFormat,
-  messageReader,
-  namesPattern,
-  timeOf,
+  type Said,
+  type TranscriptPart,
+  transcriptReader,
 } from '../../shared/transcripts/transcript-reader.ts';
-import { payloadOf, promptOf } from './rollout.ts';
+import { callFinder, resultIn } from './edits.ts';
+import { partsOf } from './history-base.ts';
+import { promptOf } from './prompt.ts';
 import { byThread, listRollouts, rolloutAt } from './store.ts';
 
-const messageIn: MessageFormat['messageIn'] = (line) => {
-  const { role, content } = payloadOf(line);
-  const isAnswer = line.type === 'response_item' && role === 'assistant';
-  const text = isAnswer ? textOf(content) : promptOf(line);
-  return text ? { role: isAnswer ? 'agent' : 'user', text } : undefined;
-};
-
-function changeOf({ type, content, unified_diff }: Line): FileChange {
-  if (type === 'update') return patchIn(textField(unified_diff) ?? '');
-  return wholeFilePatch(type === 'add' ? '+' : '-', textField(content) ?? '');
+function messageIn(line: Line): Said | undefined {
+  if (line.type !== 'response_item') return undefined;
+  const { role, content } = recordField(line.payload);
+  const text = role === 'assistant' ? textOf(content) : promptOf(line);
+  if (text) return { role: role === 'assistant' ? 'agent' : 'user', text };
+  const [, command] = /^<user_shell_command>\s*<command>\s*([^]*?)\s*<\/command>/.exec(textOf(content)) ?? [];
+  return command ? { role: 'user', text: `!${command}`, isLocal: true } : undefined;
 }
 
-/** Codex reports each patch that it applied as an event, whether the model sent it to the tool or through the shell. */
-function eventsIn(line: Line, cwd: string): FileEvent[] {
-  const [payload, timeMs] = [payloadOf(line), timeOf(line)];
-  const item = payload.type === 'item_completed' ? recordField(payload.item) : payload;
-  if (item.status !== 'completed' && item.success !== true) return [];
-  if (item.type === 'McpToolCall') {
-    const call = { id: '', name: String(item.tool), input: recordField(item.arguments) };
-    const path = fileInCall(call, cwd);
-    return path ? changesInCall(call).map((change) => ({ ...change, path, timeMs })) : [];
+/** Older versions stay in the same file after a rewind, and note how many turns it took back. */
+function rewoundIn(file: OpenFile): Span[] {
+  const [prompts, spans]: [number[], Span[]] = [[], []];
+  const pattern = ['"user"', 'thread_rolled_back'].map((text) => Buffer.from(text));
+  for (const { line, start } of searchLines(file, { pattern })) {
+    const { type, num_turns: turns } = recordField(line.payload);
+    if (promptOf(line) !== undefined) prompts.push(start);
+    if (type === 'thread_rolled_back' && Number(turns) > 0)
+      spans.push({ start: prompts.splice(-Number(turns))[0] ?? start, end: start });
   }
-  if (item.type !== 'FileChange' && item.type !== 'patch_apply_end') return [];
-  return Object.entries(recordField(item.changes)).map(([path, change]) => ({
-    ...changeOf(recordField(change)),
-    path: pathField(recordField(change).move_path) ?? pathField(path) ?? path,
-    timeMs,
-  }));
+  return spans;
 }
 
-const messagesIn = messageReader({
-  messageIn,
-  notMessage: /"type":"(event_msg|turn_context|world_state)"|"payload":\{"type":"(?!message")/,
-});
+/** A fork whose original is gone still has its own turns. */
+function historyOf(root: Root, transcript: string): { transcript: string; size: number }[] {
+  try {
+    return partsOf(root, transcript).slice(0, -1);
+  } catch (error) {
+    if (isRefusal(error)) return [];
+    throw error;
+  }
+}
 
-/** What was said before a prompt was edited lies in the thread's earlier rollouts. */
-function rolloutsOf(root: Root, { id, transcript, auxiliary }: Session): string[] {
-  if (auxiliary || (rolloutAt(transcript)?.rolloutId ?? id) === id) return [transcript];
-  const [thread = []] = byThread(listRollouts(root).filter((rollout) => rollout.id === id));
-  return thread.map((rollout) => rollout.transcript);
+/** A fork starts in another thread's rollout. When a prompt is edited, the thread goes on in a new one of its own. */
+function rolloutsOf(root: Root, { id, transcript, auxiliary }: Session): TranscriptPart[] {
+  if (auxiliary) return [{ transcript }];
+  const history = historyOf(root, transcript);
+  const isFirst = (rolloutAt(transcript)?.rolloutId ?? id) === id;
+  const [thread = []] = isFirst ? [] : byThread(listRollouts(root).filter((rollout) => rollout.id === id));
+  const earlier = thread.slice(0, -1).map((rollout) => ({
+    transcript: rollout.transcript,
+    keptUntil: history.find((part) => part.transcript === rollout.transcript)?.size ?? 0,
+  }));
+  return [...history.filter((part) => rolloutAt(part.transcript)?.id !== id), ...earlier, { transcript }];
 }
 
 export const reader: ConversationReader = {
-  *messages(root, session, holding) {
-    for (const transcript of rolloutsOf(root, session))
-      yield* messagesIn(root, { ...session, transcript }, holding);
+  ...transcriptReader({
+    messageIn,
+    callFinder,
+    resultIn,
+    isCompaction: (line) => line.type === 'compacted',
+    rewoundIn,
+    notMessage: /"type":"(event_msg|turn_context|world_state)"|"payload":\{"type":"(?!message")/,
+    notCall:
+      /"type":"(turn_context|world_state|compacted)"|"payload":\{"type":"(message|reasoning|\w+_output)"/,
+    partsOf: rolloutsOf,
+  }),
+  open(_, { prompt, file, args, hasTerminal }) {
+    const isExec = args.includes('exec') || args[0] === 'e';
+    // It attaches no text file, but every sandbox of its own lets the model read one.
+    if (hasTerminal && !isExec)
+      return {
+        command: ['codex', `${prompt} First read all of ${file}.`, ...args],
+        env: {},
+        readsInput: false,
+      };
+    return { command: ['codex', ...(isExec ? [] : ['exec']), ...args], env: {}, readsInput: true };
   },
-  fileEvents: (_, { transcript, cwd = '/', parent }, names) =>
-    withOpenFile(transcript, (file) => {
-      const events: FileEvent[] = [];
-      for (const { line } of searchLines(file, {
-        pattern: namesPattern(names),
-        unless: /"type":"response_item"/,
-      })) {
-        // A subagent may start with a copy of its parent's history.
-        if (parent === undefined || payloadOf(line).thread_id !== parent) events.push(...eventsIn(line, cwd));
-      }
-      return events;
-    }),
 };

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import {
   type Line,
   linesBackward,
@@ -10,17 +11,11 @@ import {
 import { parseLine } from '../../../formats/json.ts';
 import { contains } from '../../../paths/containment.ts';
 import type { Root } from '../../../store/root.ts';
-import {
-  asTitle,
-  blocksOf,
-  pathField,
-  readSession,
-  recordField,
-  textField,
-  typedText,
-} from '../../shared/transcripts/fields.ts';
+import { unlessMissing } from '../../../system/refusal.ts';
+import { asTitle, pathField, readSession, recordField, textField } from '../../shared/transcripts/fields.ts';
 import type { Session } from '../../contract/sessions.ts';
-import { byThread, listRollouts } from './store.ts';
+import { promptOf } from './prompt.ts';
+import { byThread, codexHome, listRollouts } from './store.ts';
 import { readThreads } from './threads.ts';
 
 export const payloadOf = (line: Line | undefined): Line => recordField(line?.payload);
@@ -39,16 +34,6 @@ export const isEarlyHeader = (line: Line): boolean =>
 const isTurnContext = (line: Line): boolean => line.type === 'turn_context';
 
 const isSettings = (line: Line): boolean => payloadOf(line).type === 'thread_settings_applied';
-
-export function promptOf(line: Line): string | undefined {
-  const { role, content, internal_chat_message_metadata_passthrough: about } = payloadOf(line);
-  if (line.type !== 'response_item' || role !== 'user') return undefined;
-  // Newer versions say where each block is from.
-  const sources = blocksOf(recordField(about).content_item_metadata).map(
-    ({ provenance }) => recordField(provenance).type,
-  );
-  return typedText(blocksOf(content).filter((_, index) => sources[index] !== 'harness'));
-}
 
 /** The last of each of the two lines from which a resumed thread takes its folder and its sandbox. */
 export const lastSettings = (file: OpenFile): Line[] =>
@@ -92,6 +77,19 @@ function asOneThread(rollouts: Session[]): Session[] {
   ];
 }
 
+/** The names that `/rename` gave, by thread. The last line for each counts. */
+const threadNames = (root: Root): Map<unknown, string | undefined> =>
+  new Map(
+    unlessMissing(() =>
+      withOpenFile(join(codexHome(root), 'session_index.jsonl'), (file) =>
+        Array.from(
+          linesForward(file, '"thread_name"'),
+          ({ id, thread_name }) => [id, textField(thread_name)] as const,
+        ),
+      ),
+    ),
+  );
+
 export function codexSessions(root: Root, within?: string[]): Session[] {
   const rollouts = listRollouts(root);
   // Rollouts are filed by date, so only the database can spare us from reading every one.
@@ -99,11 +97,12 @@ export function codexSessions(root: Root, within?: string[]): Session[] {
   const elsewhere = new Set(
     rows.filter(({ cwd }) => !within?.some((folder) => contains(folder, cwd))).map(({ id }) => id),
   );
+  const names = rollouts.length > 0 ? threadNames(root) : undefined;
   return byThread(rollouts.filter(({ id }) => !elsewhere.has(id))).flatMap((thread) =>
     asOneThread(
       thread.flatMap(({ id, transcript }) =>
         readSession({ agent: 'codex', id, transcript }, () => read(transcript)),
       ),
-    ),
+    ).map((session) => ({ ...session, title: asTitle(names?.get(session.id)) ?? session.title })),
   );
 }

@@ -8,7 +8,10 @@ import {
 } from '../../../formats/json-lines.ts';
 import { readJsonObject } from '../../../formats/json.ts';
 import { LIMITS } from '../../../system/limits.ts';
-import { blocksOf, recordField, textField, typedText } from '../../shared/transcripts/fields.ts';
+import { blocksOf, recordField, textField } from '../../shared/transcripts/fields.ts';
+import { promptOf } from './prompt.ts';
+
+export { promptOf };
 
 export const isHeader = (line: Line): boolean =>
   typeof line.sessionId === 'string' && typeof line.projectHash === 'string';
@@ -25,10 +28,6 @@ export function oneObjectAsLines(transcript: string): Line[] {
 /** Some versions write all messages again in one `$set`. */
 export const messagesIn = (line: Line): Line[] =>
   typeof line.id === 'string' ? [line] : blocksOf(recordField(line.$set).messages ?? line.messages);
-
-/** With `@file` in a prompt, `content` has the file too, and `displayContent` what was typed. */
-export const promptOf = (message: Line): string | undefined =>
-  message.type === 'user' ? typedText(message.displayContent ?? message.content) : undefined;
 
 export const firstPrompt = (lines: Iterable<Line>): string | undefined =>
   pickFrom(lines, (line) => pickFrom(messagesIn(line), promptOf));

@@ -1,42 +1,82 @@
-import { basename } from 'node:path';
+import { resolve } from 'node:path';
 import type { Line } from '../../../formats/json-lines.ts';
 import { parseLine } from '../../../formats/json.ts';
 import { query } from '../../../system/sqlite.ts';
-import type { ConversationReader, FileEvent, Message } from '../../contract/conversation.ts';
-import { blocksOf, pathField, recordField, textField, typedText } from '../../shared/transcripts/fields.ts';
+import type {
+  CallResult,
+  ConversationReader,
+  Message,
+  PathChange,
+  Reading,
+  ToolCall,
+} from '../../contract/conversation.ts';
 import type { Session } from '../../contract/sessions.ts';
-import { changesInCall, fileInCall, patchIn } from '../../shared/transcripts/tool-edits.ts';
+import { blocksOf, pathField, recordField, textField, textOf } from '../../shared/transcripts/fields.ts';
+import { patchIn } from '../../shared/transcripts/tool-edits.ts';
 import { readDatabase } from './database.ts';
+import { promptIn } from './prompt.ts';
+
+/** How many bytes of parts are held at a time. */
+const BATCH = 4_000_000;
+
+const TEXTS = `instr(part.data, '"type":"text"')`;
+const CALLS = `instr(part.data, '"type":"tool"')`;
+const NAMING = `EXISTS (SELECT 1 FROM json_each(given(1)) WHERE instr(part.data, value))`;
 
 /** A message's own data can hold whole diffs, so only two of its fields leave the database. */
-const TEXTS = `
-  SELECT give(part.message_id || part.id, message.time_created, part.data, message.data ->> 'role', json_type(message.data, '$.summary'))
-  FROM part JOIN message ON message.id = part.message_id
-  WHERE part.session_id = given(0) AND instr(part.data, '"type":"text"') AND json_valid(message.data)`;
+const listing = (condition: string): string => `
+  SELECT give(part.message_id || part.id, message.time_created, part.id, octet_length(part.data),
+    iif(json_valid(message.data), message.data ->> 'role', NULL),
+    iif(json_valid(message.data), json_type(message.data, '$.summary'), NULL),
+    iif(json_valid(session.revert), part.message_id >= session.revert ->> 'messageID', 0))
+  FROM part JOIN message ON message.id = part.message_id JOIN session ON session.id = part.session_id
+  WHERE part.session_id = given(0) AND ${condition}`;
 
-const CALLS = `
-  SELECT give(message_id || id, time_created, data) FROM part
-  WHERE session_id = given(0) AND instr(data, '"type":"tool"')
-    AND EXISTS (SELECT 1 FROM json_each(given(1)) WHERE instr(data, value))`;
+const CONTENTS = 'SELECT give(id, data) FROM part WHERE id IN (SELECT value FROM json_each(given(0)))';
 
-/** Each row starts with a key that puts it in the order of the conversation, and its time. */
-const partsOf = ({ id, transcript }: Session, sql: string, ...parameters: string[]): unknown[][] =>
-  readDatabase(transcript, (database) => query(database, sql, id, ...parameters)).sort(
+interface Part {
+  data: Line;
+  timeMs: number;
+  role: unknown;
+  isSummary: boolean;
+  isRewound: boolean;
+}
+
+function* batchesOf(rows: unknown[][]): Generator<unknown[][]> {
+  for (let start = 0, end = 0; start < rows.length; start = end) {
+    for (let size = 0; size < BATCH && end < rows.length; end++) size += Number(rows[end]?.[3]);
+    yield rows.slice(start, end);
+  }
+}
+
+/** The database is closed between batches, so that a slow reader does not hold up the client. */
+function* partsOf(
+  { id, transcript }: Session,
+  condition: string,
+  { names = [], onUnreadable }: Reading & { names?: string[] | undefined } = {},
+): Generator<Part> {
+  const stored = JSON.stringify(names.map((name) => JSON.stringify(name).slice(1, -1)));
+  const rows = readDatabase(transcript, (database) => query(database, listing(condition), id, stored)).sort(
     ([a, timeA], [b, timeB]) => Number(timeA) - Number(timeB) || (String(a) < String(b) ? -1 : 1),
   );
+  for (const batch of batchesOf(rows)) {
+    const ids = JSON.stringify(batch.map((row) => row[2]));
+    const contents = readDatabase(transcript, (database) => query(database, CONTENTS, ids));
+    const texts = new Map(contents.map(([part, text]) => [part, String(text)]));
+    for (const [, time, part, , role, summary, reverted] of batch) {
+      const data = parseLine(texts.get(part) ?? '{}');
+      if (data && role !== null)
+        yield { data, timeMs: Number(time), role, isSummary: summary === 'true', isRewound: reverted === 1 };
+      else onUnreadable?.(`${transcript} ${String(part)}`);
+    }
+  }
+}
 
-/** `opencode run` puts quotes around an argument that has a space. */
-const unquoted = (text: string): string =>
-  /^"((?:[^"\\]|\\[^])* (?:[^"\\]|\\[^])*)"$/
-    .exec(text.length < 2000 ? text : '')?.[1]
-    ?.replaceAll('\\"', '"') ?? text;
-
-function saidIn([, timeMs, data, role, summary]: unknown[]): Message[] {
-  const { type, text, synthetic, ignored } = parseLine(String(data)) ?? {};
+function saidIn({ data: { type, text, synthetic, ignored }, timeMs, role, isSummary }: Part): Message[] {
   // The summary that stands for compacted messages was said by nobody.
-  if (type !== 'text' || synthetic === true || ignored === true || summary === 'true') return [];
-  const said = role === 'user' ? typedText(unquoted(textField(text) ?? '')) : textField(text);
-  return said ? [{ role: role === 'user' ? 'user' : 'agent', text: said, timeMs: Number(timeMs) }] : [];
+  if (type !== 'text' || synthetic === true || ignored === true || isSummary) return [];
+  const said = role === 'user' ? promptIn(text) : textField(text);
+  return said ? [{ role: role === 'user' ? 'user' : 'agent', text: said, timeMs }] : [];
 }
 
 /** The client takes off the indentation that all lines of a diff share. The patch that the model sent still has it. */
@@ -54,30 +94,47 @@ function reindented(diff: string, sent: string): string {
   return body.replace(/^[-+ ].*\S.*/gm, (line) => indented(line, indent ?? ''));
 }
 
-function eventsIn(part: Line, cwd: string, timeMs: number): FileEvent[] {
-  const { status, input, metadata, output } = recordField(part.state);
-  if (status !== 'completed') return [];
-  const call = { id: '', name: String(part.tool), input: recordField(input) };
-  const path = fileInCall(call, cwd);
-  if (path === undefined) {
-    return blocksOf(recordField(metadata).files).flatMap(({ filePath, movePath, patch, diff }) => {
-      const [file, text] = [pathField(movePath ?? filePath), textField(patch ?? diff)];
-      return file && text
-        ? [{ ...patchIn(reindented(text, String(call.input.patchText))), path: file, timeMs }]
-        : [];
-    });
-  }
-  if (call.name === 'read')
-    return [{ kind: 'read', text: (textField(output) ?? '').replace(/^\d+[:|] /gm, ''), path, timeMs }];
-  return changesInCall(call).map((change) => ({ ...change, path, timeMs }));
+const patchedFiles = (files: unknown, sent: unknown): PathChange[] =>
+  blocksOf(files).flatMap(({ filePath, movePath, patch, diff }) => {
+    const [path, text] = [pathField(movePath ?? filePath), textField(patch ?? diff)];
+    return path && text ? [{ ...patchIn(reindented(text, String(sent))), path }] : [];
+  });
+
+function resultOf({ status, input, metadata, output, error }: Line): CallResult | undefined {
+  if (status === 'error') return { status: 'failed', output: textOf(error) };
+  if (status !== 'completed') return undefined;
+  const [{ exit, files }, { patchText }] = [recordField(metadata), recordField(input)];
+  const changes = patchText === undefined ? undefined : patchedFiles(files, patchText);
+  return { status: Number(exit) > 0 ? 'exited' : 'succeeded', output: textOf(output), changes };
+}
+
+function callsIn({ data, timeMs }: Part, cwd = '/'): ToolCall[] {
+  if (data.type !== 'tool') return [];
+  const [name, state] = [String(data.tool), recordField(data.state)];
+  const input = recordField(state.input);
+  const command = name === 'bash' ? textField(input.command) : undefined;
+  const folder = (command && textField(input.workdir)) || '.';
+  return [{ name, input, command, cwd: resolve(cwd, folder), timeMs, result: () => resultOf(state) }];
 }
 
 export const reader: ConversationReader = {
-  messages: (_, session) => partsOf(session, TEXTS).flatMap(saidIn),
-  fileEvents: (_, session, names) =>
-    partsOf(session, CALLS, JSON.stringify(names.map((name) => JSON.stringify(name).slice(1, -1))))
-      .flatMap(([, timeMs, data]) =>
-        eventsIn(parseLine(String(data)) ?? {}, session.cwd ?? '/', Number(timeMs)),
-      )
-      .filter(({ path }) => names.includes(basename(path))),
+  *steps(_, session, reading) {
+    for (const part of partsOf(session, 'true', reading)) {
+      const { timeMs, isRewound } = part;
+      if (part.data.type === 'compaction') yield { kind: 'compaction', timeMs, isRewound };
+      for (const said of saidIn(part)) yield { kind: 'message', ...said, isRewound };
+      for (const call of callsIn(part, session.cwd)) yield { kind: 'call', ...call, isRewound };
+    }
+  },
+  *messages(_, session, reading) {
+    for (const part of partsOf(session, TEXTS, reading)) yield* saidIn(part);
+  },
+  *calls(_, session, names) {
+    for (const part of partsOf(session, names ? `${CALLS} AND ${NAMING}` : CALLS, { names }))
+      yield* callsIn(part, session.cwd);
+  },
+  open(_, { args, hasTerminal }) {
+    const run = hasTerminal || args.includes('run') ? [] : ['run'];
+    return { command: ['opencode', ...run, ...args], env: {}, readsInput: true };
+  },
 };

@@ -6,15 +6,17 @@ import { query } from '../../../system/sqlite.ts';
 import { asTitle, pathField, textField } from '../../shared/transcripts/fields.ts';
 import type { Session } from '../../contract/sessions.ts';
 import { opencodeDatabases, readDatabase } from './database.ts';
+import { promptIn } from './prompt.ts';
 
 /** Until a model has named a session, its title is only its date. The first prompt says more. */
 const SESSIONS = `
-  SELECT give(id, directory, time_updated, parent_id, time_archived, coalesce(
+  SELECT give(id, directory, time_updated, parent_id, time_archived, title,
     CASE WHEN title LIKE 'New session - %' THEN (
-      SELECT substr(data ->> 'text', 1, 200) FROM part
-      WHERE session_id = session.id AND CASE WHEN json_valid(data) THEN data ->> 'type' = 'text' END
+      SELECT substr(data ->> 'text', 1, 100000) FROM part
+      WHERE session_id = session.id
+        AND CASE WHEN json_valid(data) THEN data ->> 'type' = 'text' AND data ->> 'synthetic' IS NOT 1 END
       ORDER BY rowid LIMIT 1
-    ) END, title))
+    ) END)
   FROM session WHERE directory IN (SELECT value FROM json_each(given(0)))`;
 
 function sessionsIn(file: string, isWanted: (cwd: string) => boolean): Session[] {
@@ -24,13 +26,13 @@ function sessionsIn(file: string, isWanted: (cwd: string) => boolean): Session[]
       .filter((directory) => isWanted(pathField(directory) ?? ''));
     return folders.length > 0 ? query(database, SESSIONS, JSON.stringify(folders)) : [];
   });
-  return rows.map(([id, directory, updated, parent, archived, title]) => ({
+  return rows.map(([id, directory, updated, parent, archived, title, prompt]) => ({
     agent: 'opencode',
     id: String(id),
     transcript: file,
     cwd: pathField(directory),
     modifiedMs: Number(updated),
-    title: asTitle(textField(title)),
+    title: asTitle(promptIn(prompt) ?? textField(title)),
     auxiliary: parent !== null || archived !== null,
     parent: textField(parent),
   }));

@@ -11,16 +11,9 @@ import {
 import { parseLine } from '../../../formats/json.ts';
 import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
-import {
-  asTitle,
-  pathField,
-  readSession,
-  recordField,
-  textField,
-  textOf,
-  typedText,
-} from '../../shared/transcripts/fields.ts';
+import { asTitle, pathField, readSession, textField } from '../../shared/transcripts/fields.ts';
 import type { Session } from '../../contract/sessions.ts';
+import { promptOf } from './prompt.ts';
 import { folderPrefix, piStore } from './store.ts';
 
 const NEWEST_FORMAT = 3;
@@ -30,14 +23,6 @@ export const isHeader = (line: Line): boolean =>
   typeof line.id === 'string' &&
   typeof line.cwd === 'string' &&
   ('version' in line || 'timestamp' in line);
-
-export function promptOf(line: Line): string | undefined {
-  const { role, content } = recordField(line.message);
-  if (role !== 'user') return undefined;
-  // pi stores `/skill:NAME` with the skill's text in its place.
-  const [, skill] = /^<skill name="([^"]+)"/.exec(textOf(content)) ?? [];
-  return skill ? `/skill:${skill} ${typedText(content) ?? ''}`.trim() : typedText(content);
-}
 
 const read = (transcript: string): Partial<Session> =>
   withOpenFile(transcript, (file) => {
@@ -57,8 +42,9 @@ const read = (transcript: string): Partial<Session> =>
 
 export function piSessions(root: Root, within?: string[]): Session[] {
   const store = piStore(root);
+  // Some volumes ignore letter case.
   const wanted = (name: string): boolean =>
-    within?.some((path) => name.startsWith(folderPrefix(path))) ?? true;
+    within?.some((path) => name.toLowerCase().startsWith(folderPrefix(path).toLowerCase())) ?? true;
   const folders = store.flat
     ? [store.folder]
     : namesIn(store.folder).flatMap((name) => (wanted(name) ? [join(store.folder, name)] : []));

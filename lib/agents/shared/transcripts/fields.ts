@@ -30,11 +30,11 @@ export const textOf = (content: unknown): string => textsIn(content).join('\n');
 const ADDED_BY_CLIENT =
   /^(?:\s*<([a-z]+[-_][\w-]+|skill)[ >][^]*?<\/\1>)+\s*|\s{0,2}<system-reminder>[^]*?<\/system-reminder>|^# AGENTS\.md instructions[^]*|^<\/?image\b[^>]*>$/g;
 
-/** What a person typed in a message. */
-export const typedText = (content: unknown): string | undefined =>
+/** What a person typed in a message. `withoutOwn` takes out of a block what only one client adds. */
+export const typedText = (content: unknown, withoutOwn: (text: string) => string): string | undefined =>
   textField(
     textsIn(content)
-      .map((text) => text.replace(ADDED_BY_CLIENT, ''))
+      .map((text) => withoutOwn(text).replace(ADDED_BY_CLIENT, ''))
       .filter((text) => text.trim() !== '')
       .join('\n'),
   );

@@ -2,23 +2,15 @@
 import { resolve } from 'node:path';
 import type { Line } from '../../../formats/json-lines.ts';
 import { portablePath } from '../../../paths/windows.ts';
-import type { FileChange } from '../../contract/conversation.ts';
+import type { FileChange, PathChange, ToolCall } from '../../contract/conversation.ts';
 import { recordField, textField } from './fields.ts';
-
-export interface RecordedCall {
-  id: string;
-  name: string;
-  input: Line;
-  /** Where it was made, if the transcript says so for each call. */
-  cwd?: string | undefined;
-}
 
 const firstString = (...values: unknown[]): string | undefined =>
   values.find((value) => typeof value === 'string');
 
-export function fileInCall({ input, cwd }: RecordedCall, sessionCwd: string): string | undefined {
-  const path = textField(input.file_path ?? input.filePath ?? input.path);
-  return path && resolve(cwd ?? sessionCwd, portablePath(path));
+export function fileInCall({ input, cwd }: Pick<ToolCall, 'input' | 'cwd'>): string | undefined {
+  const path = textField(input.file_path ?? input.filePath ?? input.notebook_path ?? input.path);
+  return path && resolve(cwd, portablePath(path));
 }
 
 function changeIn(input: Line): FileChange[] {
@@ -30,9 +22,13 @@ function changeIn(input: Line): FileChange[] {
 }
 
 /** None for a call that is no edit. */
-export function changesInCall({ name, input }: RecordedCall): FileChange[] {
-  if (!/edit|write|replace/i.test(name) || input.dryRun === true) return [];
-  return Array.isArray(input.edits) ? input.edits.map(recordField).flatMap(changeIn) : changeIn(input);
+export function changesInCall(call: Pick<ToolCall, 'name' | 'input' | 'cwd'>): PathChange[] {
+  const { name, input } = call;
+  const path = /edit|write|replace/i.test(name) && input.dryRun !== true ? fileInCall(call) : undefined;
+  if (path === undefined) return [];
+  if ('notebook_path' in input) return [{ kind: 'touch', path }];
+  const edits = Array.isArray(input.edits) ? input.edits.map(recordField) : [input];
+  return edits.flatMap(changeIn).map((change) => ({ ...change, path }));
 }
 
 /** The hunks of a unified diff of one file. */
@@ -54,3 +50,18 @@ export const wholeFilePatch = (sign: '+' | '-', text: string): FileChange => ({
       .map((line) => sign + line),
   ],
 });
+
+const PATCHED_FILE =
+  /^\*\*\* (?:Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?((?:(?!\*\*\* \w+ (?:File:|Patch)).*\n)*)/gm;
+
+/** What a patch in the format of `apply_patch` changes. */
+export const changesInPatch = (patch: string, cwd: string): PathChange[] =>
+  [...patch.replaceAll('\r\n', '\n').matchAll(PATCHED_FILE)].flatMap(([, name = '', movedTo, body = '']) => {
+    const pathOf = (typed: string): string => resolve(cwd, portablePath(typed.trim()));
+    // The first hunk needs no `@@`, and a blank line of context no space.
+    const change = patchIn(`@@\n${body.replace(/^\n/gm, ' \n')}`);
+    return [
+      ...(movedTo ? [{ kind: 'touch' as const, path: pathOf(name) }] : []),
+      { ...change, path: pathOf(movedTo ?? name) },
+    ];
+  });

@@ -1,114 +1,133 @@
 // The parts of a ConversationReader that all transcripts in JSON Lines share.
-import { closeSync, fstatSync, openSync } from 'node:fs';
-import { basename } from 'node:path';
 import {
+  ANY_LINE,
   type BytePattern,
   searchLines,
   storedExactly,
   storedText,
 } from '../../../formats/json-lines-search.ts';
-import { type Line, type OpenFile, withOpenFile } from '../../../formats/json-lines.ts';
-import type { ConversationReader, FileChange, FileEvent, Message } from '../../contract/conversation.ts';
+import { fromOpenFile, type Line, type OpenFile } from '../../../formats/json-lines.ts';
+import type {
+  CallResult,
+  ConversationReader,
+  Message,
+  Reading,
+  Step,
+  ToolCall,
+} from '../../contract/conversation.ts';
+import type { Session } from '../../contract/sessions.ts';
+import type { Root } from '../../../store/root.ts';
+import type { Span } from './branches.ts';
 import { textField } from './fields.ts';
-import { changesInCall, fileInCall, type RecordedCall } from './tool-edits.ts';
 
 /** With more names than this, one pattern for them all is slower than parsing every call. */
 const MAX_NAMES = 40;
 
-const ANY_LINE = /"/;
-
 export const timeOf = (line: Line): number => Date.parse(textField(line.timestamp) ?? '');
 
-export function namesPattern(names: string[]): BytePattern {
-  if (names.length > MAX_NAMES) return ANY_LINE;
+export function namesPattern(names: string[] | undefined): BytePattern {
+  if (names === undefined || names.length > MAX_NAMES) return ANY_LINE;
   return names.length === 1 ? storedExactly(names.join('')) : storedText(...names);
 }
 
-export interface MessageFormat {
-  messageIn: (line: Line, isSubagent: boolean) => Omit<Message, 'timeMs'> | undefined;
-  /** The start of lines that are surely no message. It only saves time. */
+export const unreadableIn =
+  (transcript: string, { onUnreadable }: Reading) =>
+  (start: number): void =>
+    onUnreadable?.(`${transcript} ${start}`);
+
+export type Said = Omit<Message, 'timeMs'>;
+
+/** `own` is its result, if the same line has that. */
+export type RecordedCall = Omit<ToolCall, 'timeMs' | 'result'> & { id: string; own?: CallResult };
+
+/** A file of a conversation, which has all of it or the first `size` bytes. */
+export interface TranscriptPart {
+  transcript: string;
+  size?: number;
+  /** From this offset on it was rewound. */
+  keptUntil?: number;
+}
+
+/** For a transcript in which a tool call is one line, and its result the same line or a later one. */
+export interface TranscriptFormat {
+  messageIn(line: Line, session: Session): Said | undefined;
+  /** Gives a function that is shown the lines of one file, in order. */
+  callFinder(session: Session): (line: Line) => RecordedCall[];
+  resultIn(line: Line, call: RecordedCall): CallResult | undefined;
+  isCompaction(line: Line): boolean;
+  rewoundIn(file: OpenFile, session: Session): Span[];
+  /** The starts of lines that surely hold no message, and no call. They only save time. */
   notMessage: RegExp;
-}
-
-export const messageReader = ({ messageIn, notMessage }: MessageFormat): ConversationReader['messages'] =>
-  function* (_, { transcript, parent }, holding) {
-    const descriptor = openSync(transcript, 'r');
-    try {
-      const { size, mtimeMs } = fstatSync(descriptor);
-      const search = { pattern: holding ? storedText(holding) : ANY_LINE, unless: notMessage };
-      for (const { line } of searchLines({ descriptor, size, modifiedMs: mtimeMs }, search)) {
-        const message = messageIn(line, parent !== undefined);
-        if (message) yield { ...message, timeMs: timeOf(line) };
-      }
-    } finally {
-      closeSync(descriptor);
-    }
-  };
-
-export interface RecordedResult {
-  failed: boolean;
-  /** What the agent was shown, without line numbers. */
-  text: string;
-  /** The client's own account of the change, if it keeps one. */
-  change?: FileChange | undefined;
-}
-
-export interface ToolFormat {
-  callsIn(line: Line): RecordedCall[];
-  /** The start of lines that surely hold no call. It only saves time. */
   notCall: RegExp;
-  resultIn(line: Line, call: RecordedCall): RecordedResult | undefined;
+  /** Where the conversation is not just the session's transcript. */
+  partsOf?(root: Root, session: Session): TranscriptPart[];
 }
 
-type FoundCall = RecordedCall & { end: number; timeMs: number };
-
-function resultOf(file: OpenFile, format: ToolFormat, call: FoundCall): RecordedResult | undefined {
-  for (const { line } of searchLines(file, { pattern: storedExactly(call.id), from: call.end })) {
+function resultOf(
+  file: OpenFile,
+  format: TranscriptFormat,
+  call: RecordedCall,
+  from: number,
+): CallResult | undefined {
+  for (const { line } of searchLines(file, { pattern: storedExactly(call.id), from })) {
     const result = format.resultIn(line, call);
-    if (result) return result.failed ? undefined : result;
+    if (result) return result;
   }
   return undefined;
 }
 
-/** For a transcript in which a tool call is one line, and its result a later one. */
-export const toolEventReader =
-  (format: ToolFormat): ConversationReader['fileEvents'] =>
-  (_, { transcript, cwd = '/' }, names) =>
-    withOpenFile(transcript, (file) => {
-      const wanted = new Set(names);
-      const events: FileEvent[] = [];
-      let others: FoundCall[] = [];
+export function transcriptReader(
+  format: TranscriptFormat,
+): Pick<ConversationReader, 'steps' | 'messages' | 'calls'> {
+  function* fromParts<T>(
+    root: Root,
+    session: Session,
+    read: (file: OpenFile, part: TranscriptPart) => Iterable<T>,
+  ): Generator<T> {
+    for (const part of format.partsOf?.(root, session) ?? [{ transcript: session.transcript }])
+      yield* fromOpenFile(part.transcript, (file) => read({ ...file, size: part.size ?? file.size }, part));
+  }
 
-      /** Any call that names the file may have shown it, be it a reading tool or `cat`. */
-      function takeReads(path: string): FileEvent[] {
-        const named = others.filter(({ input }) =>
-          JSON.stringify(input).includes(JSON.stringify(basename(path)).slice(1, -1)),
-        );
-        others = others.filter((call) => !named.includes(call));
-        return named
-          .filter((call) => (fileInCall(call, cwd) ?? path) === path)
-          .map((call) => ({
-            kind: 'read',
-            text: resultOf(file, format, call)?.text ?? '',
-            path,
-            timeMs: call.timeMs,
-          }));
-      }
+  const withResult = (file: OpenFile, call: RecordedCall, line: Line, end: number): ToolCall => ({
+    ...call,
+    timeMs: timeOf(line),
+    result: () => (call.own ??= resultOf(file, format, call, end)),
+  });
 
-      for (const { line, end } of searchLines(file, {
-        pattern: namesPattern(names),
-        unless: format.notCall,
-      })) {
-        for (const call of format.callsIn(line).map((each) => ({ ...each, end, timeMs: timeOf(line) }))) {
-          const [path, asked] = [fileInCall(call, cwd), changesInCall(call)];
-          if (asked.length === 0) others.push(call);
-          if (asked.length === 0 || path === undefined || !wanted.has(basename(path))) continue;
-          const result = resultOf(file, format, call);
-          if (!result) continue;
-          if (!result.change) events.push(...takeReads(path));
-          for (const change of result.change ? [result.change] : asked)
-            events.push({ ...change, path, timeMs: call.timeMs });
+  return {
+    steps: (root, session, reading = {}) =>
+      fromParts(root, session, function* (file, { transcript, keptUntil = Infinity }): Generator<Step> {
+        const rewound = [...format.rewoundIn(file, session), { start: keptUntil, end: Infinity }];
+        const callsIn = format.callFinder(session);
+        const search = { pattern: ANY_LINE, onUnreadable: unreadableIn(transcript, reading) };
+        for (const { line, start, end } of searchLines(file, search)) {
+          const isRewound = rewound.some((span) => span.start <= start && start < span.end);
+          const [said, timeMs] = [format.messageIn(line, session), timeOf(line)];
+          if (format.isCompaction(line)) yield { kind: 'compaction', timeMs, isRewound };
+          if (said) yield { kind: 'message', ...said, timeMs, isRewound };
+          for (const call of callsIn(line))
+            yield { kind: 'call', ...withResult(file, call, line, end), isRewound };
         }
-      }
-      return events;
-    });
+      }),
+
+    messages: (root, session, { holding, ...reading } = {}) =>
+      fromParts(root, session, function* (file, { transcript }) {
+        for (const { line } of searchLines(file, {
+          pattern: holding ? storedText(holding) : ANY_LINE,
+          unless: format.notMessage,
+          onUnreadable: unreadableIn(transcript, reading),
+        })) {
+          const said = format.messageIn(line, session);
+          if (said) yield { ...said, timeMs: timeOf(line) };
+        }
+      }),
+
+    calls: (root, session, names) =>
+      fromParts(root, session, function* (file) {
+        const callsIn = format.callFinder(session);
+        const search = { pattern: namesPattern(names), unless: format.notCall };
+        for (const { line, end } of searchLines(file, search))
+          for (const call of callsIn(line)) yield withResult(file, call, line, end);
+      }),
+  };
+}

@@ -1,0 +1,37 @@
+// What the user typed, as against what Claude Code adds in the user's name.
+import type { Line } from '../../../formats/json-lines.ts';
+import { isPrompt } from '../../contract/conversation.ts';
+import { recordField, textOf, typedText } from '../../shared/transcripts/fields.ts';
+import type { Said } from '../../shared/transcripts/transcript-reader.ts';
+
+const SLASH_COMMAND =
+  /^(<command-message>.*<\/command-message>\s*)?<command-name>\/?(.*)<\/command-name>\s*(?:<command-message>.*<\/command-message>\s*)?(?:<command-args>([^]*)<\/command-args>)?/;
+const SHELL_COMMAND = /^<bash-input>([^]*)<\/bash-input>/;
+const PASTE_MARK = /<pasted_content\b[^>]*>\n?|\n?<\/pasted_content\b[^>]*>/g;
+
+function typedIn(content: unknown, startsTurn: boolean): Said | undefined {
+  const whole = textOf(content);
+  const [, shell] = SHELL_COMMAND.exec(whole) ?? [];
+  if (shell) return { role: 'user', text: `!${shell}`, isLocal: true };
+  const [, message, command, args = ''] = SLASH_COMMAND.exec(whole) ?? [];
+  if (command) {
+    // A built-in command starts with its name. Few of them set the agent to work.
+    const isLocal = !message && !startsTurn && !(command === 'goal' && args !== '');
+    return isLocal && args === '' ? undefined : { role: 'user', text: `/${command} ${args}`.trim(), isLocal };
+  }
+  const text = typedText(content, (block) => block.replace(PASTE_MARK, ''));
+  return text && !text.startsWith('[Request interrupted by user') ? { role: 'user', text } : undefined;
+}
+
+export function typedMessage(line: Line): Said | undefined {
+  if (line.isMeta || line.isCompactSummary || line.promptSource === 'system') return undefined;
+  if (line.type === 'user') return typedIn(recordField(line.message).content, 'turnPromptId' in line);
+  // What is typed while the agent works reaches it as an attachment.
+  const { type, commandMode, isMeta, prompt } = recordField(line.attachment);
+  return type === 'queued_command' && commandMode === 'prompt' && !isMeta ? typedIn(prompt, true) : undefined;
+}
+
+export function promptOf(line: Line): string | undefined {
+  const said = typedMessage(line);
+  return said && isPrompt(said) ? said.text : undefined;
+}

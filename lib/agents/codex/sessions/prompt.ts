@@ -1,0 +1,27 @@
+// What the user typed, as against what Codex, its editor extension and its app add in the user's name.
+import type { Line } from '../../../formats/json-lines.ts';
+import { blocksOf, recordField, typedText } from '../../shared/transcripts/fields.ts';
+
+/** Open tabs, a selection or attached files come first, each under a heading. */
+const CONTEXT = /^\s*(?:#[^]*?\n)?## My request(?: for Codex)?:\s*/;
+const NOTICE =
+  /^(Warning: (apply_patch was requested|The maximum number of unified exec|Your account was flagged)|Another language model started to solve|# Context from my IDE setup:)/;
+
+function withoutAdditions(text: string): string {
+  const context = CONTEXT.exec(text);
+  if (context) return text.slice(context[0].length).trimEnd();
+  return NOTICE.test(text) ? '' : text.replace(/\s*<stdin>\n[^]*<\/stdin>$/, '');
+}
+
+export function promptOf(line: Line): string | undefined {
+  const { role, content, internal_chat_message_metadata_passthrough: about } = recordField(line.payload);
+  if (line.type !== 'response_item' || role !== 'user') return undefined;
+  // Newer versions say where each block is from.
+  const sources = blocksOf(recordField(about).content_item_metadata).map(
+    ({ provenance }) => recordField(provenance).type,
+  );
+  return typedText(
+    blocksOf(content).filter((_, index) => sources[index] !== 'harness'),
+    withoutAdditions,
+  );
+}

@@ -1,0 +1,14 @@
+import type { Line } from '../../../formats/json-lines.ts';
+import { recordField, textOf, typedText } from '../../shared/transcripts/fields.ts';
+
+/** pi puts each `@file` of its command line before the prompt. */
+const ATTACHED_FILES = /^<file name="[^"\n]+">[^]*?<\/file>$\n?/gm;
+
+export function promptOf(line: Line): string | undefined {
+  const { role, content } = recordField(line.message);
+  if (role !== 'user') return undefined;
+  const text = typedText(content, (block) => block.replace(ATTACHED_FILES, ''));
+  // pi stores `/skill:NAME` with the skill's text in its place.
+  const [, skill] = /^<skill name="([^"]+)"/.exec(textOf(content)) ?? [];
+  return skill ? `/skill:${skill} ${text ?? ''}`.trim() : text;
+}
