@@ -4,6 +4,7 @@ import { exists } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
 import { abandoningCommand, type Outcome, underBarrier } from './engine.ts';
 import {
+  begunIn,
   concerns,
   isUnfinished,
   type Journal,
@@ -42,10 +43,10 @@ function describeRest({ root }: CarryContext, journal: Journal): string[] {
     ...ends.flatMap(({ from, to }) =>
       [from, to].map((path) => `${path} ${exists(path) ? 'is there' : 'does not exist'}.`),
     ),
-    ...describeStaged(writes[journal.done]),
+    ...writes.slice(journal.done, begunIn(journal)).flatMap(describeStaged),
     ...listed('These changes are in place:', 0, journal.done),
-    ...listed('This one may be half made:', journal.done, journal.done + 1),
-    ...listed('These are not made:', journal.done + 1),
+    ...listed('These may be made, or half made:', journal.done, begunIn(journal)),
+    ...listed('These are not made:', begunIn(journal)),
     ...ends
       .filter(({ to }) => exists(to))
       .map(
@@ -58,7 +59,7 @@ function describeRest({ root }: CarryContext, journal: Journal): string[] {
 /** Gives up this project's unfinished carry or undo. It changes nothing but the journal, and says what lies where. */
 export function abandonCarry(context: CarryContext): Promise<Outcome> {
   const { file } = unfinishedHere(context);
-  return underBarrier(context.root, async () => {
+  return underBarrier(context.root, () => {
     const journal = readJournal(file);
     if (!isUnfinished(journal)) throw new Refusal(`"${journal.title}" has just been finished.`);
     const notes = describeRest(context, journal);

@@ -1,15 +1,18 @@
 import { type Barrier, takeBarrier } from '../store/barrier.ts';
-import type { Root } from '../store/root.ts';
+import { type Root, statePath } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { flush } from '../system/flush.ts';
 import { nearestExisting } from '../system/mounts.ts';
 import { describeError, Refusal } from '../system/refusal.ts';
 import type { WriteContext } from '../writes/write.ts';
 import { journalsStamp } from './journal-files.ts';
 import {
+  begunIn,
   changesIn,
   concerns,
   isUnfinished,
   type Journal,
+  phasesOf,
   planOf,
   readJournal,
   readJournals,
@@ -18,6 +21,7 @@ import {
   startJournal,
   summariesOf,
 } from './journal.ts';
+import { inPhases, runPhase } from '../writes/phases.ts';
 import { preflight } from './preflight.ts';
 import {
   type CarryContext,
@@ -27,6 +31,7 @@ import {
   type Plan,
   typedOrigin,
 } from './step.ts';
+import { transferIn } from './steps/project/transfer.ts';
 import { describeStaged } from './whereabouts.ts';
 
 export interface Outcome {
@@ -70,7 +75,7 @@ export const finishingCommand = (root: Root, journal: Journal): string =>
 export const abandoningCommand = (root: Root, journal: Journal): string =>
   suggest(root, 'carry', '--abandon', '-C', folderOf(journal));
 
-export async function underBarrier<T>(root: Root, work: (barrier: Barrier) => Promise<T>): Promise<T> {
+export async function underBarrier<T>(root: Root, work: (barrier: Barrier) => T | Promise<T>): Promise<T> {
   const barrier = takeBarrier(root, 'carry');
   try {
     return await work(barrier);
@@ -82,7 +87,7 @@ export async function underBarrier<T>(root: Root, work: (barrier: Barrier) => Pr
 export function stopped(root: Root, journal: Journal, plan: Plan, error: unknown): Refusal {
   const lines = [
     describeError(error),
-    ...describeStaged(plan.writes[journal.done]),
+    ...plan.writes.slice(journal.done, begunIn(journal)).flatMap(describeStaged),
     'This stopped part-way, and nothing is lost. Mend the cause, and run it again to finish. To give it up instead:',
     `  ${abandoningCommand(root, journal)}`,
   ];
@@ -104,19 +109,17 @@ export const writeContext = (
   note: (text) => void plan.notes.push(text),
 });
 
-async function applyRest(
-  request: CarryRequest,
-  journal: Journal,
-  plan: Plan,
-  barrier: Barrier,
-): Promise<void> {
+/** `plan` has its writes in the journal's order. */
+function applyRest(request: CarryRequest, journal: Journal, plan: Plan, barrier: Barrier): void {
   const context = writeContext(request, journal, plan, barrier);
+  let begun = journal.done;
   try {
-    for (const [index, write] of plan.writes.entries()) {
-      if (index < journal.done) continue;
-      request.progress(`Writing ${index + 1} of ${plan.writes.length}`);
-      await write.apply(context);
-      recordProgress(journal, { state: 'applying', done: index + 1 });
+    for (const { start, end } of phasesOf(journal).filter((phase) => phase.end > journal.done)) {
+      runPhase([plan.writes.slice(start, end)], (write) => {
+        request.progress(`Writing ${++begun} of ${plan.writes.length}`);
+        return write.apply(context);
+      });
+      if (end < plan.writes.length) recordProgress(journal, { state: 'applying', done: end });
     }
     recordProgress(journal, { state: 'applied', done: plan.writes.length });
   } catch (error) {
@@ -163,13 +166,13 @@ async function finish(step: Checker, request: CarryRequest, journal: Journal): P
   const rest = { ...plan, changed: undefined, writes: plan.writes.slice(journal.done) };
   preflight(request.root, rest.writes);
   if (!request.apply) return outcomeOf(rest, false, true);
-  await underBarrier(request.root, async (barrier) => {
+  await underBarrier(request.root, (barrier) => {
     // Its first run may have been at work still.
     const current = readJournal(journal.file);
     if (current.state === 'applied') return;
     if (current.state !== 'applying') throw new Refusal(`"${journal.title}" has just changed. Try again.`);
     checkBeforeApplying(step, request, plan, current);
-    await applyRest(request, current, plan, barrier);
+    applyRest(request, current, plan, barrier);
   });
   return outcomeOf(plan, true, true);
 }
@@ -192,10 +195,14 @@ async function planAndApply<Request extends CarryRequest>(
     throw error;
   }
   if (plan.writes.length === 0 || !request.apply) return outcomeOf(plan, request.apply);
-  return underBarrier(root, async (barrier) => {
+  return underBarrier(root, (barrier) => {
     if (isStale()) return 'stale';
     checkBeforeApplying(step, request, plan);
-    await applyRest(request, startJournal(step.name, request, plan), plan, barrier);
+    if (plan.staging !== undefined) flush([statePath(root, 'imports', plan.staging)]);
+    // Nothing else is carried until the folder itself has arrived.
+    const phases = inPhases(plan.writes, transferIn(plan)?.write);
+    const journal = startJournal(step.name, request, plan, phases);
+    applyRest(request, journal, { ...plan, writes: phases.flat() }, barrier);
     return outcomeOf(plan, true);
   });
 }

@@ -26,7 +26,7 @@ const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const progressSchema = v.object({
   version: v.literal(1),
   state: v.picklist(['applying', 'applied', 'undoing', 'undone', 'abandoned']),
-  /** How many writes, from the first, are in place. The next one may be half done. */
+  /** How many writes, from the first, are durable. Any of the next phase's may be made, or half made. */
   done: count,
 });
 
@@ -45,6 +45,8 @@ const recordSchema = v.object({
   final: v.optional(v.boolean()),
   shifts: v.optional(v.array(shiftSchema)),
   sessions: v.optional(v.array(v.object({ agent: v.string(), id: v.string() }))),
+  /** How many writes lie before the end of each phase. Without it, each write is a phase. */
+  phases: v.optional(v.array(count)),
   writes: v.array(v.object({ kind: v.string(), data: v.unknown() })),
 });
 
@@ -75,7 +77,24 @@ export const summariesOf = (plan: Plan): string[] => plan.writes.flatMap(({ summ
 
 export const changesIn = (plan: Plan): number => plan.changed ?? summariesOf(plan).length;
 
-export function startJournal(step: string, { root, command, kind }: CarryRequest, plan: Plan): Journal {
+/** Where each phase starts and ends, among the writes. */
+export function phasesOf({ phases, writes }: Journal): { start: number; end: number }[] {
+  const ends = phases ?? writes.map((_, index) => index + 1);
+  return ends.map((end, index) => ({ start: ends[index - 1] ?? 0, end }));
+}
+
+/** How many writes, from the first, may have been begun. */
+export const begunIn = (journal: Journal): number =>
+  phasesOf(journal).find(({ end }) => end > journal.done)?.end ?? journal.writes.length;
+
+/** `phases` has the plan's writes in the order in which they are made. */
+export function startJournal(
+  step: string,
+  { root, command, kind }: CarryRequest,
+  plan: Plan,
+  phases: Write[][],
+): Journal {
+  let end = 0;
   const number = Number.parseInt(journalNames(root).at(-1) ?? '0', 10) + 1;
   const file = join(journalsFolder(root), `${String(number).padStart(8, '0')}-${step}.jsonl`);
   const record = {
@@ -86,7 +105,8 @@ export function startJournal(step: string, { root, command, kind }: CarryRequest
     automatic: kind === 'automatic',
     startedMs: Date.now(),
     changed: changesIn(plan),
-    writes: plan.writes.map(({ kind, data }) => ({ kind, data })),
+    phases: phases.map(({ length }) => (end += length)),
+    writes: phases.flat().map(({ kind, data }) => ({ kind, data })),
   };
   const progress = { state: 'applying', done: 0 } as const;
   makePrivateFolder(journalsFolder(root));

@@ -6,15 +6,18 @@ import { isFolder, realPath } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
 import { folderOf, type Outcome, outcomeOf, stopped, underBarrier, writeContext } from './engine.ts';
 import {
+  begunIn,
   concerns,
   isUnfinished,
   type Journal,
+  phasesOf,
   planOf,
   readJournal,
   readJournals,
   receiptsOf,
   recordProgress,
 } from './journal.ts';
+import { runPhase } from '../writes/phases.ts';
 import { preflight } from './preflight.ts';
 import type { CarryContext, Plan } from './step.ts';
 import { journalledStep } from './steps/index.ts';
@@ -23,7 +26,6 @@ export interface UndoRequest extends CarryContext {
   retired?: boolean | undefined;
 }
 
-/** The write after the last recorded one may be half done. */
 const undoContext = ({ root }: UndoRequest, { startedMs, done }: Journal, index: number) => ({
   root,
   startedMs,
@@ -78,15 +80,14 @@ function refuseToDropLaterWork(request: UndoRequest, journal: Journal, { writes 
   }
 }
 
-/** Reverses the last carry of the project that `cwd` is in, write by write from the last. */
+/** Reverses the last carry of the project that `cwd` is in, phase by phase from the last. */
 export async function undoCarry(request: UndoRequest): Promise<Outcome> {
   const { root, progress, retired = false } = request;
   const journal = lastCarry(request);
   if (journal.final) throw new Refusal(`"${journal.title}" has no undo.`);
   const step = journalledStep(journal.step);
   const whole = planOf(journal, step);
-  // The write after the last recorded one may be half done.
-  const plan = { ...whole, writes: whole.writes.slice(0, journal.done + 1), notes: [] };
+  const plan = { ...whole, writes: whole.writes.slice(0, begunIn(journal)), notes: [] };
   const check = (): void => {
     preflight(root, plan.writes);
     const { startedMs, done } = journal;
@@ -97,18 +98,29 @@ export async function undoCarry(request: UndoRequest): Promise<Outcome> {
     check();
     return outcomeOf(plan, false);
   }
-  await underBarrier(root, async (barrier) => {
+  await underBarrier(root, (barrier) => {
     const { state, done } = readJournal(journal.file);
     if (state !== journal.state || done !== journal.done)
       throw new Refusal(`"${journal.title}" has just changed. Try again.`);
     check();
     const [context, before] = [writeContext(request, journal, plan, barrier), { ...journal }];
     try {
-      for (const path of plan.writes.at(-1)?.paths ?? []) removeAbandonedBeside(realPath(path));
-      for (const [index, write] of [...plan.writes.entries()].reverse()) {
-        progress(`Undoing ${plan.writes.length - index} of ${plan.writes.length}`);
-        recordProgress(journal, { state: 'undoing', done: index });
-        await write.undo({ ...context, ...undoContext(request, before, index) });
+      const unsure = plan.writes.slice(before.done).flatMap(({ paths }) => paths);
+      for (const path of unsure) removeAbandonedBeside(realPath(path));
+      let begun = 0;
+      for (const { start, end } of phasesOf(journal).toReversed()) {
+        if (start >= plan.writes.length) continue;
+        recordProgress(journal, { state: 'undoing', done: start });
+        const writes = plan.writes.slice(start, end).toReversed();
+        // A folder goes only after what was put into it.
+        const groups = [
+          writes.filter(({ sharesPhase }) => !sharesPhase),
+          writes.filter(({ sharesPhase }) => sharesPhase),
+        ];
+        runPhase(groups, (write) => {
+          progress(`Undoing ${++begun} of ${plan.writes.length}`);
+          return write.undo({ ...context, ...undoContext(request, before, start) });
+        });
       }
       recordProgress(journal, { state: 'undone', done: 0 });
     } catch (error) {

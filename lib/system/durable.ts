@@ -13,7 +13,9 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { namesIn, realPath } from './files.ts';
+import type { Steps } from './flush.ts';
 import { isRunning } from './process.ts';
+import { keepAccess } from './system-copy.ts';
 
 export function withFile<T>(
   path: string | Buffer,
@@ -77,33 +79,56 @@ export interface DurableWriteOptions {
   onlyIf?: () => boolean;
 }
 
+let staged = 0;
+
 /** Replaces a file so that a crash leaves the old content or the new. A symlink stays a symlink. */
-export function writeDurable(
+export function* replaceFile(
   path: string,
   data: string | Uint8Array,
   options: DurableWriteOptions = {},
-): boolean {
+): Steps<boolean> {
   const file = realPath(path);
   const before = statSync(file, { throwIfNoEntry: false });
   removeAbandonedBeside(file);
-  const temporary = temporaryBeside(file);
+  const temporary = temporaryBeside(join(dirname(file), `${++staged}-${basename(file)}`));
   try {
     withFile(temporary, 'w', (descriptor) => {
       writeFileSync(descriptor, data);
-      if (before && process.getuid?.() === 0) fchownSync(descriptor, before.uid, before.gid);
-      fchmodSync(descriptor, before?.mode ?? options.mode ?? 0o600);
-      if (before && options.keepTime) futimesSync(descriptor, before.atimeMs / 1000, before.mtimeMs / 1000);
-      fsyncSync(descriptor);
+      if (!before) return fchmodSync(descriptor, options.mode ?? 0o600);
+      if (process.getuid?.() === 0) fchownSync(descriptor, before.uid, before.gid);
+      keepAccess(file, before, temporary);
+      if (options.keepTime) futimesSync(descriptor, before.atimeMs / 1000, before.mtimeMs / 1000);
     });
+    yield [temporary];
     if (options.onlyIf?.() === false) {
       rmSync(temporary);
       return false;
     }
     renameSync(temporary, file);
+    return true;
   } catch (error) {
     rmSync(temporary, { force: true });
     throw error;
   }
-  syncPath(dirname(file));
-  return true;
 }
+
+/** Does the steps that replace one file at once. If they did replace it, the new one is durable by then. */
+export function replaceNow(path: string, steps: Steps<boolean>): boolean {
+  let step = steps.next();
+  while (!step.done) {
+    try {
+      step.value.forEach(syncPath);
+    } catch (error) {
+      steps.throw(error);
+    }
+    step = steps.next();
+  }
+  if (step.value) syncPath(dirname(realPath(path)));
+  return step.value;
+}
+
+export const writeDurable = (
+  path: string,
+  data: string | Uint8Array,
+  options?: DurableWriteOptions,
+): boolean => replaceNow(path, replaceFile(path, data, options));

@@ -38,6 +38,9 @@ export const isFolder = (path: string): boolean =>
 /** The names in a folder; none if it is missing. */
 export const namesIn = (folder: string): string[] => unlessMissing(() => readdirSync(folder)) ?? [];
 
+/** Whether a folder lists this entry in just this spelling. */
+export const isListed = (path: string): boolean => namesIn(dirname(path)).includes(basename(path));
+
 /** Whether two paths are one name in one folder. On a volume that ignores case they can be spelled differently. */
 export function isSameEntry(path: string, other: string): boolean {
   if (folded(path) !== folded(other)) return false;

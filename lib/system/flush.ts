@@ -1,11 +1,11 @@
 // On macOS each fsync empties the drive's whole cache, at 5 to 21 ms a call. So many files are flushed together.
-import { statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { syncPath } from './durable.ts';
 import { nearestExisting } from './mounts.ts';
 import { runSystemProgram } from './programs.ts';
 import { errorCode } from './refusal.ts';
-import { pathIn, walkTree } from './tree.ts';
+import { entryAt, pathIn, walkTree } from './tree.ts';
 
 /** Up to here each is flushed by itself, since a volume's flush also waits for what other programs have written. */
 const FEW = 6;
@@ -40,13 +40,20 @@ function flushVolumes(folders: Set<string>): boolean {
   return true;
 }
 
-/** Makes durable what is at these real paths, with all that is under them, or that nothing is there. */
+/** Closing a descriptor of a database drops this process's locks on it, so it is flushed with its volume. */
+const isDatabase = (path: string | Buffer | undefined): boolean =>
+  /\.(sqlite3?|db)(-\w+)?$/.test(String(path));
+
+const withTarget = (path: string): string[] =>
+  entryAt(path)?.isSymbolicLink() && existsSync(path) ? [path, realpathSync(path)] : [path];
+
+/** Makes durable what is at these paths, with all that is under them, or that nothing is there. */
 export function flush(changed: Iterable<string>): void {
-  const paths = new Set(changed);
+  const paths = new Set([...changed].flatMap(withTarget));
   const folders = new Set([...new Set([...paths].map((path) => dirname(path)))].map(nearestExisting));
   const entries = entriesOf(paths, folders);
   const first = Array.from({ length: FEW + 1 }, () => entries.next().value as string | Buffer | undefined);
-  if (first[FEW] !== undefined && flushVolumes(folders)) return;
+  if ((first[FEW] !== undefined || first.some(isDatabase)) && flushVolumes(folders)) return;
   for (const entry of [...first, ...entries]) if (entry !== undefined) syncIfThere(entry);
 }
 

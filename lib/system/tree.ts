@@ -1,5 +1,5 @@
 // Reading trees whose names are bytes. A name need not be UTF-8, so paths below a top are kept as latin1.
-import { lstatSync, readdirSync, readlinkSync, readSync, type Stats } from 'node:fs';
+import { constants, lstatSync, readdirSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { withFile } from './durable.ts';
 import { unlessMissing } from './refusal.ts';
 
@@ -55,7 +55,9 @@ export const startsWithFile = (
 /** Whether two files have the same bytes, or two symlinks the same target. Sizes and times prove nothing. */
 export function sameContent(path: Buffer | string, other: Buffer | string): boolean {
   const [own, twin] = [entryAt(path), entryAt(other)];
-  if (own?.isSymbolicLink() && twin?.isSymbolicLink())
+  if (!own || !twin || own.isDirectory() || (own.mode ^ twin.mode) & constants.S_IFMT) return false;
+  if (own.isSymbolicLink())
     return unlessMissing(() => readlinkSync(path, 'latin1') === readlinkSync(other, 'latin1')) ?? false;
-  return !!own?.isFile() && !!twin?.isFile() && own.size === twin.size && startsWithFile(other, path);
+  // A pipe or a device has no content.
+  return own.isFile() ? own.size === twin.size && startsWithFile(other, path) : own.rdev === twin.rdev;
 }

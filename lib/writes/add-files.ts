@@ -21,16 +21,16 @@ export const addFiles = defineWrite('add-files', v.object({ files: v.array(file)
   summary: ({ files }) =>
     `add ${files.at(-1)?.to}${files.length > 1 ? `, with ${plural(files.length - 1, 'more file')}` : ''}`,
   paths: ({ files }) => files.map(({ to }) => to),
-  apply({ files }, context) {
+  *apply({ files }, context) {
     for (const { from, to, modifiedMs } of files) {
       if (exists(from)) utimesSync(from, modifiedMs / 1000, modifiedMs / 1000);
-      moveTree(from, to, () => !exists(from) && exists(to), context);
+      yield* moveTree(from, to, () => !exists(from) && exists(to), context);
     }
   },
-  undo({ files }, context) {
+  *undo({ files }, context) {
     // One that is still staged was never added, whatever has its name now.
     for (const { to, kept } of files.filter(({ from }) => !exists(from)).toReversed())
-      moveTree(to, kept, () => exists(kept) || !exists(to), context);
+      yield* moveTree(to, kept, () => exists(kept) || !exists(to), context);
   },
   laterWork: ({ files }, check) =>
     files.find(({ from, to, size, modifiedMs }) => {

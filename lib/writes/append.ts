@@ -1,4 +1,4 @@
-import { fsyncSync, ftruncateSync, futimesSync, writeFileSync } from 'node:fs';
+import { ftruncateSync, futimesSync, writeFileSync } from 'node:fs';
 import * as v from 'valibot';
 import { type OpenFile, readRange, withOpenFile } from '../formats/json-lines.ts';
 import { withFile } from '../system/durable.ts';
@@ -29,7 +29,6 @@ export function changeLog(file: string, modifiedMs: number, edit: (descriptor: n
     edit(descriptor);
     // Clients take the newest session by this time.
     futimesSync(descriptor, modifiedMs / 1000, modifiedMs / 1000);
-    fsyncSync(descriptor);
   });
 }
 

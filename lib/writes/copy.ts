@@ -1,13 +1,15 @@
-import type { Stats } from 'node:fs';
+import { renameSync, type Stats } from 'node:fs';
 import * as v from 'valibot';
 import { exists, realPath } from '../system/files.ts';
+import type { Steps } from '../system/flush.ts';
 import { pathIn, sameContent, type Subpath, walkTree } from '../system/tree.ts';
 import { deleteSpare, heldFiles, keepRemains, takeFilesOut } from './discard.ts';
-import { holdsNoData, mirrorTree, removeStaged } from './mirror.ts';
+import { Mirror, removeStaged } from './mirror.ts';
 import { isSetAside } from './move-tree.ts';
 import type { Receipts } from './receipts.ts';
 import { spareFileJudge } from './spare.ts';
-import { refuseOverwrite, renameDurably, renameToFreeName, stagingName } from './staging.ts';
+import { refuseOverwrite, renameToFreeName, stagingName } from './staging.ts';
+import { isTransient } from './transient.ts';
 import { absolutePath, defineWrite, type UndoContext, type WriteContext } from './write.ts';
 
 const schema = v.object({ from: absolutePath, to: absolutePath });
@@ -28,11 +30,11 @@ function isInPlace({ from, to }: Copy, receipts: Receipts): boolean {
   if (receipts.madeMs(to) !== undefined) return receipts.made(to);
   const source = realPath(from);
   const isMissing = (subpath: Subpath, stats: Stats): boolean =>
-    !holdsNoData(source, subpath, stats) && !sameContent(pathIn(source, subpath), pathIn(to, subpath));
+    !isTransient(source, subpath, stats) && !sameContent(pathIn(source, subpath), pathIn(to, subpath));
   return exists(to) && exists(source) && firstFile(source, isMissing) === undefined;
 }
 
-function apply(data: Copy, context: WriteContext): void {
+function* apply(data: Copy, context: WriteContext): Steps {
   const { to } = data;
   if (isInPlace(data, context.receipts)) return;
   refuseOverwrite(to);
@@ -40,10 +42,9 @@ function apply(data: Copy, context: WriteContext): void {
   const [source, partial] = [realPath(data.from), stagingName(to, 'partial')];
   if (!exists(source)) return context.note(`Not copied: ${data.from}, which has gone.`);
   try {
-    // What a killed run has copied may look right and be out of date.
-    removeStaged(partial);
-    for (let pass = 1; mirrorTree(source, partial, context.progress) && pass < MOST_PASSES; pass++);
-    context.receipts.record(partial, to);
+    const mirror = new Mirror(partial, context);
+    for (let pass = 1; mirror.update(source) && pass < MOST_PASSES; pass++);
+    yield context.receipts.record(partial, to);
     renameToFreeName(partial, to);
   } catch (error) {
     removeStaged(partial);
@@ -58,14 +59,15 @@ const judgeOf = ({ from, to }: Copy, copy: string, { root, receipts, startedMs }
 const wasNeverMade = (data: Copy, { isDone, receipts }: UndoContext): boolean =>
   !isDone && !isInPlace(data, receipts);
 
-function undo(data: Copy, context: WriteContext & UndoContext): void {
+function* undo(data: Copy, context: WriteContext & UndoContext): Steps {
   const { from, to } = data;
   const [leaving, checking] = [stagingName(to, 'leaving'), stagingName(to, 'checking')];
   removeStaged(stagingName(to, 'partial'));
   if (!isSetAside(to)) {
     if (!exists(to) || wasNeverMade(data, context)) return;
-    renameDurably(to, leaving);
+    renameSync(to, leaving);
   }
+  yield [from, to];
   const isSpare = judgeOf(data, leaving, context);
   const deleteCopy = (): string[] => {
     takeFilesOut(to);
@@ -88,6 +90,7 @@ function undo(data: Copy, context: WriteContext & UndoContext): void {
 export const copy = defineWrite('copy', schema, {
   summary: ({ from, to }) => `copy ${from} -> ${to}`,
   paths: ({ to }) => [to],
+  reads: ({ from }) => [from],
   isInPlace,
   apply,
   undo,

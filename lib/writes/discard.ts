@@ -1,12 +1,12 @@
 // Deletes a tree that has been renamed aside, and of it only what has just been seen elsewhere.
 // A program whose cwd is in the tree can still write there, so each file is first moved out of its reach.
-import { mkdirSync, renameSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
+import { mkdirSync, renameSync, rmdirSync, unlinkSync } from 'node:fs';
 import { exists } from '../system/files.ts';
 import { processes } from '../system/process-table.ts';
 import { errorCode } from '../system/refusal.ts';
 import { childrenOf, entryAt, parentOf, pathIn, type Subpath, walkTree } from '../system/tree.ts';
-import { holdsNoData, makeWritable } from './mirror.ts';
-import { freeLeftoverName, renameDurably, stagingName } from './staging.ts';
+import { type Entry, makeWritable } from './mirror.ts';
+import { freeLeftoverName, stagingName } from './staging.ts';
 
 /** Another user's files, a mount, a full disk, or something that a program has just changed. Such files stay. */
 const IMMOVABLE = new Set([
@@ -23,7 +23,7 @@ const IMMOVABLE = new Set([
   'ENOTDIR',
 ]);
 
-export function unlessImmovable(change: () => void): void {
+function unlessImmovable(change: () => void): void {
   try {
     change();
   } catch (error) {
@@ -56,11 +56,8 @@ export function takeFilesOut(path: string): void {
   if (top) moveFiles(leaving, checking, '', top.dev);
 }
 
-/** A file that was taken out, and is ready to be compared. */
-export type HeldFile = [subpath: Subpath, stats: Stats];
-
 /** The files that were taken out, and the inodes of those that a program can still write through a descriptor. */
-export function heldFiles(path: string): { files: HeldFile[]; open: Set<number> } {
+export function heldFiles(path: string): { files: Entry[]; open: Set<number> } {
   const checking = stagingName(path, 'checking');
   const open = processes.openForWriting(checking);
   return { files: [...walkTree(checking)].filter(([, stats]) => !stats.isDirectory()), open };
@@ -77,13 +74,13 @@ function putBack(path: string, subpath: Subpath): void {
 export function keepRemains(path: string): string[] {
   return [stagingName(path, 'checking'), stagingName(path, 'leaving')].filter(exists).map((staged) => {
     const kept = freeLeftoverName(path);
-    renameDurably(staged, kept);
+    renameSync(staged, kept);
     return kept;
   });
 }
 
 /** Deletes the held files that are `spare`, unless one has changed since it was listed. Returns where the rest is. */
-export function deleteSpare(path: string, spare: HeldFile[], open: Set<number>): string[] {
+export function deleteSpare(path: string, spare: Entry[], open: Set<number>): string[] {
   const checking = stagingName(path, 'checking');
   for (const [subpath, seen] of spare) {
     const now = entryAt(pathIn(checking, subpath));
@@ -93,7 +90,6 @@ export function deleteSpare(path: string, spare: HeldFile[], open: Set<number>):
   for (const [subpath, stats] of [...walkTree(checking)].reverse()) {
     unlessImmovable(() => {
       if (stats.isDirectory()) rmdirSync(pathIn(checking, subpath));
-      else if (holdsNoData(path, subpath, stats)) unlinkSync(pathIn(checking, subpath));
       else putBack(path, subpath);
     });
   }

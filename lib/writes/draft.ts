@@ -1,6 +1,6 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { contains, repath } from '../paths/containment.ts';
-import { exists } from '../system/files.ts';
+import { exists, isListed, isRespelling } from '../system/files.ts';
 import { folderIdentity } from '../system/folder-identity.ts';
 import { entryAt } from '../system/tree.ts';
 import { copy } from './copy.ts';
@@ -14,6 +14,8 @@ export class Draft {
   readonly notes: string[] = [];
   /** The destination of each planned copy. */
   readonly copies = new Set<string>();
+  /** What each symlink that the plan changes will lead to. */
+  readonly links = new Map<string, string>();
   readonly #planned = new Set<string>();
   /** Where each planned move or copy comes from, by its destination. */
   readonly #sources = new Map<string, string>();
@@ -53,6 +55,7 @@ export class Draft {
   /** Moves a file or a folder, or copies it if the original is to stay. */
   transfer(from: string, to: string, keepOriginal: boolean): void {
     if (contains(from, to)) return;
+    if (isRespelling(from, to)) return keepOriginal ? undefined : this.#respell(from, to);
     this.ensureFolder(dirname(to));
     // A symlink's identity would be that of its target.
     const identity =
@@ -60,5 +63,14 @@ export class Draft {
     this.add(keepOriginal ? copy({ from, to }) : move({ from, to, identity }));
     this.#sources.set(to, from);
     if (keepOriginal) this.copies.add(to);
+  }
+
+  /** On a volume that ignores case it is there already, and only the names that differ are changed. */
+  #respell(from: string, to: string): void {
+    if (from === to || this.#sources.has(to)) return;
+    this.#respell(dirname(from), dirname(to));
+    this.#sources.set(to, from);
+    if (basename(from) !== basename(to) && !isListed(to))
+      this.add(move({ from, to, identity: folderIdentity(from), respells: true }));
   }
 }

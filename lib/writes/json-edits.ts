@@ -5,8 +5,9 @@ import { withoutComments } from '../formats/json-comments.ts';
 import { nodeAt, removeJson, setJson, splice } from '../formats/json-edit.ts';
 import { type JsonPath, stringsIn, valueAt } from '../formats/json-strings.ts';
 import { isRecord, parseLine } from '../formats/json.ts';
-import { editText } from '../system/edit-text.ts';
+import { editText, editTextInSteps } from '../system/edit-text.ts';
 import { exists } from '../system/files.ts';
+import type { Steps } from '../system/flush.ts';
 import { withFolderLock } from '../system/folder-lock.ts';
 import { plural } from '../system/text.ts';
 import { absolutePath, defineWrite } from './write.ts';
@@ -95,16 +96,19 @@ function run(original: string, edits: JsonEdit[], step: Step): { text: string; m
 }
 
 /** Returns how many edits could not be made. */
-function editFile({ file, locked }: v.InferOutput<typeof schema>, edits: JsonEdit[], step: Step): number {
+function* editFile(
+  { file, locked }: v.InferOutput<typeof schema>,
+  edits: JsonEdit[],
+  step: Step,
+): Steps<number> {
   let missed = edits.length;
-  const edit = (): void =>
-    editText(file, (text) => {
-      const result = run(text, edits, step);
-      missed = result.missed;
-      return result.text;
-    });
-  if (locked && exists(file)) withFolderLock(file, edit);
-  else edit();
+  const edit = (text: string): string => {
+    const result = run(text, edits, step);
+    missed = result.missed;
+    return result.text;
+  };
+  if (locked && exists(file)) withFolderLock(file, () => editText(file, edit));
+  else yield* editTextInSteps(file, edit);
   return missed;
 }
 
@@ -112,15 +116,15 @@ export const jsonEdits = defineWrite('json-edits', schema, {
   summary: ({ file, edits }) => `carry ${plural(edits.length, 'path')} in ${file}`,
   paths: ({ file }) => [file],
   preview: ({ edits }, text) => run(text, edits, forward).text,
-  apply(data, { note }) {
-    const missed = editFile(data, data.edits, forward);
+  *apply(data, { note }) {
+    const missed = yield* editFile(data, data.edits, forward);
     if (missed > 0)
       note(
         `Not carried: ${plural(missed, 'path')} in ${data.file}, which has changed or gone since the plan was made.`,
       );
   },
-  undo(data, { note, isDone }) {
-    const missed = editFile(data, data.edits.toReversed(), backward);
+  *undo(data, { note, isDone }) {
+    const missed = yield* editFile(data, data.edits.toReversed(), backward);
     if (missed > 0 && isDone)
       note(`Not taken back: ${plural(missed, 'path')} in ${data.file}, which has changed since.`);
   },

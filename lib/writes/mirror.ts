@@ -4,25 +4,29 @@ import {
   constants,
   copyFileSync,
   lchownSync,
-  lutimesSync,
+  linkSync,
   mkdirSync,
-  readlinkSync,
   rmdirSync,
   type Stats,
-  symlinkSync,
   unlinkSync,
+  utimesSync,
 } from 'node:fs';
-import { syncPath } from '../system/durable.ts';
-import { unlessMissing } from '../system/refusal.ts';
-import { childrenOf, entryAt, parentOf, pathIn, type Subpath } from '../system/tree.ts';
+import { Refusal, unlessMissing } from '../system/refusal.ts';
+import { copyWithAttributes, mayHaveAcl } from '../system/system-copy.ts';
+import { plural, printable } from '../system/text.ts';
+import {
+  childrenOf,
+  entryAt,
+  parentOf,
+  pathIn,
+  sameContent,
+  type Subpath,
+  walkTree,
+} from '../system/tree.ts';
+import { isTransient } from './transient.ts';
+import type { WriteContext } from './write.ts';
 
-/** git's locks belong to a process that works in the source. In the copy they would stop git for good. */
-const GIT_LOCK =
-  /\.(git|bare)\/((.+\/)?(index|[A-Z_]*HEAD|config|packed-refs|maintenance|tables\.list)|(.+\/)?refs\/.+)\.lock$/;
-
-/** Sockets, pipes and locks hold no data, and their programs make them anew. */
-export const holdsNoData = (top: string, subpath: Subpath, stats: Stats): boolean =>
-  stats.isSocket() || stats.isFIFO() || (stats.isFile() && GIT_LOCK.test(top + subpath));
+export type Entry = [subpath: Subpath, stats: Stats];
 
 /** Read-only folders, such as Go's module cache, cannot be changed as they are. */
 export function makeWritable(path: Buffer, stats: Stats): void {
@@ -40,76 +44,175 @@ export function removeStaged(top: string, subpath: Subpath = ''): void {
   rmdirSync(path);
 }
 
-function keepAttributes(path: Buffer, stats: Stats): void {
-  if (process.getuid?.() === 0 && (stats.uid !== 0 || stats.gid !== 0))
-    lchownSync(path, stats.uid, stats.gid);
-  if (!stats.isSymbolicLink()) chmodSync(path, stats.mode);
-  lutimesSync(path, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+function keepModeAndTimes(path: Buffer | string, stats: Stats): void {
+  chmodSync(path, stats.mode);
+  utimesSync(path, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }
 
-function copyEntry(source: Buffer, target: Buffer, stats: Stats): void {
-  if (stats.isSymbolicLink()) symlinkSync(readlinkSync(source, 'buffer'), target);
-  else copyFileSync(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-  keepAttributes(target, stats);
+/** A carry copies hundreds of transcripts, each by itself, and they are not worth a process each. */
+function copyTranscript(from: string, to: string, stats: Stats): void {
+  copyFileSync(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+  if (process.getuid?.() === 0) lchownSync(to, stats.uid, stats.gid);
+  keepModeAndTimes(to, stats);
 }
 
-/** Replaces one file or link of a staged copy, durably. */
-export function bringOver(from: string, to: string, subpath: Subpath, stats: Stats): void {
-  const folder = pathIn(to, parentOf(subpath));
-  if (subpath !== '') mkdirSync(folder, { recursive: true });
-  removeStaged(to, subpath);
-  copyEntry(pathIn(from, subpath), pathIn(to, subpath), stats);
-  if (stats.isFile()) syncPath(pathIn(to, subpath));
-  if (subpath !== '') syncPath(folder);
+/** Copies entries to free names, in their order. Those that are one file stay one. Returns cp's complaints. */
+function copyEntries(from: string, to: string, entries: Entry[]): string[] {
+  const [subpath, top] = entries[0] ?? [];
+  if (subpath === '' && top?.isFile() && !mayHaveAcl(top)) {
+    unlessMissing(() => copyTranscript(from, to, top));
+    return [];
+  }
+  const copyAll = (some: Entry[]): string[] =>
+    copyWithAttributes(some.map(([name]) => [pathIn(from, name), pathIn(to, name)]));
+  const fileOf = ([, { dev, ino }]: Entry): string => `${dev} ${ino}`;
+  const firsts = new Map(entries.toReversed().map((entry) => [fileOf(entry), entry]));
+  const isFirst = (entry: Entry): boolean =>
+    !entry[1].isFile() || entry[1].nlink === 1 || firsts.get(fileOf(entry)) === entry;
+  const complaints = copyAll(entries.filter(isFirst));
+  function isLinked(entry: Entry): boolean {
+    try {
+      linkSync(pathIn(to, firsts.get(fileOf(entry))![0]), pathIn(to, entry[0]));
+      return true;
+    } catch {
+      // Not every volume has hard links.
+      return false;
+    }
+  }
+  return [...complaints, ...copyAll(entries.filter((entry) => !isFirst(entry) && !isLinked(entry)))];
 }
 
-const looksCopied = (source: Stats, copy: Stats): boolean =>
-  source.mode === copy.mode && source.size === copy.size && Math.abs(source.mtimeMs - copy.mtimeMs) < 0.01;
+/** Replaces some files of a staged copy, as far as it can. Only a comparison shows which have arrived. */
+export function bringOver(from: string, to: string, files: Entry[]): void {
+  const hasRoom = ([subpath]: Entry): boolean => {
+    try {
+      if (subpath !== '') mkdirSync(pathIn(to, parentOf(subpath)), { recursive: true });
+      removeStaged(to, subpath);
+      return true;
+    } catch {
+      return false;
+    }
+  };
+  copyEntries(from, to, files.filter(hasRoom));
+}
+
+/** The time of change moves with a mode or an ACL too. The top's also moves when it is renamed aside. */
+const stampOf = ([subpath, { ino, size, mtimeMs, ctimeMs }]: Entry): string =>
+  `${ino} ${size} ${mtimeMs} ${subpath === '' ? '' : ctimeMs}`;
 
 /** git writes an object before the ref that names it, so copying in the other order catches no ref without one. */
 const copyRank = (subpath: Subpath): number =>
   subpath.endsWith('/objects') ? 2 : subpath.endsWith('/packed-refs') ? 1 : 0;
 
-/**
- * Makes `to` like `from`, with modes, times and symlinks, and flushes it. Returns whether it found anything to do.
- * It goes by sizes and times, so it is no ground for deleting the source.
- */
-export function mirrorTree(from: string, to: string, progress: (text: string) => void): boolean {
-  const written = new Set<Subpath>();
-  let seen = 0;
-  let isChanged = false;
+/** A staged copy. It goes by sizes and times, so it is no ground for deleting the source. */
+export class Mirror {
+  readonly #copy: string;
+  readonly #context: WriteContext;
+  /** Each entry of the source, as it was just before it was copied. */
+  readonly #stamps = new Map<Subpath, string>();
+  #source = '';
+  #queue: Entry[] = [];
+  /** The folders of the copy that this pass has written in. */
+  readonly #opened = new Set<Subpath>();
+  #isChanged = false;
 
-  function mirrorFolder(subpath: Subpath, stats: Stats, existing: Stats | undefined): void {
-    const target = pathIn(to, subpath);
-    if (existing) makeWritable(target, existing);
-    else mkdirSync(target, { mode: 0o700 });
-    const children = new Set(childrenOf(from, subpath).sort((a, b) => copyRank(a) - copyRank(b)));
-    for (const gone of existing ? childrenOf(to, subpath).filter((child) => !children.has(child)) : []) {
-      removeStaged(to, gone);
-      written.add(subpath);
-      isChanged = true;
+  constructor(copy: string, context: WriteContext) {
+    [this.#copy, this.#context] = [copy, context];
+    // What a stopped run has copied may look right, and be out of date or never have reached the disk.
+    removeStaged(copy);
+  }
+
+  /** Makes the copy like `source`. Returns whether it found anything to do. */
+  update(source: string): boolean {
+    [this.#source, this.#isChanged] = [source, false];
+    const top = entryAt(source);
+    if (top) this.#visit(['', top]);
+    this.#copyQueued();
+    for (const folder of this.#opened) {
+      const stats = entryAt(pathIn(source, folder));
+      if (stats?.isDirectory()) unlessMissing(() => keepModeAndTimes(pathIn(this.#copy, folder), stats));
     }
-    for (const child of children) mirror(child);
-    keepAttributes(target, stats);
+    this.#opened.clear();
+    return this.#isChanged;
   }
 
-  function mirror(subpath: Subpath): void {
-    if (++seen % 100 === 0) progress(`Copied ${seen} files`);
-    const [source, target] = [pathIn(from, subpath), pathIn(to, subpath)];
-    const [stats, copy] = [entryAt(source), entryAt(target)];
-    if (!stats || holdsNoData(from, subpath, stats) || stats.isBlockDevice() || stats.isCharacterDevice())
-      return;
-    if (stats.isDirectory() && copy?.isDirectory()) return mirrorFolder(subpath, stats, copy);
-    if (copy && looksCopied(stats, copy)) return;
-    if (copy) removeStaged(to, subpath);
-    if (stats.isDirectory()) mirrorFolder(subpath, stats, undefined);
-    else unlessMissing(() => copyEntry(source, target, stats));
-    isChanged = true;
-    if (subpath !== '') written.add(parentOf(subpath));
-    if (!stats.isSymbolicLink()) written.add(subpath);
+  #clear(subpath: Subpath): void {
+    const folder = subpath === '' ? undefined : pathIn(this.#copy, parentOf(subpath));
+    const stats = folder && entryAt(folder);
+    if (folder && stats) {
+      makeWritable(folder, stats);
+      this.#opened.add(parentOf(subpath));
+    }
+    removeStaged(this.#copy, subpath);
+    this.#isChanged = true;
   }
 
-  mirror('');
-  for (const subpath of written) unlessMissing(() => syncPath(pathIn(to, subpath)));
-  return isChanged;
+  #visit(entry: Entry): void {
+    const [subpath, stats] = entry;
+    const copy = entryAt(pathIn(this.#copy, subpath));
+    const isAsCopied = copy !== undefined && this.#stamps.get(subpath) === stampOf(entry);
+    if (stats.isDirectory() && copy?.isDirectory()) {
+      if (!isAsCopied) this.#opened.add(subpath);
+      this.#stamps.set(subpath, stampOf(entry));
+      this.#visitChildren(subpath);
+    } else if (!isAsCopied) {
+      this.#clear(subpath);
+      this.#queue.push(entry);
+    }
+  }
+
+  #visitChildren(folder: Subpath): void {
+    const names = childrenOf(this.#source, folder).sort((a, b) => copyRank(a) - copyRank(b));
+    const [wanted, copied] = [new Set(names), new Set(childrenOf(this.#copy, folder))];
+    for (const child of copied) if (!wanted.has(child)) this.#clear(child);
+    for (const child of names) {
+      if (copyRank(child) > 0) this.#copyQueued();
+      const stats = entryAt(pathIn(this.#source, child));
+      if (!stats || isTransient(this.#source, child, stats)) {
+        if (copied.has(child)) this.#clear(child);
+      } else if (!copied.has(child) && entryAt(pathIn(this.#copy, child))) {
+        throw nameClash(pathIn(this.#source, child).toString());
+      } else this.#visit([child, stats]);
+    }
+  }
+
+  #copyQueued(): void {
+    const [source, copy, queue] = [this.#source, this.#copy, this.#queue];
+    if (queue.length === 0) return;
+    this.#queue = [];
+    const [wanted, transient]: [Subpath[], Subpath[]] = [[], []];
+    for (const [top] of queue) {
+      for (const entry of walkTree(source, top)) {
+        this.#stamps.set(entry[0], stampOf(entry));
+        (isTransient(source, ...entry) ? transient : wanted).push(entry[0]);
+      }
+    }
+    this.#context.progress(`Copying ${plural(wanted.length, 'file')}`);
+    const complaints = copyEntries(source, copy, queue);
+    for (const subpath of transient) this.#clear(subpath);
+    if (complaints.length === 0) return;
+    // cp also complains of a file that has gone meanwhile, and of attributes that the new volume cannot hold.
+    const [cause = complaints[0] ?? '', ...others] = complaints.filter(
+      (line) => !line.includes('No such file'),
+    );
+    if (wanted.some((subpath) => this.#isMissing(subpath))) throw new Refusal(printable(cause));
+    if (!cause.includes('No such file'))
+      this.#context.note(
+        `Every file of ${source} was copied, but not all attributes: ${printable(cause)}` +
+          (others.length > 0 ? `, and ${others.length} more.` : '.'),
+      );
+  }
+
+  /** One that has changed since it was listed is for the next pass. */
+  #isMissing(subpath: Subpath): boolean {
+    const [original, copy] = [pathIn(this.#source, subpath), pathIn(this.#copy, subpath)];
+    if (entryAt(copy)?.isDirectory() || sameContent(original, copy)) return false;
+    const stats = entryAt(original);
+    return stats !== undefined && stampOf([subpath, stats]) === this.#stamps.get(subpath);
+  }
 }
+
+export const nameClash = (path: string, twin = 'another name in its folder'): Refusal =>
+  new Refusal(
+    `Cannot copy ${printable(path)}: the new volume takes it and ${printable(twin)} for the same name, and one of them would be lost. Rename one first.`,
+  );

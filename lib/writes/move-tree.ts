@@ -1,45 +1,51 @@
 // Moves a tree, also across file systems and while it is in use. Run again after a kill, it goes on.
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { exists } from '../system/files.ts';
+import type { Steps } from '../system/flush.ts';
 import { describeError, errorCode, Refusal } from '../system/refusal.ts';
 import { pathIn, sameContent } from '../system/tree.ts';
-import { deleteSpare, type HeldFile, heldFiles, takeFilesOut, unlessImmovable } from './discard.ts';
-import { bringOver, holdsNoData, mirrorTree, removeStaged } from './mirror.ts';
-import { refuseOverwrite, renameDurably, renameToFreeName, stagingName } from './staging.ts';
+import { deleteSpare, heldFiles, takeFilesOut } from './discard.ts';
+import { bringOver, type Entry, Mirror, removeStaged } from './mirror.ts';
+import { refuseOverwrite, renameToFreeName, stagingName } from './staging.ts';
+import { isTransient } from './transient.ts';
 import type { WriteContext } from './write.ts';
 
-/** Whether a move across file systems has taken the source's name away, and is not finished. */
+/** Whether a move has taken the source's name away, and is not finished. */
 export const isSetAside = (path: string): boolean =>
   exists(stagingName(path, 'leaving')) || exists(stagingName(path, 'checking'));
 
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const ignore = (): void => {};
+let uninterruptible = 0;
+
 /** Ctrl-C would leave the project under a hidden name, so it is ignored for this last stretch. */
-function withoutInterrupts(work: () => void): void {
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-  const ignore = (): void => {};
-  for (const signal of signals) process.on(signal, ignore);
+export function* withoutInterrupts(work: () => Steps | void): Steps {
+  if (uninterruptible++ === 0) for (const signal of SIGNALS) process.on(signal, ignore);
   try {
-    work();
+    yield* work() ?? [];
   } finally {
-    for (const signal of signals) process.off(signal, ignore);
+    if (--uninterruptible === 0) for (const signal of SIGNALS) process.off(signal, ignore);
   }
 }
 
 /** Takes back a move whose source is set aside, but still whole. Returns whether it could. */
 export function giveNameBack(from: string, to: string): boolean {
   if (exists(stagingName(from, 'checking')) || exists(from)) return false;
-  renameDurably(stagingName(from, 'leaving'), from);
+  renameSync(stagingName(from, 'leaving'), from);
   removeStaged(stagingName(to, 'partial'));
   return true;
 }
 
-/** Brings over what was saved while the source was being copied. */
-function catchUp(from: string, to: string, context: WriteContext): void {
-  const leaving = stagingName(from, 'leaving');
+/** Brings over what was saved while the source was being copied. After a kill there is no `mirror`, and that is all. */
+function* catchUp(from: string, to: string, context: WriteContext, mirror?: Mirror): Steps {
+  const [leaving, partial] = [stagingName(from, 'leaving'), stagingName(to, 'partial')];
   try {
-    mirrorTree(leaving, stagingName(to, 'partial'), context.progress);
+    const copy = mirror ?? new Mirror(partial, context);
+    if (!mirror) copy.update(leaving);
+    copy.update(leaving);
     refuseOverwrite(to);
-    context.receipts.record(stagingName(to, 'partial'), to);
+    yield [from, ...context.receipts.record(partial, to)];
   } catch (error) {
     const where = giveNameBack(from, to) ? 'has its name back' : `is in ${leaving}`;
     throw new Refusal(`${describeError(error)}\n${from} is whole, and ${where}.`);
@@ -47,24 +53,24 @@ function catchUp(from: string, to: string, context: WriteContext): void {
 }
 
 /** Compares every byte, deletes the source, and leaves what differs. `isStaged`: the copy is not in place yet. */
-function replaceSource(from: string, to: string, isStaged: boolean, context: WriteContext): void {
+function* replaceSource(from: string, to: string, isStaged: boolean, context: WriteContext): Steps {
   const [checking, copy] = [stagingName(from, 'checking'), isStaged ? stagingName(to, 'partial') : to];
   takeFilesOut(from);
   context.progress('Comparing the copy with its source');
   const { files, open } = heldFiles(from);
-  const isCopied = ([subpath]: HeldFile): boolean =>
-    sameContent(pathIn(checking, subpath), pathIn(copy, subpath));
-  let spare = files.filter(isCopied);
+  const isSpare = ([subpath, stats]: Entry): boolean =>
+    sameContent(pathIn(checking, subpath), pathIn(copy, subpath)) || isTransient(copy, subpath, stats);
+  let spare = files.filter(isSpare);
   if (isStaged) {
     const copied = new Set(spare);
-    const late = files.filter((file) => !copied.has(file) && !holdsNoData(from, ...file));
-    for (const [subpath, stats] of late.filter(([, entry]) => entry.isFile() || entry.isSymbolicLink()))
-      unlessImmovable(() => bringOver(checking, copy, subpath, stats));
+    const late = files.filter((file) => !copied.has(file));
+    bringOver(checking, copy, late);
     // Where the new file system ignores case, bringing one file over replaces another.
-    if (late.length > 0) spare = files.filter(isCopied);
-    context.receipts.record(copy, to);
+    if (late.length > 0) spare = files.filter(isSpare);
+    yield context.receipts.record(copy, to);
     renameToFreeName(copy, to);
   }
+  yield [to];
   for (const kept of deleteSpare(from, spare, open)) {
     context.note(
       `Left in ${kept}: files of ${from} that may not be deleted, or that a program was still writing. ` +
@@ -73,32 +79,35 @@ function replaceSource(from: string, to: string, isStaged: boolean, context: Wri
   }
 }
 
-function finishSetAside(from: string, to: string, hasArrived: () => boolean, context: WriteContext): void {
-  const isStaged = exists(stagingName(to, 'partial')) || !hasArrived();
-  if (isStaged && !exists(stagingName(from, 'checking'))) catchUp(from, to, context);
-  replaceSource(from, to, isStaged, context);
-}
-
 /** `hasArrived` says whether what is at `to` was put there by an earlier run of this move. */
-export function moveTree(from: string, to: string, hasArrived: () => boolean, context: WriteContext): void {
-  if (isSetAside(from)) return withoutInterrupts(() => finishSetAside(from, to, hasArrived, context));
+export function* moveTree(from: string, to: string, hasArrived: () => boolean, context: WriteContext): Steps {
+  const partial = stagingName(to, 'partial');
+  function* finishSetAside(mirror?: Mirror): Steps {
+    const isStaged = exists(partial) || !hasArrived();
+    if (isStaged && !exists(stagingName(from, 'checking'))) yield* catchUp(from, to, context, mirror);
+    yield* replaceSource(from, to, isStaged, context);
+  }
+  if (isSetAside(from)) return yield* withoutInterrupts(finishSetAside);
   if (hasArrived()) return;
   refuseOverwrite(to);
   if (!exists(from)) return context.note(`Not moved: ${from}, which has gone.`);
   mkdirSync(dirname(to), { recursive: true });
   try {
-    return renameDurably(from, to);
+    return renameSync(from, to);
   } catch (error) {
     if (errorCode(error) !== 'EXDEV') throw error;
   }
+  const mirror = new Mirror(partial, context);
   try {
-    mirrorTree(from, stagingName(to, 'partial'), context.progress);
+    mirror.update(from);
+    // Most of the wait for the disk comes here, while the project still has its name.
+    yield [partial];
   } catch (error) {
-    removeStaged(stagingName(to, 'partial'));
+    removeStaged(partial);
     throw error;
   }
-  withoutInterrupts(() => {
-    renameDurably(from, stagingName(from, 'leaving'));
-    finishSetAside(from, to, hasArrived, context);
+  yield* withoutInterrupts(() => {
+    renameSync(from, stagingName(from, 'leaving'));
+    return finishSetAside(mirror);
   });
 }

@@ -1,8 +1,7 @@
 // What a carry has made. That a destination exists does not show that rootbound put it there; a receipt does.
-import { fsyncSync, writeFileSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import * as v from 'valibot';
 import { parseLine } from '../formats/json.ts';
-import { withFile } from '../system/durable.ts';
 import { folderIdentity, isSameFolder } from '../system/folder-identity.ts';
 import { LIMITS } from '../system/limits.ts';
 import { readBytes } from '../system/read.ts';
@@ -39,15 +38,13 @@ export class Receipts {
     return this.#known;
   }
 
-  /** Records that `staged` is about to be renamed to `path`. */
-  record(staged: string, path: string): void {
+  /** Records that `staged` is about to be renamed to `path`. Returns what must be durable before that. */
+  record(staged: string, path: string): string[] {
     const receipt: Receipt = { version: 1, path, madeMs: Date.now(), ...folderIdentity(staged) };
-    withFile(this.#file, 'a', (descriptor) => {
-      // The line before may have been torn by a full disk.
-      writeFileSync(descriptor, `\n${JSON.stringify(receipt)}`);
-      fsyncSync(descriptor);
-    });
+    // The line before may have been torn by a full disk.
+    appendFileSync(this.#file, `\n${JSON.stringify(receipt)}`, { mode: 0o600 });
     this.#byPath.set(path, receipt);
+    return [staged, this.#file];
   }
 
   /** Whether what is at a path now is what this carry put there. */

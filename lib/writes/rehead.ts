@@ -1,11 +1,14 @@
-import { fchmodSync, fstatSync, fsyncSync, futimesSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { fstatSync, futimesSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import * as v from 'valibot';
 import { chunksForward, type OpenFile, readFirstLine, withOpenFile } from '../formats/json-lines.ts';
 import { withFile } from '../system/durable.ts';
 import { exists, realPath } from '../system/files.ts';
+import type { Steps } from '../system/flush.ts';
 import { unlessMissing } from '../system/refusal.ts';
+import { keepAccess } from '../system/system-copy.ts';
 import { startsWithFile } from '../system/tree.ts';
-import { renameDurably, renameToFreeName, stagingName } from './staging.ts';
+import type { Receipts } from './receipts.ts';
+import { renameToFreeName, stagingName } from './staging.ts';
 import { absolutePath, defineWrite } from './write.ts';
 
 const schema = v.object({
@@ -23,22 +26,27 @@ const firstLineOf = (file: string): string | undefined =>
   unlessMissing(() => withOpenFile(file, readFirstLine));
 
 /** Writes `to` as `from` with another first line. They may be one file. */
-function rewrite(from: string, to: string, before: string, after: string): void {
+function* rewrite(from: string, to: string, before: string, after: string, receipts: Receipts): Steps {
   const partial = stagingName(to, 'partial');
-  const stage = (source: OpenFile): boolean => {
+  const stage = (source: OpenFile): number => {
+    rmSync(partial, { force: true });
     withFile(partial, 'w', (descriptor) => {
       writeFileSync(descriptor, after);
       for (const chunk of chunksForward(source, Buffer.byteLength(before))) writeFileSync(descriptor, chunk);
-      fchmodSync(descriptor, fstatSync(source.descriptor).mode);
+      keepAccess(from, fstatSync(source.descriptor), partial);
       futimesSync(descriptor, source.modifiedMs / 1000, source.modifiedMs / 1000);
-      fsyncSync(descriptor);
     });
-    return from !== to || statSync(from).size === source.size;
+    return source.size;
   };
   try {
+    let size;
     // A turn that was appended meanwhile would go with the old file.
-    while (!withOpenFile(from, stage));
-    if (from === to) renameDurably(partial, realPath(to));
+    do {
+      size = withOpenFile(from, stage);
+      // The write that brought the file here knows it by its inode, which is about to change.
+      yield receipts.record(partial, to);
+    } while (from === to && statSync(from).size !== size);
+    if (from === to) renameSync(partial, realPath(to));
     else renameToFreeName(partial, to);
   } finally {
     rmSync(partial, { force: true });
@@ -59,16 +67,17 @@ export const rehead = defineWrite('rehead', schema, {
   summary: ({ from, to }) =>
     from === to ? `change the header of ${to}` : `copy ${from} -> ${to}, with a new header`,
   paths: ({ to }) => [to],
-  apply({ from, to, before, after }, { note }) {
+  reads: ({ from }) => [from],
+  *apply({ from, to, before, after }, { note, receipts }) {
     if (firstLineOf(to) === after) return;
-    if (firstLineOf(from) === before) rewrite(from, to, before, after);
+    if (firstLineOf(from) === before) yield* rewrite(from, to, before, after, receipts);
     else note(`Not carried: ${from}, which has changed or gone since the plan was made.`);
   },
-  undo(data, { note }) {
+  *undo(data, { note, receipts }) {
     const { from, to, before, after } = data;
     rmSync(stagingName(to, 'partial'), { force: true });
     if (firstLineOf(to) !== after) return;
-    if (from === to) rewrite(to, to, after, before);
+    if (from === to) yield* rewrite(to, to, after, before, receipts);
     else if (isSpare(data)) rmSync(to);
     else note(`Left in place: ${to}, which has turns that ${from} has not.`);
   },

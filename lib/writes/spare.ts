@@ -6,11 +6,11 @@ import { commonDirOf } from '../checkout/pointers.ts';
 import { contains, repath } from '../paths/containment.ts';
 import type { Root } from '../store/root.ts';
 import { temporaryWriter } from '../system/durable.ts';
-import { exists } from '../system/files.ts';
+import { exists, isFinderFile } from '../system/files.ts';
 import { isRefusal } from '../system/refusal.ts';
 import { entryAt, pathIn, sameContent, startsWithFile, type Subpath } from '../system/tree.ts';
-import { holdsNoData } from './mirror.ts';
 import { RepositoryReader } from './spare-git.ts';
+import { isTransient } from './transient.ts';
 
 /** A larger file is not read into memory to look for it in git. */
 const LARGEST_BLOB = 2 ** 28;
@@ -78,9 +78,9 @@ export function spareFileJudge({
 
   return (top, subpath, stats) => {
     const [file, twin] = [pathIn(top, subpath), pathIn(original, subpath)];
-    if (holdsNoData(original, subpath, stats) || temporaryWriter(subpath) !== undefined) return true;
-    if (sameContent(file, twin)) return true;
+    if (isTransient(original, subpath, stats) || sameContent(file, twin)) return true;
     if (!stats.isFile()) return false;
+    if (isFinderFile(subpath) || temporaryWriter(subpath) !== undefined) return true;
     // Transcripts and logs only grow.
     if (stats.mtimeMs <= madeMs && entryAt(twin)?.isFile() && startsWithFile(twin, file)) return true;
     try {

@@ -1,12 +1,14 @@
 // The names under which a tree is built or taken apart, so that a kill leaves its own name whole or absent.
 import { renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { syncPath } from '../system/durable.ts';
 import { exists } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
 
-/** `partial`: a copy being made. `leaving`: a tree on its way out. `checking`: its files, just before deletion. */
-const STAGES = ['partial', 'leaving', 'checking'] as const;
+/**
+ * `partial`: a copy being made. `leaving`: a tree on its way out. `checking`: its files, just before deletion.
+ * `renaming`: a tree between two spellings of its name.
+ */
+export const STAGES = ['partial', 'leaving', 'checking', 'renaming'] as const;
 
 /** The same on every run, so that a rerun finds what a killed one left. */
 export const stagingName = (path: string, stage: (typeof STAGES)[number]): string =>
@@ -34,12 +36,7 @@ export function refuseOverwrite(path: string): void {
     throw new Refusal(`${path} exists already, and is never overwritten. Move it out of the way.`);
 }
 
-export function renameDurably(from: string, to: string): void {
-  renameSync(from, to);
-  for (const folder of new Set([dirname(to), dirname(from)])) syncPath(folder);
-}
-
 export function renameToFreeName(from: string, to: string): void {
   refuseOverwrite(to);
-  renameDurably(from, to);
+  renameSync(from, to);
 }

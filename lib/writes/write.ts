@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { parseWith } from '../formats/schema.ts';
 import type { Barrier } from '../store/barrier.ts';
 import type { Root } from '../store/root.ts';
+import type { Steps } from '../system/flush.ts';
 import type { Receipts } from './receipts.ts';
 
 export interface WriteContext {
@@ -20,7 +21,7 @@ export interface UndoContext {
   receipts: Receipts;
   /** When the carry began. */
   startedMs: number;
-  /** False for the write at which a carry or its undo was stopped. */
+  /** False for the writes of the phase in which a carry or its undo was stopped. They may not even have begun. */
   isDone: boolean;
 }
 
@@ -29,7 +30,10 @@ export interface UndoCheck extends UndoContext {
   isWrittenLater(path: string): boolean;
 }
 
-/** One journalled change. After a kill it is run again, so `apply` and `undo` must work from any point. */
+/**
+ * One journalled change. After a kill it is run again, so `apply` and `undo` must work from any point. It flushes
+ * nothing: its `paths` are flushed at the end of its phase. One that cannot go on before that gives `Steps`.
+ */
 export interface Write {
   kind: string;
   /** All that the journal keeps of it: plain JSON. */
@@ -38,10 +42,14 @@ export interface Write {
   summaries: string[];
   /** Every path that it changes. */
   paths: string[];
+  /** What else it depends on. Writes keep their order only where their paths, or these, overlap. */
+  reads: string[];
+  /** Set if making it again does no harm whatever has come after it, as with a row. Later writes need not wait. */
+  sharesPhase: boolean;
   /** For an edit of a text file: the text as it will be. The search for residue reads that. */
   preview(text: string): string;
-  apply(context: WriteContext): void | Promise<void>;
-  undo(context: WriteContext & UndoContext): void | Promise<void>;
+  apply(context: WriteContext): Steps | void;
+  undo(context: WriteContext & UndoContext): Steps | void;
   /** The path of some later work that `undo` would drop, if there is any. */
   laterWork(check: UndoCheck): string | undefined;
   /** For a move or a copy: whether the destination provably is what it put there. */
@@ -51,9 +59,11 @@ export interface Write {
 export interface Behaviour<Data> {
   summary(data: Data): string | string[] | undefined;
   paths(data: Data): string[];
+  reads?(data: Data): string[];
+  sharesPhase?: true;
   preview?(data: Data, text: string): string;
-  apply(data: Data, context: WriteContext): void | Promise<void>;
-  undo(data: Data, context: WriteContext & UndoContext): void | Promise<void>;
+  apply(data: Data, context: WriteContext): Steps | void;
+  undo(data: Data, context: WriteContext & UndoContext): Steps | void;
   laterWork?(data: Data, check: UndoCheck): string | undefined;
   isInPlace?(data: Data, receipts: Receipts): boolean;
 }
@@ -84,6 +94,8 @@ export function defineWrite<Schema extends v.GenericSchema>(
     data,
     summaries: [behaviour.summary(data) ?? []].flat(),
     paths: behaviour.paths(data),
+    reads: behaviour.reads?.(data) ?? [],
+    sharesPhase: behaviour.sharesPhase ?? false,
     preview: (text) => behaviour.preview?.(data, text) ?? text,
     apply: (context) => behaviour.apply(data, context),
     undo: (context) => behaviour.undo(data, context),

@@ -10,7 +10,7 @@ import { readJournals } from '../../lib/carry/journal.ts';
 import { registerCheckout } from '../../lib/sessions/register.ts';
 import { createGitBox } from '../support/commits.ts';
 import { geminiPath, geminiPrompt, geminiSession } from '../support/gemini-store.ts';
-import { killedAt } from '../support/kill.ts';
+import { killedAfter } from '../support/kill.ts';
 import { twoMachines } from '../support/machines.ts';
 import { createSandbox, eventually, fingerprint } from '../support/sandbox.ts';
 import { jsonLines } from '../support/stores.ts';
@@ -53,14 +53,12 @@ for (const verb of ['mv', 'cp']) {
     const [command, undo, before] = [[verb, app, 'shop'], ['undo', '-C', 'shop'], store(box)];
     assert.equal((await box.json(command)).counts.gemini, 3);
     const after = store(box);
-    const kinds = readJournals(box.root, assert.fail)[0].writes.map(({ kind }) => kind);
+    const [journal] = readJournals(box.root, assert.fail);
+    const kinds = journal.writes.map(({ kind }) => kind);
     for (const kind of new Set(kinds.filter((name) => name.startsWith('gemini')))) {
       await box.ok(undo);
       assert.deepEqual(store(box), before);
-      assert.equal(
-        (await box.rootbound(command, killedAt(kinds.indexOf(kind) + 1, 'progress'))).signal,
-        'SIGKILL',
-      );
+      assert.equal((await box.rootbound(command, killedAfter(kind, journal))).signal, 'SIGKILL');
       await box.ok(command);
       assert.deepEqual(store(box), after);
     }

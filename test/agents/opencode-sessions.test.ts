@@ -10,7 +10,7 @@ import { readJournals } from '../../lib/carry/journal.ts';
 import { registerCheckout } from '../../lib/sessions/register.ts';
 import { connect, query } from '../../lib/system/sqlite.ts';
 import { createGitBox } from '../support/commits.ts';
-import { killedAt } from '../support/kill.ts';
+import { killedAfter } from '../support/kill.ts';
 import { twoMachines } from '../support/machines.ts';
 import { opencodeProgram } from '../support/opencode.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
@@ -131,10 +131,10 @@ for (const [verb, kind] of [
     assert.deepEqual(sessionsIn(box, `${shop}/src`, 'path'), [['src']]);
     assert.doesNotMatch(textUnder(box.config), new RegExp(`${SECRET}|What was said`));
 
-    const at = readJournals(box.root, assert.fail)[0].writes.findIndex((write) => write.kind === kind) + 1;
+    const killed = killedAfter(kind, readJournals(box.root, assert.fail)[0]);
     await box.ok(['undo', '-C', shop]);
     assert.deepEqual(dump(box), before);
-    assert.equal((await box.rootbound([verb, app, shop], killedAt(at, 'progress'))).signal, 'SIGKILL');
+    assert.equal((await box.rootbound([verb, app, shop], killed)).signal, 'SIGKILL');
     await box.ok([verb, app, shop]);
     assert.deepEqual(dump(box), after);
   });

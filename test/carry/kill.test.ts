@@ -34,15 +34,16 @@ async function prepare(t, verb: string) {
   const before = state(box);
   await box.ok(command);
   const after = state(box);
-  const kinds = readJournals(box.root, assert.fail)[0].writes.map(({ kind }) => kind);
+  const [journal] = readJournals(box.root, assert.fail);
   await box.ok(undo);
   assert.deepEqual(state(box), before);
-  return { box, command, undo, before, after, kinds };
+  return { box, command, undo, before, after, journal };
 }
 
 for (const verb of ['mv', 'cp']) {
-  test(`${verb}, killed after each kind of write in turn, is finished by the same command`, async (t) => {
-    const { box, command, undo, before, after, kinds } = await prepare(t, verb);
+  test(`${verb}, killed at the end of each phase in turn, is finished by the same command`, async (t) => {
+    const { box, command, undo, before, after, journal } = await prepare(t, verb);
+    const kinds = journal.writes.map(({ kind }) => kind);
     for (const kind of [
       'append',
       'replace',
@@ -55,12 +56,9 @@ for (const verb of ['mv', 'cp']) {
     ]) {
       assert.ok(kinds.includes(kind), kind);
     }
-    for (const kind of new Set(kinds)) {
-      assert.equal(
-        (await box.rootbound(command, killedAt(kinds.indexOf(kind) + 1, 'progress'))).signal,
-        'SIGKILL',
-        kind,
-      );
+    for (let phase = 1; phase <= journal.phases.length; phase++) {
+      const kind = `phase ${phase}`;
+      assert.equal((await box.rootbound(command, killedAt(phase, 'progress'))).signal, 'SIGKILL', kind);
       assert.equal(readJournals(box.root, assert.fail).at(-1).state, 'applying');
       assert.equal((await box.json(command)).resumed, true);
       assert.deepEqual(state(box), after, kind);
@@ -120,7 +118,7 @@ for (const verb of ['mv', 'cp']) {
 
 test('status names an unfinished carry, another move is refused meanwhile, and undo takes it back', async (t) => {
   const { box, command, undo, before } = await prepare(t, 'mv');
-  await box.rootbound(command, killedAt(9, 'progress'));
+  await box.rootbound(command, killedAt(3, 'progress'));
   const status = await box.rootbound(['status', '--check']);
   assert.equal(status.status, 1);
   assert.match(

@@ -3,9 +3,9 @@ import { dirname } from 'node:path';
 import * as v from 'valibot';
 import { projectMarkFile } from '../../checkout/project-mark.ts';
 import { findProject, type Repository } from '../../checkout/project.ts';
-import { type Mark, newMark, readMark, writeMark } from '../../paths/mark.ts';
+import { type Mark, markText, newMark, readMark } from '../../paths/mark.ts';
 import { shifted, shiftOf } from '../../paths/shift.ts';
-import { writeDurable } from '../../system/durable.ts';
+import { makePrivateFolder, replaceFile } from '../../system/durable.ts';
 import { exists } from '../../system/files.ts';
 import { LIMITS } from '../../system/limits.ts';
 import { readText } from '../../system/read.ts';
@@ -24,10 +24,13 @@ const schema = v.object({
 export const publish = defineWrite('mark', schema, {
   summary: ({ path }) => `mark ${path} as live`,
   paths: ({ file }) => [file],
-  apply: ({ file, path, id }) => writeMark(file, newMark(path, id)),
-  undo({ file, before }) {
+  *apply({ file, path, id }) {
+    makePrivateFolder(dirname(file));
+    yield* replaceFile(file, markText(newMark(path, id)));
+  },
+  *undo({ file, before }) {
     if (before === undefined) rmSync(file, { force: true });
-    else if (exists(dirname(file))) writeDurable(file, before);
+    else if (exists(dirname(file))) yield* replaceFile(file, before);
   },
 });
 

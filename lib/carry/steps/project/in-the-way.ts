@@ -55,8 +55,9 @@ export function refuseLiveSessions(
 export function refuseLaterSessions(root: Root, plan: Plan, sessions: Session[], startedMs: number): void {
   const transfer = transferIn(plan);
   // An append that was killed has not put the file's time back. It tells later work by the content instead.
-  const last = plan.writes.at(-1);
-  const cutShort = last?.kind.startsWith('append') ? last.paths : [];
+  const appended = new Set(
+    plan.writes.flatMap(({ kind, paths }) => (kind.startsWith('append') ? paths : [])),
+  );
   const later =
     transfer &&
     sessions.find(
@@ -64,7 +65,7 @@ export function refuseLaterSessions(root: Root, plan: Plan, sessions: Session[],
         cwd !== undefined &&
         contains(transfer.to, cwd) &&
         modifiedMs > startedMs &&
-        !cutShort.includes(transcript),
+        !appended.has(transcript),
     );
   if (!transfer || !later) return;
   throw new Refusal(

@@ -1,16 +1,18 @@
 // The move or copy of the folder itself, and what has to be true before and after it.
-import { accessSync, constants } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { accessSync, constants, mkdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import type { Shift } from '../../../paths/shift.ts';
 import { suggest } from '../../../store/suggest.ts';
-import { exists } from '../../../system/files.ts';
+import { temporaryBeside } from '../../../system/durable.ts';
+import { exists, folded } from '../../../system/files.ts';
 import { crossesFileSystems, nearestExisting } from '../../../system/mounts.ts';
-import { errorCode, Refusal } from '../../../system/refusal.ts';
-import { pathIn, walkTree } from '../../../system/tree.ts';
+import { errorCode, Refusal, unlessMissing } from '../../../system/refusal.ts';
+import { entryAt, parentOf, pathIn, type Subpath, walkTree } from '../../../system/tree.ts';
 import type { Draft } from '../../../writes/draft.ts';
-import { holdsNoData } from '../../../writes/mirror.ts';
+import { nameClash, removeStaged } from '../../../writes/mirror.ts';
 import { isSetAside } from '../../../writes/move-tree.ts';
-import { freeLeftoverName, stagedBeside } from '../../../writes/staging.ts';
+import { freeLeftoverName, stagedBeside, stagingName } from '../../../writes/staging.ts';
+import { isTransient } from '../../../writes/transient.ts';
 import type { Write } from '../../../writes/write.ts';
 import { refuseUnwritable } from '../../preflight.ts';
 import type { Attempt, Plan } from '../../step.ts';
@@ -26,15 +28,33 @@ export function transferIn({
   return write && { ...shift, write };
 }
 
-function refuseUnreadable(from: string): void {
+/** Tries two names in the volume itself, since each has its own idea of which are the same. */
+function takesForOneName(folder: string, name: string, twin: string): boolean {
+  const probe = temporaryBeside(join(folder, 'names'));
+  refuseUnwritable(folder);
+  mkdirSync(pathIn(probe, `/${name}`), { recursive: true });
+  try {
+    return entryAt(pathIn(probe, `/${twin}`)) !== undefined;
+  } finally {
+    removeStaged(probe);
+  }
+}
+
+/** Refuses a tree of which some file would not arrive. */
+function refuseUncopyable(from: string, to: string): void {
+  const byFoldedPath = new Map<string, Subpath>();
+  const nameOf = (subpath: Subpath): string => subpath.slice(subpath.lastIndexOf('/') + 1);
   try {
     for (const [subpath, stats] of walkTree(from)) {
-      if (stats.isSymbolicLink() || holdsNoData(from, subpath, stats)) continue;
-      try {
-        accessSync(pathIn(from, subpath), constants.R_OK);
-      } catch (error) {
-        if (errorCode(error) !== 'ENOENT') throw error;
-      }
+      const path = pathIn(from, subpath);
+      const key = folded(path.toString());
+      const twin = byFoldedPath.get(key);
+      byFoldedPath.set(key, subpath);
+      const isSibling = twin !== undefined && parentOf(twin) === parentOf(subpath);
+      if (isSibling && takesForOneName(nearestExisting(to), nameOf(subpath), nameOf(twin)))
+        throw nameClash(path.toString(), pathIn(from, twin).toString());
+      if ((stats.isFile() || stats.isDirectory()) && !isTransient(from, subpath, stats))
+        unlessMissing(() => accessSync(path, constants.R_OK));
     }
   } catch (error) {
     if (errorCode(error) !== 'EACCES') throw error;
@@ -44,7 +64,7 @@ function refuseUnreadable(from: string): void {
 }
 
 export function planTransfer({ from, to, mode }: Shift, draft: Draft): void {
-  if (mode !== 'move' || crossesFileSystems(from, to)) refuseUnreadable(from);
+  if (mode !== 'move' || crossesFileSystems(from, to)) refuseUncopyable(from, to);
   // The system changes the `..` of a folder that gets another parent.
   else if (dirname(from) !== dirname(to)) refuseUnwritable(from);
   // A carry takes what is staged beside its ends for its own, and this is from one that was given up.
@@ -64,7 +84,9 @@ export function refuseMissingTransfer(plan: Plan, { root, done, receipts }: Atte
   const transfer = transferIn(plan);
   if (!transfer || !receipts || transfer.write.isInPlace(receipts)) return;
   const { from, to, write } = transfer;
-  const isStillToDo = plan.writes.indexOf(write) >= done && (exists(from) || isSetAside(from));
+  const isStillToDo =
+    plan.writes.indexOf(write) >= done &&
+    (exists(from) || isSetAside(from) || exists(stagingName(from, 'renaming')));
   if (isStillToDo) return;
   throw new Refusal(
     `Cannot finish "${plan.title}": ${exists(to) ? `${to} is not the folder that rootbound put there` : `${to} has gone`}. ` +
