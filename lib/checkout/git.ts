@@ -1,5 +1,5 @@
 // The one way to run git. It starts git directly: loading execa would cost each git hook nearly one more Node start.
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile, spawn, spawnSync } from 'node:child_process';
 import type { Environment } from '../system/environment.ts';
 import { isFolder } from '../system/files.ts';
 import { errorCode, Refusal } from '../system/refusal.ts';
@@ -62,16 +62,20 @@ const spawnOptions = ({ cwd, env }: GitPlace, { stopAfter = Infinity }: GitOptio
   maxBuffer: stopAfter,
 });
 
-function outputOf({ cwd }: GitPlace, args: string[], { accept = [] }: GitOptions, exit: GitExit): Buffer {
-  const { status, signal, stdout, stderr, error } = exit;
-  if (errorCode(error) === 'ENOBUFS' || status === 0 || accept.includes(status ?? -1)) return stdout;
-  if (errorCode(error) === 'ENOENT') {
-    throw new Refusal(
+function failureOf({ cwd }: GitPlace, args: string[], exit: Omit<GitExit, 'stdout'>): Refusal {
+  const { status, signal, stderr, error } = exit;
+  if (errorCode(error) === 'ENOENT')
+    return new Refusal(
       isFolder(cwd) ? 'git is not on PATH. Install it, or add it.' : `${cwd} does not exist.`,
     );
-  }
   const cause = stderr?.toString().trim() || error?.message || signal || `status ${status}`;
-  throw new Refusal(`git ${args[0]} failed in ${cwd}: ${cause}`);
+  return new Refusal(`git ${args[0]} failed in ${cwd}: ${cause}`);
+}
+
+function outputOf(place: GitPlace, args: string[], { accept = [] }: GitOptions, exit: GitExit): Buffer {
+  const { status, stdout, error } = exit;
+  if (errorCode(error) === 'ENOBUFS' || status === 0 || accept.includes(status ?? -1)) return stdout;
+  throw failureOf(place, args, exit);
 }
 
 export function gitBytes(place: GitPlace, args: string[], options: GitOptions = {}): Buffer {
@@ -112,4 +116,92 @@ export async function isIgnored(checkout: GitPlace, relativePath: string): Promi
   return (
     (await gitTextAsync(checkout, ['check-ignore', '--', `./${relativePath}`], { accept: [1, 128] })) !== ''
   );
+}
+
+interface RecordOptions {
+  /** What ends a record. */
+  end?: '\0' | '\n';
+  input?: string;
+  /** Exit statuses other than 0 that are an answer. */
+  accept?: number[];
+  signal?: AbortSignal | undefined;
+}
+
+function withSettings({ cwd, env }: GitPlace, settings: [key: string, value: string][]): GitPlace {
+  // Unlike `-c`, these variables take a key that has `=` in it.
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  const variables = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  const count = String(first + settings.length);
+  return { cwd, env: { ...env, ...(Object.fromEntries(variables) as Environment), GIT_CONFIG_COUNT: count } };
+}
+
+/** A place in which git fetches nothing and starts no file monitor. */
+export function readingAt(caller: { env: Environment }, folder: string): GitPlace {
+  const env = { ...caller.env, GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
+  return withSettings(placeAt({ env }, folder), [['core.fsmonitor', '']]);
+}
+
+/** Hands each record of a long answer to `take` as it comes, as latin1 text, in which a name keeps its bytes. */
+export function eachRecord(
+  place: GitPlace,
+  args: string[],
+  take: (record: string) => void,
+  { end = '\0', input = '', accept = [], signal }: RecordOptions = {},
+): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const child = spawn('git', args, { ...spawnOptions(place, {}), signal, killSignal: 'SIGKILL' });
+    let [rest, complaint] = ['', ''];
+    child.stdout.setEncoding('latin1').on('data', (chunk: string) => {
+      const records = (rest + chunk).split(end);
+      rest = records.pop() ?? '';
+      for (const record of records) take(record);
+    });
+    child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-500)));
+    // git may end before it has read its input, and its status then says why.
+    child.stdin.on('error', () => {}).end(input);
+    const stop = (status: number | null, error?: Error): void => {
+      if (status === 0 || accept.includes(status ?? -1)) return resolve();
+      const exit = { status, signal: child.signalCode, stderr: Buffer.from(complaint), error };
+      reject(failureOf(place, args, exit));
+    };
+    child.on('error', (error) => stop(null, error)).on('close', (status) => stop(status));
+  });
+}
+
+export async function gitRecords(
+  place: GitPlace,
+  args: string[],
+  options?: RecordOptions,
+): Promise<string[]> {
+  const records: string[] = [];
+  await eachRecord(place, args, (record) => records.push(record), options);
+  return records;
+}
+
+export const gitLines = (place: GitPlace, args: string[], options?: RecordOptions): Promise<string[]> =>
+  gitRecords(place, args, { ...options, end: '\n' });
+
+/** `git status` would run a clean filter on each file whose time has changed. Git LFS's writes to the repository. */
+export async function withoutFilters(place: GitPlace, signal?: AbortSignal): Promise<GitPlace> {
+  const args = [
+    'config',
+    '-z',
+    '--name-only',
+    '--get-regexp',
+    String.raw`^filter\..*\.(clean|process|required)$`,
+  ];
+  const keys = await gitRecords(place, args, { accept: [1], signal });
+  return withSettings(
+    place,
+    keys.map((key) => [Buffer.from(key, 'latin1').toString(), '']),
+  );
+}
+
+/** The commit that a name stands for, if there is one. */
+export async function commitNamed(place: GitPlace, name: string): Promise<string | undefined> {
+  const args = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${name}^{commit}`];
+  return (await gitLines(place, args, { accept: [1, 128] }))[0];
 }

@@ -1,19 +1,22 @@
 // Makes a worktree again for a session that needs it. It fetches nothing and runs no hook.
-import { mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { writeDurable } from '../system/durable.ts';
 import type { Environment } from '../system/environment.ts';
-import { exists, namesIn } from '../system/files.ts';
+import { exists, isFinderFile, namesIn } from '../system/files.ts';
 import { type Checkout, checkoutAt } from './checkout.ts';
 import { gitText, placeAt } from './git.ts';
-import { listWorktrees, readGitFile } from './pointers.ts';
+import { type ListedWorktree, listWorktrees, readGitFile } from './pointers.ts';
 
 type Caller = { env: Environment };
 
-/** `startPoint` is the remote-tracking branch to make `branch` from, if there is no local one. */
-export interface WorktreeRecipe {
+interface WorktreePlace {
   repository: string;
   path: string;
+}
+
+/** `startPoint` is the remote-tracking branch, or the commit, to make `branch` from if there is no local one. */
+export interface WorktreeRecipe extends WorktreePlace {
   branch: string;
   startPoint?: string | undefined;
 }
@@ -29,6 +32,9 @@ const SETTINGS = ['core.hooksPath=/dev/null', 'worktree.useRelativePaths=false']
 
 const git = (caller: Caller, cwd: string, args: string[], accept?: number[]): string =>
   gitText(placeAt(caller, cwd), args, { settings: SETTINGS, accept });
+
+const checkOutMissing = (caller: Caller, path: string): string =>
+  git(caller, path, ['checkout-index', '--all', '--quiet', '--index'], [1, 128]);
 
 /** Whether a new worktree could have this branch. The name may be any text. */
 export function findBranch(caller: Caller, repository: string, branch: string): BranchState {
@@ -51,7 +57,7 @@ export const describeBranch = (branch: string, state: Exclude<BranchState, { kin
   state.kind === 'gone' ? `the branch ${branch} is gone` : `the branch ${branch} is in use in ${state.path}`;
 
 /** The repository's worktree at a recipe's path, if it is there. */
-export function worktreeOf({ repository, path }: WorktreeRecipe): Checkout | undefined {
+export function worktreeOf({ repository, path }: WorktreePlace): Checkout | undefined {
   const checkout = checkoutAt(path);
   const commonDir = checkoutAt(repository)?.commonDir ?? repository;
   return checkout?.kind === 'linked' && checkout.commonDir === commonDir ? checkout : undefined;
@@ -65,11 +71,11 @@ function add(caller: Caller, { repository, branch, startPoint }: WorktreeRecipe,
 }
 
 /** git refuses a folder that holds anything, such as a cache that some tool has made since. */
-function addAround(caller: Caller, recipe: WorktreeRecipe): void {
+function addAround(recipe: WorktreePlace, addAt: (...words: string[]) => void): void {
   const staging = mkdtempSync(join(dirname(recipe.path), '.rootbound-worktree-'));
   const path = join(staging, basename(recipe.path));
   try {
-    add(caller, recipe, '--no-checkout', path);
+    addAt('--no-checkout', path);
     const { gitDir } = worktreeOf({ ...recipe, path }) as Checkout;
     writeDurable(join(gitDir, 'gitdir'), `${join(recipe.path, '.git')}\n`);
     renameSync(join(path, '.git'), join(recipe.path, '.git'));
@@ -78,12 +84,11 @@ function addAround(caller: Caller, recipe: WorktreeRecipe): void {
   }
 }
 
-/** Overwrites no file. Run again, it finishes a worktree whose files were not all checked out. */
-export function restoreWorktree(caller: Caller, recipe: WorktreeRecipe): void {
+function make(caller: Caller, recipe: WorktreePlace, addAt: (...words: string[]) => void): void {
   const { path } = recipe;
   if (!exists(join(path, '.git'))) {
-    if (namesIn(path).length > 0) addAround(caller, recipe);
-    else add(caller, recipe, path);
+    if (namesIn(path).length > 0) addAround(recipe, addAt);
+    else addAt(path);
   }
   const gitDir = worktreeOf(recipe)?.gitDir;
   if (gitDir === undefined || exists(join(gitDir, 'index'))) return;
@@ -91,7 +96,24 @@ export function restoreWorktree(caller: Caller, recipe: WorktreeRecipe): void {
   if (readGitFile(join(gitDir, 'locked')) !== undefined)
     for (const name of ['index.lock', 'locked']) rmSync(join(gitDir, name), { force: true });
   git(caller, path, ['read-tree', 'HEAD']);
-  git(caller, path, ['checkout-index', '--all', '--quiet', '--index'], [1, 128]);
+  checkOutMissing(caller, path);
+}
+
+/** Overwrites no file. Run again, it finishes a worktree whose files were not all checked out. */
+export const restoreWorktree = (caller: Caller, recipe: WorktreeRecipe): void =>
+  make(caller, recipe, (...words) => add(caller, recipe, ...words));
+
+/** The same on no branch. */
+export const restoreDetached = (caller: Caller, place: WorktreePlace, commit: string): void =>
+  make(caller, place, (...words) =>
+    git(caller, place.repository, ['worktree', 'add', '--quiet', '--detach', ...words, commit]),
+  );
+
+/** For a worktree whose folder was deleted while git still lists it. Its HEAD and its index are as they were. */
+export function reviveWorktree(caller: Caller, { path, gitDir }: ListedWorktree): void {
+  mkdirSync(path, { recursive: true });
+  writeDurable(join(path, '.git'), `gitdir: ${gitDir}\n`, { mode: 0o644 });
+  checkOutMissing(caller, path);
 }
 
 /** Removes the worktree and a branch that was made for it, unless they hold anything. Returns whether it is gone. */
@@ -101,10 +123,13 @@ export function removeUnusedWorktree(caller: Caller, recipe: WorktreeRecipe): bo
   if (checkout) {
     const isOnBranch = git(caller, path, ['branch', '--show-current']) === branch;
     // git would delete ignored files without a word, and `.env` is one.
-    const changes = git(caller, path, ['status', '--porcelain', '--ignored', '--untracked-files=normal']);
+    const changes = git(caller, path, ['status', '--porcelain', '-z', '--ignored', '--untracked-files=all']);
+    const hasFiles = changes
+      .split('\0')
+      .some((line) => line !== '' && !isFinderFile(basename(line.slice(3))));
     const isLocked = listWorktrees(checkout.commonDir).some((each) => each.path === path && each.locked);
-    if (!isOnBranch || changes !== '' || isLocked) return false;
-    git(caller, repository, ['worktree', 'remove', path], [128]);
+    if (!isOnBranch || hasFiles || isLocked) return false;
+    git(caller, repository, ['worktree', 'remove', ...(changes === '' ? [] : ['--force']), path], [128]);
     if (worktreeOf(recipe)) return false;
   }
   if (startPoint === undefined) return true;

@@ -1,14 +1,15 @@
-// An empty file for each selected command that has begun. The hooks' gate starts no Node after a command unless its
-// client has one. A file that is left over costs only time.
-import { rmSync, writeFileSync } from 'node:fs';
+// A file for each command that has begun and whose end matters. The hooks' gate starts no Node after a command unless
+// its client has one. A file that is left over costs only time.
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Caller, callerName } from '../store/cwd-records.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { makePrivateFolder } from '../system/durable.ts';
 import { namesIn } from '../system/files.ts';
 import { isRunning } from '../system/process.ts';
+import { unlessMissing } from '../system/refusal.ts';
 
-interface Runner {
+export interface Runner {
   caller: Caller;
   client: number | undefined;
   callId?: string | undefined;
@@ -25,13 +26,28 @@ function remove(root: Root, isDone: (name: string) => boolean): void {
     rmSync(join(folderOf(root), name), { force: true });
 }
 
-export function markRunning(root: Root, call: Runner): void {
+export function markRunning(root: Root, call: Runner, note = ''): void {
   makePrivateFolder(folderOf(root));
-  writeFileSync(join(folderOf(root), nameOf(call)), '', { mode: 0o600 });
+  writeFileSync(join(folderOf(root), nameOf(call)), note, { mode: 0o600 });
 }
 
 export const unmarkRunning = (root: Root, call: Runner): void =>
   rmSync(join(folderOf(root), nameOf(call)), { force: true });
+
+/** Removes the first mark whose id starts with that of `calls` and whose note is wanted, and gives that note. */
+export function takeRunning(
+  root: Root,
+  calls: Runner,
+  isWanted: (note: string) => boolean,
+): string | undefined {
+  for (const name of namesIn(folderOf(root)).filter((one) => one.startsWith(nameOf(calls)))) {
+    const note = unlessMissing(() => readFileSync(join(folderOf(root), name), 'utf8'));
+    if (!note || !isWanted(note)) continue;
+    rmSync(join(folderOf(root), name), { force: true });
+    return note;
+  }
+  return undefined;
+}
 
 /** For the end of a turn, since no hook fires after a refused call. */
 export const unmarkCaller = (root: Root, runner: Runner): void =>

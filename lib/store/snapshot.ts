@@ -97,8 +97,11 @@ async function copyRoot(
   snapshot: Snapshot,
   { secret, warn }: SnapshotOptions,
 ): Promise<void> {
-  // Journals name the original's files, which an `undo` in the copy must never reach.
-  const leftOut = ['barrier.sqlite3', 'carries', 'published.json'].map((name) => statePath(root, name));
+  // Journals name the original's files, which an `undo` in the copy must never reach. Save points hold
+  // secrets such as `.env`.
+  const leftOut = ['barrier.sqlite3', 'carries', 'published.json', 'saves'].map((name) =>
+    statePath(root, name),
+  );
 
   function skip(path: string, cause: string): void {
     snapshot.skipped.push(path);
@@ -109,7 +112,7 @@ async function copyRoot(
     // The state folder is copied even through a link, since the snapshot's mark goes into it.
     const stats = (from === statePath(root) ? statSync : lstatSync)(from, { throwIfNoEntry: false });
     if (!stats || leftOut.includes(from) || temporaryWriter(from) || isDatabaseSideFile(from)) return;
-    if (secret.includes(from)) {
+    if (secret.includes(from) || from.startsWith(join(root.path, '.credentials.json'))) {
       skip(from, 'holds credentials');
     } else if (stats.isDirectory()) {
       mkdirSync(to, { mode: 0o700 });

@@ -19,6 +19,7 @@ const schema = v.object({
 export const addWorktree = defineWrite('worktree', schema, {
   summary: ({ path, branch }) => `make the worktree ${path}, on ${branch}`,
   paths: ({ path }) => [path],
+  reads: ({ repository }) => [repository],
   apply(recipe, { root, note }) {
     const { repository, path, branch } = recipe;
     const state = worktreeOf(recipe) ? undefined : findBranch(root, repository, branch);

@@ -1,6 +1,5 @@
 import type { HooksPart } from '../../contract/hooks.ts';
 import { settingsSetup } from '../../shared/hooks/settings-setup.ts';
-import { codexHome } from '../sessions/store.ts';
 import { codec } from './codec.ts';
 import { displacedHooksNote, hookObstacles, hooksFile } from './trust.ts';
 
@@ -18,9 +17,10 @@ export const hooks: HooksPart = {
         { event: 'PreToolUse', script: 'pre-shell', matcher: '^Bash$' },
         { event: 'PostToolUse', script: 'post-shell', matcher: '^Bash$' },
         { event: 'Stop', script: 'stop' },
+        { event: 'UserPromptSubmit', script: 'user-prompt-submit' },
+        { event: 'SubagentStop', script: 'stop' },
       ],
     }),
-    optIn: { client: 'Codex', folder: codexHome },
     obstacles: hookObstacles,
     noteOnChange: displacedHooksNote,
   },

@@ -1,6 +1,6 @@
 import type { HooksPart } from '../../contract/hooks.ts';
 import { settingsSetup } from '../../shared/hooks/settings-setup.ts';
-import { geminiFolder, userSettingsFile } from '../home.ts';
+import { userSettingsFile } from '../home.ts';
 import { codec, SHELL_TOOL } from './codec.ts';
 import { hookObstacles } from './obstacles.ts';
 
@@ -14,13 +14,13 @@ export const hooks: HooksPart = {
       silenceErrors: true,
       hooks: [
         { event: 'SessionStart', script: 'session-start' },
+        { event: 'BeforeAgent', script: 'user-prompt-submit' },
         { event: 'BeforeTool', script: 'pre-tool-use', matcher: '^(write_file|replace)$' },
         { event: 'BeforeTool', script: 'pre-shell', matcher: `^${SHELL_TOOL}$` },
         { event: 'AfterTool', script: 'post-shell', matcher: `^${SHELL_TOOL}$` },
         { event: 'AfterAgent', script: 'stop' },
       ],
     }),
-    optIn: { client: 'Gemini CLI', folder: geminiFolder },
     obstacles: hookObstacles,
   },
   transcriptOwner: () => undefined,

@@ -26,14 +26,18 @@ export const Rootbound = async ({ client, directory }) => {
     return answer;
   }
 
+  // Gives what the model is to be told with the result.
   async function close(call, exit) {
-    const command = openCommands.get(keyOf(call));
-    if (openCommands.delete(keyOf(call))) await report('post-shell', { ...command, exit });
+    const { told, ...command } = openCommands.get(keyOf(call)) ?? {};
+    if (!openCommands.delete(keyOf(call))) return [];
+    return [told, (await report('post-shell', { ...command, exit })).context].filter(Boolean);
   }
 
   return {
     'chat.message': async ({ sessionID }, { message }) => {
-      if (startedSessions.has(sessionID) || (await userSessionOf(sessionID)) !== sessionID) return;
+      if ((await userSessionOf(sessionID)) !== sessionID) return;
+      await report('user-prompt-submit', { sessionID });
+      if (startedSessions.has(sessionID)) return;
       startedSessions.add(sessionID);
       const { context } = await report('session-start', { sessionID });
       if (context && message) message.system = [message.system, context].filter(Boolean).join('\\n');
@@ -41,20 +45,24 @@ export const Rootbound = async ({ client, directory }) => {
     'tool.execute.before': async ({ tool, sessionID, callID }, output) => {
       if (tool !== 'bash' && !EDIT_TOOLS.includes(tool)) return;
       const call = { tool, sessionID, callID, args: output?.args, started: false };
-      const { refusal } = await report(tool === 'bash' ? 'pre-shell' : 'pre-tool-use', call);
+      const { refusal, context } = await report(tool === 'bash' ? 'pre-shell' : 'pre-tool-use', call);
       if (refusal) throw new Error(refusal);
-      if (tool === 'bash') openCommands.set(keyOf(call), call);
+      if (tool === 'bash') openCommands.set(keyOf(call), { ...call, told: context });
     },
     // This comes once the command is permitted, just before it starts. Git hooks link its commits by the id.
     'shell.env': async (call, output) => {
       if (call?.sessionID && output?.env) output.env.OPENCODE_SESSION_ID = await userSessionOf(call.sessionID);
       if (openCommands.has(keyOf(call))) openCommands.get(keyOf(call)).started = true;
     },
-    'tool.execute.after': (call, output) => close(call, output?.metadata?.exit),
+    'tool.execute.after': async (call, output) => {
+      const told = await close(call, output?.metadata?.exit);
+      if (told.length > 0 && output) output.output = [output.output, ...told].join('\\n\\n');
+    },
     // A call that is turned down, or fails, has no "after".
     event: async ({ event }) => {
       const part = event?.properties?.part;
       if (part?.state?.status === 'error') await close(part);
+      if (event?.type === 'session.idle') await report('stop', { sessionID: event.properties?.sessionID });
     },
   };
 };

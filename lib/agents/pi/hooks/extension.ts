@@ -14,37 +14,46 @@ export default function (pi) {
     return answer;
   }
 
+  // Gives what the model is to be told with the result.
   async function close({ toolCallId }, result, context) {
-    const command = openCommands.get(toolCallId);
-    if (openCommands.delete(toolCallId)) await report('post-shell', { ...command, ...result }, context);
+    const { told, ...command } = openCommands.get(toolCallId) ?? {};
+    if (!openCommands.delete(toolCallId)) return [];
+    return [told, (await report('post-shell', { ...command, ...result }, context)).context].filter(Boolean);
   }
 
+  const sessionIn = (context) => ({ sessionId: context.sessionManager.getSessionId(), cwd: context.cwd });
+
   on('before_agent_start', async (_, context) => {
-    const sessionId = context.sessionManager.getSessionId();
-    if (sessionId === startedSession) return undefined;
-    startedSession = sessionId;
-    const { context: content } = await report('session-start', { sessionId, cwd: context.cwd }, context);
+    const session = sessionIn(context);
+    await report('user-prompt-submit', session, context);
+    if (session.sessionId === startedSession) return undefined;
+    startedSession = session.sessionId;
+    const { context: content } = await report('session-start', session, context);
     return content ? { message: { customType: 'rootbound', content, display: false } } : undefined;
   });
 
   on('tool_call', async ({ toolName, toolCallId, input }, context) => {
-    if (!['bash', 'write', 'edit'].includes(toolName)) return undefined;
+    if (!/^(bash|write|edit|mcp__.*)$/.test(toolName)) return undefined;
     const sessionId = context.sessionManager.getSessionId();
     // Git hooks link commits by it. A newer pi sets it by itself.
     process.env.PI_SESSION_ID = sessionId;
     const call = { toolName, toolCallId, input, sessionId, cwd: context.cwd };
-    const { refusal: reason } = await report(toolName === 'bash' ? 'pre-shell' : 'pre-tool-use', call, context);
+    const script = toolName === 'bash' ? 'pre-shell' : 'pre-tool-use';
+    const { refusal: reason, context: told } = await report(script, call, context);
     if (reason) return { block: true, reason };
-    if (toolName === 'bash') openCommands.set(toolCallId, call);
+    if (toolName === 'bash') openCommands.set(toolCallId, { ...call, told });
     return undefined;
   });
 
   on('tool_result', async (event, context) => {
     const ending = event.content.at(-1)?.text?.slice(-100);
-    await close(event, { isError: Boolean(event.isError), ending }, context);
+    const told = await close(event, { isError: Boolean(event.isError), ending }, context);
+    return told.length > 0 ? { content: [...event.content, ...told.map((text) => ({ type: 'text', text }))] } : undefined;
   });
 
   // A call that another extension has blocked ends without a result.
   on('tool_execution_end', (event, context) => close(event, {}, context));
+
+  on('agent_end', async (_, context) => void (await report('stop', sessionIn(context), context)));
 }
 `;

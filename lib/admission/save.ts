@@ -1,0 +1,105 @@
+// When a call needs a save point. Every call passes here, so whatever a save needs is loaded only then.
+import { join } from 'node:path';
+import type { HookReply } from '../agents/contract/events.ts';
+import { type Checkout, findOutermostCheckout } from '../checkout/checkout.ts';
+import type { Call, Change } from '../guard/call.ts';
+import { isFileChange } from '../guard/changes.ts';
+import { claimOf } from '../guard/claim.ts';
+import { changedBy, noteChanged, noteRan, sessionName } from '../saves/marks.ts';
+import type { SharedChange, Unseen } from '../shell/effects.ts';
+import { isKnown } from '../shell/text.ts';
+import type { Root } from '../store/root.ts';
+import { describeError } from '../system/refusal.ts';
+
+export interface SaveReasons {
+  session: string;
+  /** What may discard, overwrite or delete content. */
+  discarding: Change[];
+  dropping: SharedChange[];
+  /** Checkouts in which something may be destroyed, though it is not known what. */
+  endangered: Checkout[];
+  /** Other checkouts that an unseen program runs in, or is given a path in. */
+  elsewhere: Checkout[];
+  /** The caller's own, if an unseen program runs while they have changes that may be in no save point. */
+  unsaved: Checkout[];
+}
+
+/** No hook tells a server of a prompt, so to a server what was saved this long ago is stale. */
+const STALE_MS = 5 * 60_000;
+const savedByServer = new Map<string, number>();
+
+function isStale({ path }: Checkout): boolean {
+  if (Date.now() - (savedByServer.get(path) ?? 0) < STALE_MS) return false;
+  savedByServer.set(path, Date.now());
+  return true;
+}
+
+function mayDiscard({ effect, checkout }: Change): boolean {
+  // Git's own `mv` loses nothing, but the save points on both sides of it show where the work went.
+  if (effect.kind === 'git')
+    return (effect.uncommitted?.fate ?? 'taken') !== 'taken' || effect.words[0] === 'mv';
+  // A folder in no checkout may hold some.
+  return isFileChange(effect) && effect.discards && (checkout !== undefined || effect.kind === 'delete');
+}
+
+const isDrop = ({ action }: SharedChange): boolean =>
+  action.type === 'drop-branch' || (action.type === 'stash' && /^(drop|clear|pop|branch)$/.test(action.verb));
+
+function checkoutsAt(paths: (string | undefined)[]): Checkout[] {
+  const found = [...new Set(paths)].flatMap(
+    (path) => (path && findOutermostCheckout(path.replace(/[\uE000\uE001].*/s, ''))) || [],
+  );
+  return [...new Map(found.filter(({ kind }) => kind !== 'bare').map((one) => [one.path, one])).values()];
+}
+
+function reasonsFor(root: Root, call: Call, session: string): SaveReasons {
+  const { cwd, caller, command, changes, hook } = call;
+  const discarding = changes.filter(mayDiscard);
+  const reasons = { session, discarding, dropping: command?.trace?.shared.filter(isDrop) ?? [] };
+  const tooLong = { folder: command?.folder, paths: [], destructive: true };
+  const unseen: Pick<Unseen, 'folder' | 'paths' | 'destructive'>[] = command
+    ? (command.trace?.unseen ?? [tooLong])
+    : [];
+  if (unseen.length === 0) return { ...reasons, endangered: [], elsewhere: [], unsaved: [] };
+  const placesOf = (some: typeof unseen): Checkout[] =>
+    checkoutsAt(some.flatMap(({ folder = cwd, paths }) => [folder, ...paths]));
+  const [standing] = checkoutsAt([cwd]);
+  const own = standing && (claimOf(root, standing, cwd, caller).own ?? standing);
+  const reached = placesOf(unseen);
+  const hasChanged = changedBy(root, session).length > 0;
+  const others = own ? reached.filter(({ path }) => path !== own.path) : [];
+  return {
+    ...reasons,
+    endangered: placesOf(unseen.filter(({ destructive }) => destructive)),
+    elsewhere: others,
+    unsaved: (own ? [own] : reached).filter((one) => (!hook && isStale(one)) || hasChanged || !own),
+  };
+}
+
+function writtenBy({ effect, checkout }: Change): string[] {
+  if (!checkout || effect.kind === 'new-checkout') return [];
+  if (isFileChange(effect))
+    return effect.kind === 'delete' || effect.kind === 'make-folder' || !isKnown(effect.path)
+      ? []
+      : [effect.path];
+  // Which files a patch or a stash entry brings is not known.
+  const bringsFiles = effect.action.type === 'change' && effect.action.files && !effect.uncommitted;
+  return bringsFiles ? [join(checkout.path, '.git')] : [];
+}
+
+/** Saves what a call may destroy, and notes what it writes. It never refuses, and never throws. */
+export async function saveBefore(root: Root, call: Call): Promise<HookReply> {
+  if (call.isGuess) return {};
+  const session = sessionName(call.caller?.sessionId);
+  try {
+    const reasons = reasonsFor(root, call, session);
+    const isDue = Object.values(reasons).some((list) => Array.isArray(list) && list.length > 0);
+    const reply = isDue ? await (await import('./save-call.ts')).saveForCall(root, call, reasons) : {};
+    noteChanged(root, session, call.changes.flatMap(writtenBy));
+    const { unseen = [], installs = [] } = call.command?.trace ?? {};
+    if (unseen.length + installs.length > 0) noteRan(root, session);
+    return reply;
+  } catch (error) {
+    return { notice: `rootbound: No save point was made before this call: ${describeError(error)}` };
+  }
+}

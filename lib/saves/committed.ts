@@ -1,0 +1,112 @@
+// What a repository's commits and stash have made of some saved files.
+import { join } from 'node:path';
+import { eachRecord, gitLines, type GitPlace } from '../checkout/git.ts';
+import { pathFrom } from './names.ts';
+
+export interface CommittedChange {
+  path: string;
+  /** Blobs. There is no `before` for a new file. */
+  before: string | null;
+  after: string;
+  /** When it was made in this checkout, or stashed, in seconds. Undefined if it came from elsewhere. */
+  madeAt: number | undefined;
+}
+
+export interface Committed {
+  /** The blobs of HEAD, by their paths. */
+  head: Map<string, string>;
+  changes: CommittedChange[];
+}
+
+/** Clocks differ, and a commit's time has no fractions. */
+const SLACK_S = 60;
+/** A walk through a long history is a last resort, and the hooks wait for it. */
+const WALK_MS = 5000;
+const MOST_WALKED_PATHS = 200;
+
+/** When each commit of a reflog was entered, for the entries whose message `pattern` matches. */
+async function reflogOf(place: GitPlace, ref: string, pattern: RegExp): Promise<Map<string, number>> {
+  const args = ['log', '-g', '--no-show-signature', '--date=unix', '--format=%H %gd %gs', ref, '--'];
+  const lines = await gitLines(place, args, { accept: [128] });
+  const entries = lines.map((line) => /^(\w+) \S*@\{(\d+)\} (.*)/.exec(line) ?? []);
+  return new Map(
+    entries.flatMap(([, commit = '', time, message = '']) =>
+      pattern.test(message) ? [[commit, Number(time)]] : [],
+    ),
+  );
+}
+
+async function changesIn(
+  place: GitPlace,
+  prefix: string,
+  commits: string[],
+  madeAt: Map<string, number>,
+): Promise<CommittedChange[]> {
+  const changes: CommittedChange[] = [];
+  let [commit, fields] = ['', [] as string[]];
+  const take = (record: string): void => {
+    if (fields.length > 0) {
+      // A merge has a mode and a blob for each parent, then its own.
+      const [before = '', after = ''] = [fields[(fields.length - 1) / 2], fields.at(-2)];
+      const path = join(prefix, pathFrom(record));
+      changes.push({ path, before: /^0*$/.test(before) ? null : before, after, madeAt: madeAt.get(commit) });
+      fields = [];
+    } else if (record.startsWith(':')) fields = record.split(' ');
+    else commit = record;
+  };
+  const args = ['diff-tree', '--stdin', '-z', '-r', '-c', '--raw', '--root', '--no-renames', '--no-abbrev'];
+  await eachRecord(place, args, take, { input: commits.map((id) => `${id}\n`).join('') });
+  return changes;
+}
+
+/** HEAD's blobs, as far as `isWanted` asks for them, and what was committed or stashed since a time. */
+export async function readCommitted(
+  place: GitPlace,
+  prefix: string,
+  sinceMs: number,
+  isWanted: (path: string, blob: string) => boolean,
+): Promise<Committed> {
+  const head = new Map<string, string>();
+  const takeEntry = (record: string): void => {
+    const tab = record.indexOf('\t');
+    const [path, blob] = [prefix + (prefix && '/') + pathFrom(record.slice(tab + 1)), record.slice(12, tab)];
+    if (isWanted(path, blob)) head.set(path, blob);
+  };
+  const since = `--max-age=${Math.floor(sinceMs / 1000) - SLACK_S}`;
+  const [own, stashes, recent] = await Promise.all([
+    reflogOf(place, 'HEAD', /^commit\b/),
+    reflogOf(place, 'refs/stash', /^/),
+    gitLines(place, ['rev-list', '--all', since]),
+    eachRecord(place, ['ls-tree', '-r', '-z', 'HEAD'], takeEntry, { accept: [128] }),
+  ]);
+  // An entry's later parents hold the index and the untracked files.
+  const input = [...stashes.keys()].map((id) => `${id}\n`).join('');
+  const parts = input
+    ? await gitLines(place, ['rev-list', '--no-walk', '--parents', '--stdin'], { input })
+    : [];
+  const stashed = parts.flatMap((line) => {
+    const [entry = '', , ...more] = line.split(' ');
+    // One that was made in the second of a save point may have come before it.
+    return [entry, ...more].map((id) => [id, (stashes.get(entry) ?? 0) - 1] as const);
+  });
+  const commits = [...new Set([...recent, ...stashed.map(([id]) => id)])];
+  return { head, changes: await changesIn(place, prefix, commits, new Map([...own, ...stashed])) };
+}
+
+/** The blobs that older commits have at some paths. Only those of `files` that git has at all are looked for. */
+export async function olderBlobs(
+  place: GitPlace,
+  files: { path: string; blob: string | null }[],
+): Promise<string[]> {
+  const input = files.map(({ blob }) => `${blob}\n`).join('');
+  const types = await gitLines(place, ['cat-file', '--batch-check=%(objecttype)'], { input });
+  const paths = files.filter((_, index) => types[index] === 'blob').map(({ path }) => `:(literal)${path}`);
+  if (paths.length === 0) return [];
+  const commits: string[] = [];
+  const signal = AbortSignal.timeout(WALK_MS);
+  const args = ['rev-list', '--all', '--full-history', '--', ...paths.slice(0, MOST_WALKED_PATHS)];
+  await eachRecord(place, args, (id) => commits.push(id), { end: '\n', signal }).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+  });
+  return (await changesIn(place, '', commits, new Map())).map(({ after }) => after);
+}

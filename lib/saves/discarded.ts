@@ -1,0 +1,181 @@
+// Which saved files hold work that is now nowhere else.
+import { join, relative } from 'node:path';
+import { commitNamed, readingAt } from '../checkout/git.ts';
+import { type Committed, olderBlobs, readCommitted } from './committed.ts';
+import { blobIdOf, digestOf, presentFile, statsOf } from './files.ts';
+import type { History, SavedFile } from './history.ts';
+import { repositoryHolding, type Scan, scanCheckout } from './scan.ts';
+import type { Store } from './store.ts';
+
+/** A file is `discarded` if it is gone or back at the commit, and `replaced` if it has other uncommitted content. */
+export type Loss = 'discarded' | 'replaced';
+
+function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? [];
+    group.push(item);
+    groups.set(keyOf(item), group);
+  }
+  return groups;
+}
+
+/** The versions that no later one has come of. */
+function lastOfTheirLine({ files }: History): SavedFile[] {
+  const byContent = groupBy(files, ({ content, size, path }) => (size > 0 ? content : `empty ${path}`));
+  const working = new Set(
+    files.filter(({ staged }) => !staged).map(({ last, path }) => `${last.id} ${path}`),
+  );
+  return [...byContent.values()].flatMap((twins) => {
+    const latestStart = twins.reduce((most, { first }) => Math.max(most, first), 0);
+    const hasHeir = ({ first, last }: SavedFile): boolean =>
+      first < latestStart && twins.some((twin) => twin.first > first && twin.last.id > last.id);
+    return twins.filter(
+      (file) =>
+        file.fate !== 'edited' &&
+        file.blob !== file.base &&
+        !(file.staged && working.has(`${file.last.id} ${file.path}`)) &&
+        !hasHeir(file),
+    );
+  });
+}
+
+export interface Present {
+  scan: Scan;
+  uncommitted: Set<string>;
+}
+
+/** A checkout that has been removed has nothing. */
+export async function presentState(store: Store, { checkout }: History): Promise<Present> {
+  const empty: Scan = { commit: null, files: [], folders: [], submodules: [], overflow: 0 };
+  const scan = checkout ? await scanCheckout(store.root, checkout.path) : empty;
+  return { scan, uncommitted: new Set(scan.files.map(({ path }) => path)) };
+}
+
+/** The contents that lie in the checkout uncommitted, under whichever name, if their size is one of `sizes`. */
+function looseContents(top: string, { scan }: Present, sizes: Set<number>): Set<string> {
+  const paths = scan.files
+    .map(({ path }) => join(top, path))
+    .filter((path) => sizes.has(statsOf(path)?.size ?? -1));
+  return new Set(paths.flatMap((path) => presentFile(path)?.bytes ?? []).map(digestOf));
+}
+
+interface Suspect {
+  file: SavedFile;
+  /** Undefined if it is gone, and null if something is there that has no content to compare. */
+  presentBlob: string | null | undefined;
+}
+
+function lossOf(
+  { file, presentBlob }: Suspect,
+  { head }: Committed,
+  present: Present,
+  commit: string | null,
+): Loss | undefined {
+  const { path, base, fate, threat, next, until } = file;
+  const isClean = head.has(path) && !present.uncommitted.has(path) && presentBlob !== undefined;
+  const isAtBase = presentBlob === base || (isClean && head.get(path) === base);
+  if (presentBlob === undefined || (base !== null && isAtBase))
+    return fate === 'overwritten' ? undefined : 'discarded';
+  // As after `git reset --hard origin/main`.
+  if (isClean)
+    return threat === 'discard' && fate !== 'overwritten' && (next?.head ?? commit) === commit
+      ? 'discarded'
+      : undefined;
+  return fate === 'lost' || fate === 'overwritten' || (until === null && threat === 'discard')
+    ? 'replaced'
+    : undefined;
+}
+
+/** It was edited once more, and then committed or stashed, before the next save point could see that. */
+const wentOn = ({ base, last, next }: SavedFile, changes: Committed['changes'] = []): boolean =>
+  changes.some(
+    ({ before, madeAt = -1 }) =>
+      before === base && madeAt >= Math.floor(last.time / 1000) && madeAt * 1000 <= (next?.time ?? Infinity),
+  );
+
+async function judgeInRepository(
+  store: Store,
+  history: History,
+  present: Present,
+  prefix: string,
+  suspects: Suspect[],
+): Promise<[SavedFile, Loss][]> {
+  const folder = history.checkout ? join(history.path, prefix) : history.repository?.path;
+  if (folder === undefined)
+    return suspects.map((suspect) => [
+      suspect.file,
+      suspect.presentBlob === undefined ? 'discarded' : 'replaced',
+    ]);
+  const place = readingAt(store.root, folder);
+  const [paths, blobs] = [
+    new Set(suspects.map(({ file }) => file.path)),
+    new Set(suspects.map(({ file }) => file.blob)),
+  ];
+  const since = suspects.reduce((earliest, { file }) => Math.min(earliest, file.last.time), Infinity);
+  const committed = await readCommitted(
+    place,
+    prefix,
+    since,
+    (path, blob) => paths.has(path) || blobs.has(blob),
+  );
+  const commit = prefix === '' ? present.scan.commit : ((await commitNamed(place, 'HEAD')) ?? null);
+  const changes = groupBy(committed.changes, ({ path }) => path);
+  const kept = new Set<string | null>([
+    ...committed.head.values(),
+    ...committed.changes.map(({ after }) => after),
+  ]);
+  const isKept = (file: SavedFile): boolean => {
+    const here = [committed.head.get(file.path), ...(changes.get(file.path) ?? []).map(({ after }) => after)];
+    // Any empty file would pass for any other.
+    if (file.size === 0) return here.includes(file.blob ?? '');
+    if (kept.has(file.blob)) return true;
+    // Git may have stored it with other line ends.
+    const withLf = Buffer.from(store.read(file).toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
+    const converted = blobIdOf(withLf, file.last.head);
+    return converted !== file.base && here.includes(converted);
+  };
+  const losses = suspects.flatMap((suspect): [SavedFile, Loss][] => {
+    const { file } = suspect;
+    const loss = lossOf(suspect, committed, present, commit);
+    return loss && !wentOn(file, changes.get(file.path)) && !isKept(file) ? [[file, loss]] : [];
+  });
+  const inner = losses.map(([{ path, blob, size }]) => ({ path: relative(prefix, path), blob, size }));
+  const older = new Set<string | null>(
+    await olderBlobs(
+      place,
+      inner.filter(({ size }) => size > 0),
+    ),
+  );
+  return losses.filter(([file]) => file.size === 0 || !older.has(file.blob));
+}
+
+/** Newest first. `among` narrows the search. */
+export async function findLosses(
+  store: Store,
+  history: History,
+  among: (file: SavedFile) => boolean = () => true,
+): Promise<Map<SavedFile, Loss>> {
+  const suspects = [...groupBy(lastOfTheirLine(history).filter(among), ({ path }) => path)].flatMap(
+    ([path, files]) => {
+      const now = presentFile(join(history.path, path));
+      const digest = now?.bytes && digestOf(now.bytes);
+      const blobOf = ({ last }: SavedFile): string | null =>
+        now?.bytes ? blobIdOf(now.bytes, last.head) : null;
+      return files
+        .filter(({ content }) => content !== digest)
+        .map((file): Suspect => ({ file, presentBlob: now && blobOf(file) }));
+    },
+  );
+  if (suspects.length === 0) return new Map();
+  const present = await presentState(store, history);
+  const loose = looseContents(history.path, present, new Set(suspects.map(({ file }) => file.size || -2)));
+  const left = suspects.filter(({ file }) => !loose.has(file.content));
+  const losses = new Map<SavedFile, Loss>();
+  for (const [prefix, group] of groupBy(left, ({ file }) => repositoryHolding(present.scan, file.path)))
+    for (const [file, loss] of await judgeInRepository(store, history, present, prefix, group))
+      losses.set(file, loss);
+  return new Map(
+    history.files.flatMap((file) => (losses.has(file) ? [[file, losses.get(file) as Loss]] : [])),
+  );
+}
