@@ -7,6 +7,7 @@ import { claimHookOutput } from '../lib/store/hook-output.ts';
 import { readRegistry } from '../lib/store/registry.ts';
 import { suggest } from '../lib/store/suggest.ts';
 import { realPath } from '../lib/system/files.ts';
+import { noteClient, reportBorrowedCode, reportNeighbours } from './support/others.ts';
 import { carryRemovedWorktrees } from './support/removed-worktrees.ts';
 import { type HookPart, runHook } from './support/run.ts';
 import { bindCaller, registerCaller } from './support/session.ts';
@@ -32,7 +33,10 @@ runHook(
   reportUnknownCalls,
   bindCaller,
   registerCaller,
+  noteClient,
   dropOldRecords,
   carryRemovedWorktrees,
   readyCheckout,
+  reportNeighbours,
+  reportBorrowedCode,
 );

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
+import { reportBorrowedCode } from './support/others.ts';
 import { runHook } from './support/run.ts';
 import { bindCaller, registerCaller } from './support/session.ts';
 import { readyCheckout } from './support/worktree.ts';
 
-runHook('subagent-start', bindCaller, registerCaller, readyCheckout);
+runHook('subagent-start', bindCaller, registerCaller, readyCheckout, reportBorrowedCode);

@@ -1,0 +1,38 @@
+// A call, as the rules for other sessions' work see it.
+import type { Checkout } from '../../checkout/checkout.ts';
+import type { Effect, Origin, SharedChange, Trace, Unseen } from '../../shell/effects.ts';
+import type { Caller } from '../../store/cwd-records.ts';
+import type { Root } from '../../store/root.ts';
+
+export interface OwnedCall {
+  root: Root;
+  caller: Caller | undefined;
+  /** Any checkout of the project. */
+  member: Checkout;
+  /** The worktree to which the caller is firmly bound. One that it has only reached into from main is not that. */
+  own: Checkout | undefined;
+  /** For an edit there are only `effects`. */
+  trace: Pick<Trace, 'effects'> & Partial<Trace>;
+}
+
+export type Step =
+  | Exclude<Effect, { kind: 'new-checkout' }>
+  | (SharedChange & { kind: 'shared' })
+  | (Unseen & { kind: 'unseen' });
+
+/** What a call does, in order. A `git stash` is listed once, as a change to what is shared. */
+export function stepsOf({ effects, shared = [], unseen = [] }: OwnedCall['trace']): Step[] {
+  const isListed = (effect: Effect, index: number): boolean => {
+    const before = effects[index - 1];
+    // One git command can have several actions.
+    const isRepeat = effect.kind === 'git' && before?.kind === 'git' && before.words === effect.words;
+    return !isRepeat && !(effect.kind === 'git' && effect.words[0] === 'stash');
+  };
+  return [
+    ...effects.filter(isListed).filter((effect) => effect.kind !== 'new-checkout'),
+    ...shared
+      .filter(({ action }) => action.type === 'stash')
+      .map((each) => ({ ...each, kind: 'shared' as const })),
+    ...unseen.map((each) => ({ ...each, kind: 'unseen' as const })),
+  ].sort((a: Origin, b: Origin) => a.order - b.order);
+}

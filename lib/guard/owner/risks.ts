@@ -1,0 +1,87 @@
+// The uncommitted files that one step of a call would destroy, change or take.
+import { type Checkout, checkoutHolding, findCheckout } from '../../checkout/checkout.ts';
+import { listCheckouts, repositoryOf } from '../../checkout/project.ts';
+import { contains } from '../../paths/containment.ts';
+import type { FileChange, Origin, Uncommitted } from '../../shell/effects.ts';
+import { SOME_FILE, UNKNOWN } from '../../shell/text.ts';
+import type { OwnedCall, Step } from './call.ts';
+import { checkoutOfGit, cleanedPaths, type Forecast } from './forecast.ts';
+
+export type Fate = Uncommitted['fate'] | 'changed';
+
+export interface Risk {
+  fate: Fate;
+  /** The checkout of the project, and the one that git asks, which may be a submodule of it. */
+  checkout: Checkout;
+  repository: Checkout;
+  /** It is an edit, adds to a file or formats a folder, as two who share a checkout do all the time. */
+  isMild?: boolean;
+  /** Starts git. */
+  files: () => Promise<string[]>;
+}
+
+export class Risks {
+  readonly #call: OwnedCall;
+  readonly #forecast: Forecast;
+  readonly #checkouts: Checkout[];
+
+  constructor(call: OwnedCall, forecast: Forecast) {
+    this.#call = call;
+    this.#forecast = forecast;
+    this.#checkouts = listCheckouts(repositoryOf(call.member));
+  }
+
+  #at(path: string, fate: Fate, repository = findCheckout(path)): Risk[] {
+    const checkout = repository && checkoutHolding(this.#call.member.commonDir, repository.path);
+    if (!repository || !checkout || checkout.kind === 'bare') return [];
+    const files = async (): Promise<string[]> =>
+      (await this.#forecast.files(repository))
+        .map((file) => file.path)
+        .filter((file) => contains(path, file));
+    return [{ fate, checkout, repository, files }];
+  }
+
+  /** With the checkouts that lie in it. */
+  #deleting(path: string, holder = findCheckout(path)): Risk[] {
+    const inside = this.#checkouts.filter((each) => contains(path, each.path) && each.path !== holder?.path);
+    return [holder, ...inside].flatMap((each) => (each ? this.#at(path, 'discarded', each) : []));
+  }
+
+  #byFileChange({ kind, path, anchor, discards, written, part }: FileChange & Origin): Risk[] {
+    const [known = ''] = path.split(SOME_FILE);
+    if (kind === 'make-folder' || path.includes(UNKNOWN) || (known !== path && !known.endsWith('/')))
+      return [];
+    const [target, holder] = [known.replace(/(?<=.)\/$/, ''), findCheckout(anchor)];
+    if (kind === 'delete' && known === path) return this.#deleting(path, holder);
+    const fate = kind === 'delete' || written?.appends === false ? 'discarded' : 'changed';
+    const isMild = !discards || part === '' || kind === 'fill-folder' || known !== path;
+    return this.#at(target, fate, holder).map((risk) => ({ ...risk, isMild }));
+  }
+
+  /** git also takes the last segments of a worktree's path, if only one ends so. */
+  #removing(typed: string, path: string | undefined): Risk[] {
+    const linked = this.#checkouts.filter(({ kind }) => kind === 'linked');
+    const bySuffix = linked.filter((each) => each.path.endsWith(`/${typed}`));
+    const removed = bySuffix.length === 1 ? bySuffix : linked.filter((each) => each.path === path);
+    return removed.flatMap((each) => this.#deleting(each.path));
+  }
+
+  async of(step: Step): Promise<Risk[]> {
+    if (step.kind === 'unseen') return [];
+    if (step.kind !== 'git' && step.kind !== 'shared') return this.#byFileChange(step);
+    const { action, uncommitted, words } = step;
+    const repository = checkoutOfGit(step);
+    if (!uncommitted || !repository) return [];
+    if (action.type === 'remove-worktree')
+      return action.forced && repository.commonDir === this.#call.member.commonDir
+        ? this.#removing(action.typed, action.path)
+        : [];
+    if (words[0] === 'clean')
+      return (await cleanedPaths(this.#call.root, step)).flatMap((path) => this.#deleting(path));
+    // Unstaging leaves each file as it is.
+    if (uncommitted.fate === 'discarded' && uncommitted.kinds.join() === 'staged') return [];
+    const files = async (): Promise<string[]> =>
+      (await this.#forecast.reachedBy(step, repository)).map(({ path }) => path);
+    return this.#at(repository.path, uncommitted.fate, repository).map((risk) => ({ ...risk, files }));
+  }
+}

@@ -1,0 +1,31 @@
+// What is uncommitted in a checkout.
+import { join } from 'node:path';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { gitTextAsync, placeAt } from '../../checkout/git.ts';
+import type { FileKind } from '../../shell/effects.ts';
+import type { Root } from '../../store/root.ts';
+import { isFinderFile } from '../../system/files.ts';
+
+export interface UncommittedFile {
+  /** Absolute. */
+  path: string;
+  kinds: FileKind[];
+}
+
+/** Pathspecs are relative to `folder`. Another checkout that lies inside this one is no file of it. */
+export async function uncommittedFiles(
+  root: Root,
+  checkout: Checkout,
+  { folder = checkout.path, pathspecs = [] }: { folder?: string; pathspecs?: string[] } = {},
+): Promise<UncommittedFile[]> {
+  const args = ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames', '--', ...pathspecs];
+  // git refuses a pathspec that leads outside the checkout, and so would the command that has it.
+  const listed = await gitTextAsync(placeAt(root, folder), args, { accept: pathspecs[0] ? [128] : [] });
+  return listed.split('\0').flatMap((line): UncommittedFile[] => {
+    const path = join(checkout.path, line.slice(3));
+    if (line.startsWith('??'))
+      return line.endsWith('/') || isFinderFile(path) ? [] : [{ path, kinds: ['untracked'] }];
+    const kinds = (['staged', 'modified'] as const).filter((_, column) => line[column] !== ' ');
+    return line === '' ? [] : [{ path, kinds }];
+  });
+}

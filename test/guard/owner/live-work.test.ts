@@ -1,0 +1,294 @@
+import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { actAs } from '../../support/callers.ts';
+import { checkCommands } from '../../support/checked-commands.ts';
+import { runningSession } from '../../support/running.ts';
+import { createSandbox } from '../../support/sandbox.ts';
+
+const FILES = {
+  '.gitignore': '.claude/\nbuild/\n',
+  'src/a.txt': 'alpha\nbeta\n',
+  'src/b.txt': 'gamma\n',
+  'docs/c.md': 'delta\n',
+};
+const WT = '.claude/worktrees/w';
+
+async function besideWorktree(t) {
+  const box = createSandbox(t);
+  const main = box.repo('app', FILES);
+  const tree = box.worktree(main, join(main, WT));
+  const other = await runningSession(box, tree);
+  // The worktree is its own as a whole, so these need no record.
+  box.write(join(tree, 'src/a.txt'), 'changed\n');
+  box.write(join(tree, 'notes/new.txt'), 'new\n');
+  box.write(join(tree, 'build/out.js'), '');
+  /** Each is a new session, since a call that passes may bind its caller. */
+  const fromMain = async () => {
+    const caller = actAs(box, randomUUID());
+    await caller.start(main);
+    return caller;
+  };
+  return {
+    box,
+    main,
+    tree,
+    other,
+    fromMain,
+    judge: async (line: string) => (await fromMain()).judge(main, line),
+  };
+}
+
+const FROM_MAIN = [
+  `git worktree remove --force ${WT}`,
+  'git worktree remove -f w',
+  'rm -rf .claude/worktrees',
+  'rm -rf .claude',
+  `rm ${WT}/notes/new.txt`,
+  `mv ${WT} /tmp/elsewhere`,
+  'git clean -ffdx',
+  'git clean -ffdX',
+  `git -C ${WT} reset --hard`,
+  `cd ${WT} && git checkout .`,
+  `git -C ${WT} clean -fd`,
+  `git -C ${WT} stash`,
+  `git -C ${WT} add -A`,
+  `git -C ${WT} commit -am done`,
+  "find . -name '*.txt' -exec sed -i s/a/b/ {} +",
+  "find . -name '*.txt' -exec sed -i s/a/b/ {} \\;",
+  'find . -name new.txt -delete',
+  `echo x > ${WT}/src/a.txt`,
+  `echo x >> ${WT}/src/a.txt`,
+  `cp src/a.txt ${WT}/src/a.txt`,
+  'for w in .claude/worktrees/*; do git worktree remove --force "$w"; done',
+];
+
+const HARMLESS_FROM_MAIN = [
+  `git worktree remove ${WT}`,
+  'git worktree prune',
+  `rm -rf ${WT}/build`,
+  'rm -rf .claude/cache build',
+  'git clean -fdx',
+  'git clean -ffd',
+  'git clean -nffdx',
+  'git clean -ffdx -e .claude',
+  'git clean -ffdx src',
+  'git reset --hard',
+  'git add -A && git commit -m all',
+  `git -C ${WT} status && git -C ${WT} diff`,
+  `git -C ${WT} checkout -- docs`,
+  `git -C ${WT} clean -f src`,
+  `git -C ${WT} reset`,
+  "find . -name '*.md' -exec sed -i s/a/b/ {} +",
+  "find . -path ./.claude -prune -o -name '*.txt' -exec sed -i s/a/b/ {} +",
+  "find . -name '*.txt' -exec grep -l a {} +",
+  `echo x > ${WT}/src/added.txt`,
+  `cp ${WT}/src/a.txt src/a.txt`,
+  `cp -r docs ${WT}/more-docs`,
+  `echo 'rm -rf ${WT}'`,
+];
+
+test("a running session's worktree, from main", async (t) => {
+  const { box, main, tree, other, fromMain, judge } = await besideWorktree(t);
+  await checkCommands(t, judge, 'ask', FROM_MAIN, HARMLESS_FROM_MAIN);
+
+  await t.test('the question names the session, its title and the files', async () => {
+    assert.equal(
+      (await judge('rm -rf .claude/worktrees')).reason.split('\n')[0],
+      `\`rm -rf .claude/worktrees\` would destroy uncommitted work of the running claude session ${other.id} ("Retry uploads"), in ${tree}: src/a.txt, notes/new.txt.`,
+    );
+  });
+  await t.test('a client that cannot ask refuses', async () => {
+    const objection = await (await fromMain()).judge(main, 'git clean -ffdx', { canAsk: false });
+    assert.equal(objection.decision, 'deny');
+  });
+  await t.test('an edit of a changed file is asked about', async () => {
+    assert.equal((await (await fromMain()).write(main, join(tree, 'src/a.txt')))?.decision, 'ask');
+  });
+  await t.test('adding a file there gives no right to the rest', async () => {
+    const caller = await fromMain();
+    assert.equal(await caller.write(main, join(tree, 'src/added.txt')), undefined);
+    assert.equal((await caller.judge(tree, 'git reset --hard'))?.decision, 'ask');
+  });
+  await t.test('the session itself may do it', async () => {
+    assert.equal(await other.judge(tree, 'git reset --hard && git clean -fd'), undefined);
+  });
+  await t.test('it passes with the guard off', async () => {
+    const file = box.write(join(main, '.rootbound.json'), '{"editGuard":{"mode":"off"}}');
+    assert.equal(await judge('rm -rf .claude'), undefined);
+    fs.rmSync(file);
+  });
+  await t.test(
+    'a session whose pid has gone to another program is not running',
+    { skip: process.platform !== 'linux' },
+    async () => {
+      other.announce({ procStart: '1' });
+      assert.equal(await judge('rm -rf .claude'), undefined);
+      other.announce();
+    },
+  );
+  await t.test('all of it passes once the session is killed', async () => {
+    await other.kill();
+    for (const line of FROM_MAIN) assert.equal(await judge(line), undefined, line);
+  });
+});
+
+test('a search that meets 500 files first still reaches the worktree', async (t) => {
+  const { box, main, judge } = await besideWorktree(t);
+  for (let index = 0; index < 500; index++) box.write(join(main, `${index}.txt`), '');
+  for (const end of ['+', '\\;'])
+    assert.equal((await judge(`find . -name '*.txt' -exec sed -i s/a/b/ {} ${end}`))?.decision, 'ask', end);
+});
+
+test('a session that only looks at a worktree does not hold it', async (t) => {
+  const { box, main, tree, other, judge } = await besideWorktree(t);
+  await other.kill();
+  const looker = await runningSession(box, main);
+  box.write(join(box.config, 'rootbound/session_cwd', looker.id), tree);
+  assert.equal(await judge(`git worktree remove --force ${WT}`), undefined);
+});
+
+async function inOneCheckout(t) {
+  const box = createSandbox(t);
+  const main = box.repo('app', FILES);
+  const [other, me] = [await runningSession(box, main), await runningSession(box, main, 'Write the docs')];
+  other.edited('src/a.txt', 'beta', 'their line');
+  other.wrote('src/theirs.txt', 'their file\n');
+  me.edited('docs/c.md', 'delta', 'my line');
+  me.wrote('docs/my notes.md', 'my file\n');
+  box.write(join(main, 'src/b.txt'), "the user's\n");
+  return { box, main, other, me, judge: (line: string, cwd = main) => me.judge(cwd, line) };
+}
+
+const IN_ONE_CHECKOUT = [
+  'git reset --hard',
+  'git checkout .',
+  'git checkout -f',
+  'git restore src',
+  "git restore '*.txt'",
+  'git clean -fd',
+  'git stash',
+  'git stash -u -- src/theirs.txt',
+  'git stash && npm test; git stash pop',
+  'git add -A',
+  'git add .',
+  'git add -u',
+  'cd docs && git add :/',
+  'git commit -am all',
+  'git commit -m all src',
+  'rm -r src',
+  'git show HEAD:src/a.txt > src/a.txt',
+  'sed -i s/line/row/ src/a.txt',
+];
+
+const HARMLESS_IN_ONE_CHECKOUT = [
+  'git reset',
+  'git reset --soft HEAD',
+  'git checkout -- docs/c.md',
+  'git checkout -b topic',
+  'git restore src/b.txt',
+  "git restore '*.md'",
+  'git clean -f docs',
+  'git clean -n',
+  'git stash push -u -- docs',
+  'git stash list',
+  'git add docs && git commit -m docs',
+  'cd docs && git add .',
+  "git add -A -- ':!src'",
+  'git add -n -A',
+  'git commit -m docs docs/c.md',
+  'rm -r docs',
+  'echo more >> src/a.txt',
+  'cp src/theirs.txt docs/',
+  'prettier --write .',
+];
+
+test('two sessions in one checkout', async (t) => {
+  const { box, main, other, me, judge } = await inOneCheckout(t);
+  await checkCommands(t, judge, 'ask', IN_ONE_CHECKOUT, HARMLESS_IN_ONE_CHECKOUT);
+
+  await t.test("only the other session's files are named", async () => {
+    assert.match(
+      (await judge('git add -A')).reason,
+      /\("Retry uploads"\), in \S+: src\/a.txt, src\/theirs.txt\.\n/,
+    );
+  });
+  await t.test('a plain commit takes what the other has staged, unless that is unstaged first', async () => {
+    box.git(main, 'add', 'src/a.txt');
+    assert.equal((await judge('git add docs && git commit -m docs'))?.decision, 'ask');
+    assert.equal(await judge('git restore --staged src && git add docs && git commit -m docs'), undefined);
+    box.git(main, 'reset');
+  });
+  await t.test('a file that both have edited may be committed by either, but not discarded', async () => {
+    me.edited('src/a.txt', 'alpha', 'my other line');
+    assert.equal(await judge('git add src/a.txt'), undefined);
+    assert.equal((await judge('git restore src/a.txt'))?.decision, 'ask');
+  });
+  await t.test('all of it passes once the other has ended', async () => {
+    await other.kill();
+    for (const line of IN_ONE_CHECKOUT) assert.equal(await judge(line), undefined, line);
+  });
+});
+
+for (const line of [
+  'git add -A',
+  'git commit -am all',
+  'git stash -u',
+  'git reset --hard',
+  'git checkout ..',
+  'git clean -fd ..',
+]) {
+  test(`the command offered for "${line}" acts on the caller's files alone`, async (t) => {
+    const { box, main, me, judge } = await inOneCheckout(t);
+    const state = (folder: string) => box.git(main, 'status', '--porcelain=v2', folder);
+    const [theirs, mine, cwd] = [state('src'), state('docs'), join(main, 'docs')];
+    const [, offered] = /your own files: (.*)/.exec((await judge(line, cwd)).reason);
+    assert.equal(await me.run(cwd, offered), undefined);
+    assert.equal(state('src'), theirs);
+    assert.notEqual(state('docs'), mine);
+  });
+}
+
+test("what makes a file a session's own", async (t) => {
+  const box = createSandbox(t);
+  const main = box.repo('app', FILES);
+  const other = await runningSession(box, main);
+  const isTheirs = async (name: string) =>
+    (await actAs(box, 'me').judge(main, `git stash push -u -- '${name}'`)) !== undefined;
+
+  await t.test('not an edit that has been committed since', async () => {
+    other.edited('src/a.txt', 'beta', 'their line');
+    box.git(main, 'commit', '-am', 'Theirs');
+    fs.appendFileSync(join(main, 'src/a.txt'), "the user's\n");
+    assert.equal(await isTheirs('src/a.txt'), false);
+  });
+  await t.test('not an edit that has been undone', async () => {
+    other.edited('src/b.txt', 'gamma', 'their line');
+    box.write(join(main, 'src/b.txt'), "gamma\nthe user's\n");
+    assert.equal(await isTheirs('src/b.txt'), false);
+  });
+  await t.test('an edit that a formatter has gone over', async () => {
+    other.wrote('src/f.js', "call( 'x' )\n");
+    box.write(join(main, 'src/f.js'), 'call("x");\r\n');
+    assert.equal(await isTheirs('src/f.js'), true);
+  });
+  await t.test('an edit that only takes a line away', async () => {
+    other.edited('src/a.txt', 'alpha\n', '');
+    assert.equal(await isTheirs('src/a.txt'), true);
+  });
+  await t.test('a write through the shell', async () => {
+    await other.ran("echo written > 'src/é x.txt'");
+    assert.equal(await isTheirs('src/é x.txt'), true);
+  });
+  await t.test('a deletion through the shell', async () => {
+    await other.ran('rm docs/c.md');
+    assert.equal(await isTheirs('docs/c.md'), true);
+  });
+  await t.test('not a file of the same name in another checkout', async () => {
+    const tree = box.worktree(main, 'tree');
+    box.write(join(tree, 'src/f.js'), "call( 'x' )\n");
+    assert.equal(await actAs(box, 'third').judge(tree, 'git clean -f'), undefined);
+  });
+});
