@@ -109,7 +109,10 @@ await fs.remove('dist');
 await Promise.all([
   bundleLibrary(),
   bundleScripts(['hooks/*.ts'], 'dist/hooks'),
-  bundleScripts(['lib/code/workers/*.ts', 'lib/cli/refresh-index.ts'], 'dist/workers'),
+  bundleScripts(
+    ['lib/code/workers/*.ts', 'lib/cli/refresh-index.ts', 'lib/cli/save-point.ts'],
+    'dist/workers',
+  ),
   copyBinaries(),
   $({ preferLocal: true })`tsc -p tsconfig.types.json`,
 ]);

@@ -1,11 +1,11 @@
 /** Every command, by the user's job, with the everyday ones first. Each is a file in commands/. */
 const GROUPS: Record<string, string[]> = {
+  'Work in worktrees, and get work back': ['status', 'restore', 'saves', 'bind'],
   'Find and continue a conversation': ['sessions', 'resume', 'why'],
   'Move a project, or take it elsewhere': ['mv', 'cp', 'carry', 'undo', 'export', 'import'],
-  'Set up': ['init', 'status', 'uninstall'],
-  'Keep an agent in its worktree': ['bind', 'wrap', 'unwrap', 'mcp', 'serve'],
+  'Set up': ['init', 'uninstall', 'wrap', 'unwrap', 'mcp'],
   'Run a call at most once': ['once', 'slots'],
-  Upkeep: ['prune', 'classify', 'snapshot', 'publish'],
+  'Seldom needed': ['prune', 'snapshot', 'publish', 'classify', 'serve'],
 };
 
 export const COMMANDS: string[] = Object.values(GROUPS).flat();

@@ -16,7 +16,7 @@ test('the help lists every command, and fits 80 columns', async (t) => {
   assert.deepEqual(tooWide(help), []);
   assert.match(
     help,
-    /\.\n\nFind and continue a conversation:\n {2}rootbound sessions[^]*\n\nSet up:\n {2}rootbound init/,
+    /\.\n\nWork in worktrees, and get work back:\n {2}rootbound status[^]*\n\nSeldom needed:\n {2}rootbound prune/,
   );
   assert.match(help, /^Examples:/m);
   const unfolded = help.replace(/\n {20,}/g, ' ');
