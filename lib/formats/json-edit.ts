@@ -14,7 +14,7 @@ export function nodeAt(text: string, path: JsonPath): Node | undefined {
   return tree && findNodeAtLocation(tree, [...path]);
 }
 
-export const indentAt = (text: string, offset: number): string =>
+const indentAt = (text: string, offset: number): string =>
   /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset))?.[0] ?? '';
 
 /** A file's step of indentation and its line end. Both are empty if it is all on one line. */
@@ -23,13 +23,13 @@ export interface JsonStyle {
   lineEnd: string;
 }
 
-export function styleOf(text: string): JsonStyle {
+function styleOf(text: string): JsonStyle {
   const oneLine = !text.trim().includes('\n') && /[^\s{}]/.test(text);
   const unit = oneLine ? '' : (/^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ');
   return { unit, lineEnd: oneLine ? '' : text.includes('\r\n') ? '\r\n' : '\n' };
 }
 
-export function render({ unit, lineEnd }: JsonStyle, value: unknown, indent: string): string {
+function render({ unit, lineEnd }: JsonStyle, value: unknown, indent: string): string {
   return JSON.stringify(value, undefined, unit).replaceAll('\n', lineEnd + indent);
 }
 
@@ -96,4 +96,93 @@ export function removeJson(text: string, path: JsonPath): string {
   const [head, rest] = commaIn(after) === -1 ? [withoutComma(before), after] : [before, withoutComma(after)];
   const needsLineEnd = endsInLineComment(head.trimEnd()) && !/^[ \t]*[\r\n]/.test(rest);
   return splice(text, start, end, (needsLineEnd ? head : head.trimEnd()) + rest);
+}
+
+/** Renames a key where it stands, if it is there. */
+export function renameJsonKey(text: string, path: JsonPath, name: string): string {
+  const key = nodeAt(text, path)?.parent?.children?.[0];
+  return key ? splice(text, key.offset, endOf(key), JSON.stringify(name)) : text;
+}
+
+/** An object's text with each of its values replaced. */
+function withValues(text: string, object: Node, valueFor: (name: string, value: Node) => string): string {
+  let [result, at] = ['', object.offset];
+  for (const { children: [key, value] = [] } of object.children ?? []) {
+    if (!key || !value) continue;
+    result += text.slice(at, value.offset) + valueFor(key.value as string, value);
+    at = endOf(value);
+  }
+  return result + text.slice(at, endOf(object));
+}
+
+/**
+ * One object of a large text, for many edits at the cost of one parse. Its values are kept apart, so that the
+ * functions above only ever read one of them, or the outline in which a number stands for each.
+ */
+export class JsonMembers {
+  readonly #style: JsonStyle;
+  readonly #around: [before: string, after: string];
+  #outline: string;
+  readonly #values: { indent: string; text: string }[] = [];
+  readonly #numbers = new Map<string, number>();
+
+  /** The object is the value of the top-level `key`, and is made if it is missing. */
+  constructor(original: string, key: string) {
+    const found = nodeAt(original, [key]);
+    const text = found?.type === 'object' ? original : setJson(original, [key], {});
+    const object = (text === original ? found : nodeAt(text, [key]))!;
+    this.#style = styleOf(text);
+    this.#around = [text.slice(0, object.offset), text.slice(endOf(object))];
+    const indentOf = (node: Node): string => (this.#style.lineEnd ? indentAt(text, node.offset) : '');
+    this.#outline =
+      indentOf(object) +
+      withValues(text, object, (name, value) => {
+        this.#numbers.set(name, this.#values.length);
+        return `${this.#values.push({ indent: indentOf(value), text: text.slice(value.offset, endOf(value)) }) - 1}`;
+      });
+  }
+
+  #valueOf(name: string): { indent: string; text: string } | undefined {
+    return this.#values[this.#numbers.get(name) ?? -1];
+  }
+
+  /** A member's present value; undefined if there is none. */
+  get(name: string): unknown {
+    const value = this.#valueOf(name);
+    return value && JSON.parse(value.text);
+  }
+
+  set(name: string, value: unknown): void {
+    if (!this.#numbers.has(name)) {
+      this.#numbers.set(name, this.#values.length);
+      this.#outline = setJson(this.#outline, [name], this.#values.length, this.#style);
+      // It was added as the last member.
+      this.#values.push({ indent: indentAt(this.#outline, this.#outline.search(/\d\D*$/)), text: 'null' });
+    }
+    this.edit(name, (text, style) => setJson(text, [], value, style));
+  }
+
+  /** Edits the text of a member's value, as with `setJson`. */
+  edit(name: string, change: (text: string, style: JsonStyle) => string): void {
+    const value = this.#valueOf(name);
+    if (value) value.text = change(value.indent + value.text, this.#style).trimStart();
+  }
+
+  /** Gives a member a name that is free, where it stands. */
+  rename(name: string, free: string): void {
+    const number = this.#numbers.get(name);
+    if (number === undefined) return;
+    this.#outline = renameJsonKey(this.#outline, [name], free);
+    this.#numbers.delete(name);
+    this.#numbers.set(free, number);
+  }
+
+  remove(name: string): void {
+    if (this.#numbers.delete(name)) this.#outline = removeJson(this.#outline, [name]);
+  }
+
+  toString(): string {
+    const valueFor = (_: string, { value }: Node): string => this.#values[value as number]!.text;
+    return this.#around.join(withValues(this.#outline, nodeAt(this.#outline, [])!, valueFor));
+  }
 }

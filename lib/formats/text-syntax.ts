@@ -1,10 +1,25 @@
 // JSON with comments, and TOML, as far as an edit in place has to know them.
 import { type Node, parse as parseJsonc, type ParseError, printParseErrorCode } from 'jsonc-parser';
-import { parse as parseToml, TomlError } from 'smol-toml';
 import { Refusal } from '../system/refusal.ts';
 import { nodeAt } from './json-edit.ts';
 import { isRecord } from './json.ts';
-import { findTomlMember, type Member, type Span } from './toml-spans.ts';
+import { findTomlMember, parseToml } from './toml.ts';
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A key with its value. */
+export interface Member extends Span {
+  /** What stands before the last part of a dotted key. */
+  keyPrefix: string;
+  value: Span;
+  /** The elements, if the value is an array. */
+  items: Span[];
+  /** Whether commas separate it from its neighbours, and not lines. */
+  isInline: boolean;
+}
 
 export interface TextSyntax {
   /** Throws a `Refusal` that names the line. */
@@ -42,19 +57,6 @@ export const jsonSyntax: TextSyntax = {
   label: (key) => `"${key}": `,
 };
 
-const tomlSyntax: TextSyntax = {
-  parse(text, file) {
-    try {
-      return parseToml(withoutMark(text), { integersAsBigInt: 'asNeeded' });
-    } catch (error) {
-      // The parser's own message quotes lines, which may hold credentials.
-      throw error instanceof TomlError
-        ? new Refusal(`${file} is not valid TOML on line ${error.line}.`)
-        : error;
-    }
-  },
-  find: findTomlMember,
-  label: (key) => `${key} = `,
-};
+const tomlSyntax: TextSyntax = { parse: parseToml, find: findTomlMember, label: (key) => `${key} = ` };
 
 export const SYNTAXES = { json: jsonSyntax, toml: tomlSyntax };

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
 import { withoutComments } from '../formats/json-comments.ts';
-import { nodeAt, removeJson, setJson, splice } from '../formats/json-edit.ts';
+import { nodeAt, removeJson, renameJsonKey, setJson, splice } from '../formats/json-edit.ts';
 import { type JsonPath, stringsIn, valueAt } from '../formats/json-strings.ts';
 import { isRecord, parseLine } from '../formats/json.ts';
 import { editText, editTextInSteps } from '../system/edit-text.ts';
@@ -51,9 +51,9 @@ function swap(text: string, way: JsonPath, before: string, after: string): strin
 }
 
 function renameKey(text: string, way: JsonPath, to: string): string | undefined {
-  const key = nodeAt(text, way)?.parent?.children?.[0];
-  if (nodeAt(text, [...way.slice(0, -1), to])) return key ? undefined : text;
-  return key && splice(text, key.offset, key.offset + key.length, JSON.stringify(to));
+  const isThere = nodeAt(text, way) !== undefined;
+  if (nodeAt(text, [...way.slice(0, -1), to])) return isThere ? undefined : text;
+  return isThere ? renameJsonKey(text, way, to) : undefined;
 }
 
 const indexIn = (list: unknown, value: unknown): number =>

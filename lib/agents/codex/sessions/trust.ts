@@ -1,9 +1,10 @@
 // Codex's trust in projects and in their hooks, which it keeps by path. It is edited as text, so that comments stay.
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { parse, stringify } from 'smol-toml';
+import { stringify } from 'smol-toml';
 import * as v from 'valibot';
 import { valueAt } from '../../../formats/json-strings.ts';
+import { parseToml, renameTomlKey } from '../../../formats/toml.ts';
 import { shifted, shiftOf } from '../../../paths/shift.ts';
 import { editText } from '../../../system/edit-text.ts';
 import { namesIn } from '../../../system/files.ts';
@@ -30,27 +31,17 @@ type Entry = v.InferOutput<typeof schema>;
 
 function entriesIn(text: string, section: string): Record<string, unknown> | undefined {
   try {
-    return recordField(valueAt(parse(text.replace(/^\uFEFF/, '')), section.split('.')));
+    return recordField(valueAt(parseToml(text, 'config.toml'), section.split('.')));
   } catch {
     return undefined;
   }
 }
 
-/** Renames a key however it is written. Undefined if the result would mean anything else. */
+/** Undefined if the entry has gone, or its new name is taken. */
 function renamed(text: string, section: string, from: string, to: string): string | undefined {
-  const { [from]: value, ...others } = entriesIn(text, section) ?? {};
-  if (value === undefined) return to in others ? text : undefined;
-  if (to in others) return undefined;
-  const result = text.replace(
-    /^(\uFEFF?[ \t]*\[?[ \t]*(?:(?:projects|hooks|state)[ \t]*\.[ \t]*)*)("(?:[^"\\\n]|\\.)*"|'[^'\n]*')/gm,
-    (whole, start: string, key: string) => {
-      if (!(from in (entriesIn(`projects.${key} = 1`, 'projects') ?? {}))) return whole;
-      return start + (key.startsWith("'") && !/['\p{Cc}]/u.test(to) ? `'${to}'` : JSON.stringify(to));
-    },
-  );
-  return isDeepStrictEqual({ ...entriesIn(result, section) }, { ...others, [to]: value })
-    ? result
-    : undefined;
+  const entries = entriesIn(text, section) ?? {};
+  if (to in entries) return from in entries ? undefined : text;
+  return from in entries ? renameTomlKey(text, [...section.split('.'), from], to) : undefined;
 }
 
 /** The text with an entry carried. Undefined if that cannot be done. */

@@ -1,0 +1,68 @@
+// Reading TOML, and finding or renaming its keys in place. A text must have parsed before it is searched.
+import { parse, TomlError } from 'smol-toml';
+import { type AST, parseTOML } from 'toml-eslint-parser';
+import { Refusal } from '../system/refusal.ts';
+import { splice } from './json-edit.ts';
+import type { Member, Span } from './text-syntax.ts';
+
+/** A space takes its place, so that offsets stay. */
+const withoutMark = (text: string): string => text.replace(/^\uFEFF/, ' ');
+
+export function parseToml(text: string, file: string): Record<string, unknown> {
+  try {
+    return parse(withoutMark(text), { integersAsBigInt: 'asNeeded' });
+  } catch (error) {
+    // The parser's own message quotes lines, which may hold credentials.
+    throw error instanceof TomlError
+      ? new Refusal(`${file} is not valid TOML on line ${error.line}.`)
+      : error;
+  }
+}
+
+type Keyed = AST.TOMLTable | AST.TOMLKeyValue;
+
+/** Every table header and key, each with the path of the table that it is written in. Lists are not entered. */
+function* keysIn(
+  nodes: Keyed[],
+  table: string[],
+): Generator<{ node: Keyed; table: string[]; path: string[] }> {
+  for (const node of nodes) {
+    const path = [...table, ...node.key.keys.map((key) => (key.type === 'TOMLBare' ? key.name : key.value))];
+    yield { node, table, path };
+    if (node.type === 'TOMLTable') yield* keysIn(node.body, path);
+    else if (node.value.type === 'TOMLInlineTable') yield* keysIn(node.value.body, path);
+  }
+}
+
+const keysUnder = (text: string, wanted: readonly string[]) =>
+  [...keysIn(parseTOML(withoutMark(text), { tomlVersion: 'latest' }).body[0].body, [])].filter(({ path }) =>
+    wanted.every((name, index) => path[index] === name),
+  );
+
+const spanOf = ({ range: [start, end] }: AST.HasLocs): Span => ({ start, end });
+
+export function findTomlMember(text: string, wanted: readonly string[]): Member | undefined {
+  const node = keysUnder(text, wanted).find(({ path }) => path.length === wanted.length)?.node;
+  if (node?.type !== 'TOMLKeyValue') return undefined;
+  return {
+    ...spanOf(node),
+    keyPrefix: text.slice(node.range[0], node.key.keys.at(-1)?.range[0]),
+    value: spanOf(node.value),
+    items: node.value.type === 'TOMLArray' ? node.value.elements.map(spanOf) : [],
+    isInline: node.parent.type === 'TOMLInlineTable',
+  };
+}
+
+/** A string in the quotes of the one that it replaces, if they can hold it. */
+export const inQuotesOf = (written: string, value: string): string =>
+  /^'(?!'')/.test(written) && !/['\p{Cc}]/u.test(value) ? `'${value}'` : JSON.stringify(value);
+
+/** Renames the last key of a path, wherever it is written: in headers, in dotted keys and in inline tables. */
+export const renameTomlKey = (text: string, path: readonly string[], name: string): string =>
+  keysUnder(text, path)
+    .flatMap(({ node, table }) => node.key.keys[path.length - 1 - table.length] ?? [])
+    .map(spanOf)
+    .reduceRight(
+      (edited, { start, end }) => splice(edited, start, end, inQuotesOf(text.slice(start, end), name)),
+      text,
+    );
