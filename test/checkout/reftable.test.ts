@@ -12,6 +12,7 @@ function withReftable(t, hash = 'sha1') {
   useTools(box, 'git');
   Object.assign(box.env, { GIT_DEFAULT_REF_FORMAT: 'reftable', GIT_DEFAULT_HASH: hash });
   Object.assign(box.root.env, box.env);
+  process.env.PATH = box.env.PATH;
   const app = box.repo('app');
   assert.ok(fs.existsSync(`${app}/.git/reftable`));
   return { box, app, tree: box.worktree(app, 'tree') };
