@@ -1,9 +1,14 @@
 import { mkdirSync, rmdirSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { pause } from './process.ts';
+import { childProcess, SYSTEM_PATH } from './programs.ts';
 import { errorCode, Refusal, unlessMissing } from './refusal.ts';
 
 /** Claude Code refreshes a lock that it holds, and takes over one that is about this old. */
 const ABANDONED_AFTER_MS = 10_000;
+
+/** The work blocks this thread, so another process refreshes the lock, for as long as its holder lives. */
+const KEEP_FRESH = 'while sleep 2 && kill -0 "$1"; do touch -c "$2"; done';
 
 /** Works on a file under the lock that Claude Code uses for its shared files: a folder named `<file>.lock`. */
 export function withFolderLock<T>(file: string, work: () => T): T {
@@ -21,9 +26,18 @@ export function withFolderLock<T>(file: string, work: () => T): T {
     else if (Date.now() > deadline) throw new Refusal(`Another program keeps ${lock} locked. Try again.`);
     else pause(20);
   }
+  const keeper = childProcess()
+    .spawn('sh', ['-c', KEEP_FRESH, 'sh', String(process.pid), resolve(lock)], {
+      cwd: '/',
+      env: { PATH: SYSTEM_PATH },
+      stdio: 'ignore',
+    })
+    .on('error', () => {});
+  keeper.unref();
   try {
     return work();
   } finally {
+    keeper.kill('SIGKILL');
     unlessMissing(() => rmdirSync(lock));
   }
 }
