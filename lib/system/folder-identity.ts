@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { nearestExisting } from './mounts.ts';
 import { unlessMissing } from './refusal.ts';
 
 /** What a folder keeps when it is renamed. Strings, because an inode can be above 2^53. */
@@ -15,9 +16,12 @@ export function folderIdentity(path: string): FolderIdentity {
   return { device: String(dev), inode: String(ino), born: String(birthtimeNs) };
 }
 
-/** Whether the folder that had this identity is the one at `path` now. */
-export function isSameFolder(known: FolderIdentity, path: string): boolean {
+/** Whether the folder that had this identity, at `known.path` if that was recorded, is the one at `path` now. */
+export function isSameFolder(known: FolderIdentity & { path?: string }, path: string): boolean {
   const now = unlessMissing(() => folderIdentity(path));
   if (known.inode !== now?.inode) return false;
-  return known.born === undefined ? known.device === now.device : known.born === now.born;
+  if (known.born !== undefined) return known.born === now.born;
+  if (known.device === now.device) return true;
+  // A reboot can renumber a volume. It is the same one if the old place is on it too.
+  return known.path !== undefined && folderIdentity(nearestExisting(known.path)).device === now.device;
 }

@@ -1,8 +1,8 @@
 // What the system knows of running clients: from /proc on Linux, and from ps and lsof elsewhere.
-import { spawnSync } from 'node:child_process';
 import { lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { isFolder, namesIn } from './files.ts';
+import { runSystemProgram } from './programs.ts';
 import { Refusal } from './refusal.ts';
 
 export interface RunningProcess {
@@ -97,16 +97,21 @@ export const fromProc: ProcessTable = {
 };
 
 function outputOf(program: string, ...args: string[]): string {
-  const { error, stdout } = spawnSync(program, args, {
-    encoding: 'utf8',
-    env: { PATH: '/usr/sbin:/usr/bin:/bin', LC_ALL: 'en_US.UTF-8' },
-  });
+  const { error, stdout } = runSystemProgram(program, args, { env: { LC_ALL: 'en_US.UTF-8', TZ: 'UTC0' } });
   if (error)
     throw new Refusal(
       `Cannot tell which sessions are live, because ${program} did not run: ${error.message}`,
     );
   return stdout;
 }
+
+/** A time as `ps -o lstart` prints it, which is in the zone that `ps` was given. NaN for any other text. */
+export const parseStart = (text: string): number =>
+  /\d\d:\d\d:\d\d \d{4}/.test(text) ? Date.parse(`${text.trim()} UTC`) : Number.NaN;
+
+/** When a process started, to the second, by `ps`. NaN if there is none. */
+export const startedByPs = (pid: number): number =>
+  parseStart(outputOf('ps', '-o', 'lstart=', '-p', String(pid)));
 
 const listedByPs: ProcessTable['startedWith'] = (fits) =>
   [
@@ -116,7 +121,7 @@ const listedByPs: ProcessTable['startedWith'] = (fits) =>
     const cwd =
       fits(args) &&
       /^n(.*?)(?: \(deleted\))?$/m.exec(outputOf('lsof', '-a', '-d', 'cwd', '-Fn', '-p', pid))?.[1];
-    return cwd ? [{ pid: Number(pid), cwd, startedMs: Date.parse(started), args }] : [];
+    return cwd ? [{ pid: Number(pid), cwd, startedMs: parseStart(started), args }] : [];
   });
 
 export const fromTools: ProcessTable = {
