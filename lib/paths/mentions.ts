@@ -12,9 +12,15 @@ export interface Mention {
   end: number;
   /** How the home folder is written, such as `~`, if the path starts from it. */
   home: string | undefined;
+  /**
+   * Only a `folder` may be rewritten. A `pattern`, such as `/src/app*`, is about other folders too. A `remote` one,
+   * such as `box:/src/app`, is another machine's.
+   */
+  kind: 'folder' | 'pattern' | 'remote';
 }
 
-export type MentionFinder = (text: string) => Mention[];
+/** If the text is one argument of a program, `wordsBefore` are that program and its earlier ones. */
+export type MentionFinder = (text: string, wordsBefore?: unknown[]) => Mention[];
 
 const HOME_SPELLINGS = ['~', '$HOME', '${HOME}', '"$HOME"', '"${HOME}"'];
 
@@ -23,6 +29,21 @@ const STARTS_PATH = String.raw`(?:(?<![\p{L}\p{N}_.~\}\)\-]/{0,3})|(?<=(?:^|[\s"
 
 /** A full stop ends a sentence, unless the name goes on. */
 const ENDS_NAME = String.raw`(?![\p{L}\p{N}\p{M}_~+@-]|\.[\p{L}\p{N}_])`;
+
+const GOES_ON_AS_PATTERN = /^(\.?[*?[{]|["']\*|\$[\w{])/;
+
+/** `host:` or `user@host:` as a word's start. `$PATH:` goes on a list, and the others are schemes of local paths. */
+const AFTER_HOST =
+  /(^|[\s"'=(,])(?!(file|link|path|portal|sqlite3?|duckdb|unix|bin|lib|src|\$\{?\w*(PATH|DIRS)\}?):)([\w.$-]+@)?(\w[\w.-]*|\$\{?\w+\}?|\[[\da-f:]+\]):["']?$/i;
+
+/** In the command that ssh runs over there. Its own options name files here. */
+const AFTER_SSH =
+  /(^|[\s"'(;&|/])ssh\s([^;&|"'\n]|"[^"]*"|'[^']*')*(?<![<>]\s*|\s-[iFES]\s*|(File|Path|Agent)=)("[^"]*|'[^']*)?$/;
+
+function kindOf(before: string, after: string): Mention['kind'] {
+  if (AFTER_HOST.test(before) || AFTER_SSH.test(before)) return 'remote';
+  return GOES_ON_AS_PATTERN.test(after) ? 'pattern' : 'folder';
+}
 
 const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
@@ -55,7 +76,11 @@ function lookalikes({ from, to }: Shift): string[] {
 }
 
 /** Finds the old paths of some shifts, by whole segments. A removed worktree's path is nobody's old path. */
-export function mentionFinder(shifts: readonly Shift[], home: string | undefined): MentionFinder {
+export function mentionFinder(
+  shifts: readonly Shift[],
+  home: string | undefined,
+  kinds: Mention['kind'][] = ['folder'],
+): MentionFinder {
   const known = new Map<string, Pick<Mention, 'shift' | 'home'> | undefined>();
   const folders = shifts.filter(({ removed }) => !removed);
   if (folders.length === 0) return () => [];
@@ -69,10 +94,13 @@ export function mentionFinder(shifts: readonly Shift[], home: string | undefined
     .map(literal)
     .join('|');
   const [quick, exact] = [new RegExp(paths), new RegExp(`${STARTS_PATH}(?:${paths})${ENDS_NAME}`, 'gu')];
-  return (text) =>
+  return (text, wordsBefore = []) =>
     (quick.test(text) ? [...text.matchAll(exact)] : []).flatMap(({ 0: path, index: start }) => {
       const found = known.get(path);
-      return found ? [{ ...found, start, end: start + path.length }] : [];
+      const end = start + path.length;
+      const before = [...wordsBefore, text.slice(Math.max(0, start - 300), start)].join(' ');
+      const kind = kindOf(before, text.slice(end, end + 2));
+      return found && kinds.includes(kind) ? [{ ...found, start, end, kind }] : [];
     });
 }
 

@@ -1,7 +1,7 @@
 // Paths in Claude Code's settings, its plugins and the user's servers.
 import { join } from 'node:path';
 import { type JsonPath, stringsIn, valueAt } from '../../../formats/json-strings.ts';
-import { shifted, shiftOf } from '../../../paths/shift.ts';
+import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
 import { claudeFolder, namedFolder, type Root } from '../../../store/root.ts';
 import { type JsonEdit, stringEdits } from '../../../writes/json-edits.ts';
 import { blocksOf, recordField, textField } from '../../shared/transcripts/fields.ts';
@@ -9,15 +9,16 @@ import { type JsonFile, planJsonEdits } from '../../shared/json-file.ts';
 import type { CarryOrder } from '../../contract/sessions.ts';
 import { settingsFile } from '../settings.ts';
 import { claudeStateFile } from '../state-file.ts';
-import { type SettingShifter, settingShifter } from './setting-paths.ts';
+import { isRule, ruleTwins, type SettingShifter, settingShifter } from './setting-paths.ts';
 
-interface Shifters {
-  /** By every shift. A restriction needs no trust. */
-  all: SettingShifter;
-  /** By the trusted moves that leave the old path free. */
-  moving: SettingShifter;
+/** The shifts that each part of a settings file follows. */
+interface Followed {
+  /** Every shift. A restriction needs no trust. */
+  all: Shift[];
+  /** The trusted moves that leave the old path free. */
+  moving: Shift[];
   /** For all that is no restriction. A copy's own file may follow the copy. */
-  others: SettingShifter;
+  others: Shift[];
 }
 
 /** A rule that denies or asks, or a path that the sandbox closes. */
@@ -26,8 +27,12 @@ const isRestriction = (path: JsonPath): boolean =>
   /^(permissions\.(deny|ask)|sandbox\..*\.deny\w*)$/.test(path.slice(0, -1).join('.'));
 
 /** A restriction is taken off the old path only by a trusted move. Otherwise it gets a twin for the new path. */
-function carrySettingsFile({ draft }: CarryOrder, place: JsonFile, { all, moving, others }: Shifters): void {
+function carrySettingsFile({ root, draft }: CarryOrder, place: JsonFile, followed: Followed): void {
+  const { HOME } = root.env;
   planJsonEdits(draft, place, (json, text) => {
+    const [all, moving, others] = [followed.all, followed.moving, followed.others].map((shifts) =>
+      settingShifter(shifts, HOME),
+    ) as [SettingShifter, SettingShifter, SettingShifter];
     const isListed = (rule: string, path: JsonPath): boolean =>
       (valueAt(json, path.slice(0, -1)) as unknown[]).includes(rule);
     const changed = (value: string, path: JsonPath): string => {
@@ -36,9 +41,13 @@ function carrySettingsFile({ draft }: CarryOrder, place: JsonFile, { all, moving
       return isListed(moved, path) ? value : moved;
     };
     const twins = stringsIn(json).flatMap(({ text: rule, path }): JsonEdit[] => {
-      const value = isRestriction(path) ? all(rule, path, json) : rule;
-      const isThere = value === rule || value === changed(rule, path) || isListed(value, path);
-      return isThere ? [] : [{ kind: 'push', path: path.slice(0, -1), value }];
+      const isStrict = isRestriction(path);
+      if (!isStrict && !isRule(path)) return [];
+      const shifts = isStrict ? followed.all : followed.others;
+      const wanted = [isStrict ? all(rule, path, json) : rule, ...ruleTwins(rule, isStrict, shifts, HOME)];
+      return [...new Set(wanted)]
+        .filter((value) => value !== changed(rule, path) && !isListed(value, path))
+        .map((value) => ({ kind: 'push', path: path.slice(0, -1), value }));
     });
     return [...stringEdits(text, changed), ...twins];
   });
@@ -69,13 +78,16 @@ export function carrySettings(order: CarryOrder): void {
   const shifts = order.shifts.filter(({ removed }) => !removed);
   if (shifts.length === 0) return;
   const trusted = shifts.filter((shift) => shift.trusted);
-  const [all, own, moving] = [shifts, trusted, trusted.filter(order.vacates)].map((some) =>
-    settingShifter(some, root.env.HOME),
-  ) as [SettingShifter, SettingShifter, SettingShifter];
+  const followed = { all: shifts, moving: trusted.filter(order.vacates) };
+  const moving = settingShifter(followed.moving, root.env.HOME);
 
-  carrySettingsFile(order, { file: settingsFile(root), locked: true }, { all, moving, others: moving });
+  carrySettingsFile(
+    order,
+    { file: settingsFile(root), locked: true },
+    { ...followed, others: followed.moving },
+  );
   for (const { isShared, ...place } of order.projectFiles('.claude/settings.local.json'))
-    carrySettingsFile(order, place, { all, moving, others: isShared ? moving : own });
+    carrySettingsFile(order, place, { ...followed, others: isShared ? followed.moving : trusted });
 
   planJsonEdits(draft, { file: claudeStateFile(root), locked: true }, (json, text) =>
     stringEdits(text, (value, path) =>
