@@ -27,6 +27,8 @@ export interface ResidueSearch {
   /** For a plan: where a file will be, and what it will hold then. */
   pathAfter?: (file: string) => string;
   textAfter?: (file: string, text: string) => string;
+  /** The new targets of the symlinks that the plan changes. */
+  links?: Map<string, string>;
 }
 
 const LARGEST_FILE = 16 * 2 ** 20;
@@ -114,13 +116,13 @@ function residueIn(file: string, written: string, find: MentionFinder, home: str
 
 export function findResidue(search: ResidueSearch): Residue[] {
   const { root, shifts, pathAfter = (file) => file, textAfter = (_, text) => text } = search;
-  const find = mentionFinder(shifts, root.env.HOME);
+  const find = mentionFinder(shifts, root.env.HOME, ['folder', 'pattern', 'remote']);
   const files = new Set(placesOf(search).flatMap((place) => [...filesIn(place)]));
   const read = new Set<string>();
   return [...files].flatMap((present) => {
     const file = pathAfter(present);
     const target = ifReadable(() => entryAt(present))?.isSymbolicLink() ? readlinkSync(present) : undefined;
-    const [link] = find(target ?? '');
+    const [link] = find(search.links?.get(file) ?? target ?? '');
     if (link) return [{ file, oldPath: link.shift.from, lines: [] }];
     // A linked file is edited where it really lies, or by the name that its client knows.
     const real = target === undefined ? present : (ifReadable(() => realPath(present)) ?? present);

@@ -79,8 +79,8 @@ export function spareFileJudge({
   return (top, subpath, stats) => {
     const [file, twin] = [pathIn(top, subpath), pathIn(original, subpath)];
     if (isTransient(original, subpath, stats) || sameContent(file, twin)) return true;
-    if (!stats.isFile()) return false;
     if (isFinderFile(subpath) || temporaryWriter(subpath) !== undefined) return true;
+    if (!stats.isFile()) return false;
     // Transcripts and logs only grow.
     if (stats.mtimeMs <= madeMs && entryAt(twin)?.isFile() && startsWithFile(twin, file)) return true;
     try {

@@ -32,7 +32,7 @@ function realPathAfter(draft: Draft, path: string, links = 0): string {
   const source = draft.sourceOf(entry);
   // The top of a copy is always the thing itself.
   if (!entryAt(source)?.isSymbolicLink() || draft.copies.has(entry)) return entry;
-  const target = readlinkSync(source);
+  const target = draft.links.get(entry) ?? readlinkSync(source);
   return realPathAfter(
     draft,
     isAbsolute(target) ? resolve(target) : resolve(dirname(entry), target),
@@ -77,7 +77,9 @@ export function refuseWritesOutOfCopies(tree: Tree, draft: Draft): void {
     copies.has(path) ? path : path === '/' ? undefined : copyAround(dirname(path));
   for (const path of copies.size > 0 ? new Set(draft.writes.flatMap(({ paths }) => paths)) : []) {
     const top = copyAround(dirname(path));
-    if (top === undefined || contains(realPathAfter(draft, top), realPathAfter(draft, path))) continue;
+    // A link that gets a new target is replaced, not written through.
+    const written = draft.links.has(path) ? dirname(path) : path;
+    if (top === undefined || contains(realPathAfter(draft, top), realPathAfter(draft, written))) continue;
     throw new Refusal(
       `Cannot write ${path}: a symlink leads it out of the copy, to ${realPathAfter(draft, path)}, which the original uses. Nothing was changed.`,
     );
