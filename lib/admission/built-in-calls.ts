@@ -49,14 +49,14 @@ function refuseAmbiguous({ rule, path: checkout, workspace }: SessionRoot, file:
   );
 }
 
-/** Guards an atomic edit of a file, and makes it in a slot. */
-export async function runEdit<T>(
+/** Guards an atomic edit of a file, and makes it in a slot. It gives the edit's text, with any warning. */
+export async function runEdit(
   root: Root,
   call: BuiltInCall,
   routed: SessionRoot,
   file: string,
-  edit: () => Promise<T>,
-): Promise<T> {
+  edit: () => Promise<string>,
+): Promise<string> {
   refuseAmbiguous(routed, file);
   const { params, confirm } = call;
   const written = {
@@ -66,17 +66,18 @@ export async function runEdit<T>(
     paths: [file],
     partial: [file],
   };
-  await enforce((await admitEdit(root, written)).objection, params.name, confirm);
+  const { objection, notice } = await admitEdit(root, written);
+  await enforce(objection, params.name, confirm);
   // An atomic edit that fails has a known outcome too.
   const [outcome] = await inSlot(root, call, routed, () => Promise.allSettled([edit()]));
   if (outcome.status === 'rejected') throw outcome.reason;
-  return outcome.value;
+  return [outcome.value, notice ?? []].flat().join('\n');
 }
 
-/** `unknown` is set if the command's slot stays UNKNOWN, and says so in words. */
+/** `unknown` is set if the command's slot stays UNKNOWN, and says so in words. `notes` are for the caller. */
 export type CommandRunner = <T extends { outcome: CommandOutcome }>(
   run: () => Promise<T>,
-) => Promise<T & { unknown?: string }>;
+) => Promise<T & { unknown?: string; notes: string[] }>;
 
 /** Decides on a command that starts in `folder`. It throws a `Refusal`, or gives the means to run it in its slot. */
 export async function admitCommand(
@@ -86,7 +87,7 @@ export async function admitCommand(
   command: string,
   folder: string,
 ): Promise<CommandRunner> {
-  const { objection, selected } = await judgeCommand(root, {
+  const { objection, selected, notice } = await judgeCommand(root, {
     ...sourceOfRouted(routed, call.confirm),
     command,
     folder,
@@ -102,9 +103,10 @@ export async function admitCommand(
       // Work that fails is what leaves a slot UNKNOWN.
       throw new Refusal(unsettled.unknown);
     };
-    return inSlot(root, call, routed, work, selected && command).catch((error: unknown) => {
+    const result = await inSlot(root, call, routed, work, selected && command).catch((error: unknown) => {
       if (!unsettled) throw error;
       return unsettled;
     });
+    return { ...result, notes: [notice ?? []].flat() };
   };
 }

@@ -5,7 +5,7 @@ import { agentNamed } from '../agents/index.ts';
 import type { Session } from '../agents/contract/sessions.ts';
 import { type Checkout, checkoutHolding, findOutermostCheckout } from '../checkout/checkout.ts';
 import { listWorktrees } from '../checkout/pointers.ts';
-import { bindTo, endBinding, projectOf } from '../guard/binding.ts';
+import { bindTo, endBinding, projectOf, storeBinding } from '../guard/binding.ts';
 import { claimOf, followsParent, markStartedOutside } from '../guard/claim.ts';
 import { recoveryAdvice } from '../guard/recovery-advice.ts';
 import { readBinding } from '../store/bindings.ts';
@@ -55,6 +55,10 @@ export async function admitSessionEvent(root: Root, agent: string, event: HookEv
   if (standing?.kind !== 'linked' && !isSubagent) markStartedOutside(root, caller);
   if (!standing) return {};
   const project = projectOf(standing);
+  if (cause === 'forked' && standing.kind !== 'linked' && !readBinding(root, caller, project)) {
+    const fork = { agent, transcript: event.transcript };
+    await storeBinding(root, caller, { project, worktree: undefined, fork });
+  }
   if (cause === 'exited') await endBinding(root, caller, project);
   if (standing.kind !== 'linked')
     return cause === 'resumed' ? resumedInMain(root, agent, event, standing) : {};

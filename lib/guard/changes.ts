@@ -123,6 +123,9 @@ export function listChanges(effects: Effect[], folders: string[]): Change[] {
 
 export const isFileChange = (effect: Effect): effect is Effect & FileChange => 'anchor' in effect;
 
+export const addsWorktree = (effect: Effect): boolean =>
+  effect.kind === 'new-checkout' && /\bworktree\s+add\b/.test(effect.part);
+
 export const removesCheckout = ({ effect, checkout }: Change): boolean =>
   effect.kind === 'git'
     ? effect.action.type === 'remove-worktree'

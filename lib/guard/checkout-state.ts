@@ -31,6 +31,20 @@ export async function isConflicted(root: Root, checkout: Checkout, file: string)
 export const hasUncommittedWork = async (root: Root, { path }: Checkout): Promise<boolean> =>
   (await gitTextAsync(placeIn(root, path), ['status', '--porcelain', '--untracked-files=normal'])) !== '';
 
+/** Whether git could not bring back all that lies at these paths of a checkout. */
+export async function holdsUnsavedFiles(root: Root, { path }: Checkout, paths: string[]): Promise<boolean> {
+  const args = [
+    '--literal-pathspecs',
+    'status',
+    '--porcelain',
+    '--untracked-files=normal',
+    '--ignored',
+    '--',
+    ...paths,
+  ];
+  return paths.length > 0 && (await gitTextAsync(placeIn(root, path), args)) !== '';
+}
+
 /** Those of the real paths that git ignores. It asks each one's nearest repository, which may be a submodule. */
 export async function ignoredAmong(root: Root, paths: string[]): Promise<Set<string>> {
   const byCheckout = new Map<string, string[]>();

@@ -66,7 +66,8 @@ export async function firstForbidden(
   const written = strays.flatMap(({ effect }) =>
     isFileChange(effect) && effect.kind !== 'delete' ? fileOf(effect) : [],
   );
-  const ignored = await ignoredAmong(root, written);
+  // What git cannot answer is no ground for an exception: the change itself is proven.
+  const ignored = await ignoredAmong(root, written).catch(() => new Set<string>());
   const review: Review = { root, isAllowed: allowanceOf(root, config), ignored, passed: [] };
   for (const stray of strays) {
     const { effect, checkout } = stray;
@@ -74,7 +75,6 @@ export async function firstForbidden(
       effect.kind === 'git'
         ? passesGitChange(review, effect, checkout)
         : !isFileChange(effect) || passesFileChange(review, effect, checkout);
-    // What git cannot answer is no reason for an exception: the change itself is proven.
     if (!(await Promise.resolve(passing).catch(() => false))) return stray;
     review.passed.push(stray);
   }

@@ -6,6 +6,7 @@ import type { BoundWorktree } from '../store/bindings.ts';
 import { quickDigest } from '../store/call-records.ts';
 import type { Config } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
+import { describeError } from '../system/refusal.ts';
 import { storeBinding } from './binding.ts';
 import type { Call, CheckoutChange } from './call.ts';
 import type { Claim } from './claim.ts';
@@ -39,7 +40,11 @@ async function refuseOnce(
   const earlier = worktree.refused?.find((one) => one.digest === digest);
   if (earlier && (callId === undefined || earlier.callId !== callId)) return 'released';
   const refused = [...(worktree.refused ?? []), { digest, callId }].slice(-REMEMBERED_REFUSALS);
-  if (!earlier) await storeBinding(root, caller, { project, worktree: { ...worktree, refused } });
+  try {
+    if (!earlier) await storeBinding(root, caller, { project, worktree: { ...worktree, refused } });
+  } catch (error) {
+    return { decision: 'deny', reason: `${reason}\nA repeat will be refused too: ${describeError(error)}` };
+  }
   return {
     decision: 'deny',
     reason: `${reason}\nIf you did mean it, make the same call again, and it will go through.`,
@@ -84,7 +89,7 @@ async function judgeWithWorktree(
   const mayLand = worktree?.origin === 'main';
   if (mayLand && (await hasWorktreeLanded(root, project, own, worktree).catch(() => false)))
     return 'released';
-  const reason = describeStray(call, own, forbidden);
+  const reason = await describeStray(root, call, own, forbidden);
   if (worktree?.inferred && decision === 'deny') return refuseOnce(stray, worktree, reason);
   return {
     decision,

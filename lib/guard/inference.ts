@@ -1,29 +1,62 @@
 // Which worktree a free caller has begun to work in.
 import { basename, join } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
-import { SOME_FILE } from '../shell/text.ts';
+import { contains, repath } from '../paths/containment.ts';
+import { isKnown, SOME_FILE } from '../shell/text.ts';
 import type { Root } from '../store/root.ts';
-import type { CheckoutChange } from './call.ts';
-import { fileOf, isFileChange, removesCheckout } from './changes.ts';
+import { isFolder } from '../system/files.ts';
+import type { Call, CheckoutChange } from './call.ts';
+import { addsWorktree, isFileChange, removesCheckout } from './changes.ts';
 import { ignoredAmong } from './checkout-state.ts';
 
-/** Setting a worktree up or taking it down is no work in it, and neither is landing work in main. */
+const landsInMain = ({ effect, checkout }: CheckoutChange): boolean =>
+  checkout.kind === 'main' && effect.kind === 'git' && effect.action.type === 'land';
+
+/** Setting a worktree up or taking it down is no work in it. */
 function mayBeWork(change: CheckoutChange): boolean {
-  const { effect, checkout } = change;
+  const { effect } = change;
   if (removesCheckout(change)) return false;
-  if (effect.kind === 'git') return checkout.kind === 'linked' || effect.action.type !== 'land';
+  if (effect.kind === 'git') return true;
   return isFileChange(effect) && effect.kind !== 'make-folder' && !/^\.env($|\.)/.test(basename(effect.path));
 }
 
-/** A pattern such as `node_modules/` matches no link of that name, so a file in it is asked about too. */
-const namesOf = ({ effect }: CheckoutChange): string[] =>
-  isFileChange(effect)
-    ? [fileOf(effect), ...(effect.kind === 'fill-folder' ? [] : [join(effect.path, SOME_FILE)])]
-    : [];
+/** The call's changes to the project of `member`, with those in a worktree that it first adds. */
+function withAddedWorktrees({ changes }: Call, member: Checkout): CheckoutChange[] {
+  const { commonDir } = member;
+  const added = changes.flatMap(({ effect }): Checkout[] =>
+    effect.kind === 'new-checkout' && addsWorktree(effect) && isKnown(effect.path)
+      ? [
+          {
+            kind: 'linked',
+            path: effect.path,
+            gitDir: join(commonDir, 'worktrees', basename(effect.path)),
+            commonDir,
+          },
+        ]
+      : [],
+  );
+  return changes.flatMap(({ effect, checkout: listed }) => {
+    const checkout =
+      listed ?? added.find(({ path }) => contains(path, effect.kind === 'git' ? effect.folder : effect.path));
+    return checkout?.commonDir === commonDir ? { effect, checkout } : [];
+  });
+}
 
-/** The checkout of a call's last change to git's state, or to a file that git does not ignore. */
-export async function lastWorkedIn(root: Root, changes: CheckoutChange[]): Promise<Checkout | undefined> {
-  const work = changes.filter(mayBeWork);
-  const ignored = await ignoredAmong(root, work.flatMap(namesOf));
-  return work.findLast((change) => !namesOf(change).some((name) => ignored.has(name)))?.checkout;
+/**
+ * The worktree in which a call changes git's state, or a file that git does not ignore. It may not be there yet.
+ * A call that changes several checkouts is coordinating them, and works in none.
+ */
+export async function worktreeWorkedIn(root: Root, call: Call, member: Checkout): Promise<Checkout | undefined> {
+  function namesOf({ effect, checkout }: CheckoutChange): string[] {
+    if (!isFileChange(effect)) return [];
+    const path = isFolder(checkout.gitDir) ? effect.path : repath(effect.path, checkout.path, member.path);
+    // A pattern such as `node_modules/` matches no link of that name, so a file in it is asked about too.
+    return [path, join(path, SOME_FILE)];
+  }
+  const changes = withAddedWorktrees(call, member).filter((change) => !landsInMain(change));
+  const [first] = changes;
+  if (first?.checkout.kind !== 'linked' || changes.some(({ checkout }) => checkout.path !== first.checkout.path)) return undefined;
+  const work = changes.filter(mayBeWork).map(namesOf);
+  const ignored = await ignoredAmong(root, work.flat());
+  return work.some((names) => !names.some((name) => ignored.has(name))) ? first.checkout : undefined;
 }

@@ -2,6 +2,7 @@
 import type { Objection } from '../agents/contract/events.ts';
 import { type Checkout, findOutermostCheckout } from '../checkout/checkout.ts';
 import { readConfig } from '../store/config.ts';
+import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
 import type { Call } from './call.ts';
@@ -52,13 +53,19 @@ export async function judge(root: Root, call: Call): Promise<Judgement> {
     return config;
   };
 
+  async function claimIn(member: Checkout, caller: Caller | undefined): Promise<Claim> {
+    const claim = claimOf(root, member, call.cwd, caller);
+    if (!claim.fork || !claim.holder) return claim;
+    await (await import('./fork.ts')).inheritBindings(root, claim.holder, claim);
+    return claimOf(root, member, call.cwd, caller);
+  }
+
   const claims: Claim[] = [];
   const places: PlaceVerdict[] = [];
   for (const member of membersOf(call)) {
     const caller = call.ignoresBinding ? undefined : call.caller;
     const claim =
-      (await attempt(() => claimOf(root, member, call.cwd, caller))) ??
-      claimOf(root, member, call.cwd, undefined);
+      (await attempt(() => claimIn(member, caller))) ?? claimOf(root, member, call.cwd, undefined);
     const place = await attempt(() => judgePlace(root, call, member, claim, configFor(claim)));
     claims.push(claim);
     if (place) places.push(place);

@@ -7,7 +7,7 @@ import type { Root } from '../store/root.ts';
 import { isFolder } from '../system/files.ts';
 import { bindTo, endBinding } from './binding.ts';
 import type { Call, CheckoutChange } from './call.ts';
-import { removesCheckout } from './changes.ts';
+import { addsWorktree, removesCheckout } from './changes.ts';
 import type { Claim } from './claim.ts';
 
 export interface PlaceVerdict {
@@ -30,20 +30,26 @@ async function renew(
   await bindTo(root, claim.holder ?? caller, own, { inferred, mayBeGone: ownChanges.some(removesCheckout) });
 }
 
+/** Binds a caller that is free, or has just been released, to the worktree that its call works in. */
 async function infer(
   root: Root,
   caller: Caller,
+  call: Call,
+  member: Checkout,
   claim: Claim,
-  changes: CheckoutChange[],
   isReleased: boolean,
 ): Promise<void> {
   const { project, worktree, left } = claim;
-  const mayBind = changes.some(({ checkout }) => checkout.kind === 'linked');
-  const target = mayBind ? await (await import('./inference.ts')).lastWorkedIn(root, changes) : undefined;
-  if (target?.kind === 'linked') {
+  const mayBind = call.changes.some(
+    ({ effect, checkout }) => checkout?.kind === 'linked' || addsWorktree(effect),
+  );
+  const target = mayBind
+    ? await (await import('./inference.ts')).worktreeWorkedIn(root, call, member)
+    : undefined;
+  if (target) {
     const terms =
       left?.path === target.path ? { origin: left.origin, inferred: left.inferred } : { inferred: true };
-    await bindTo(root, caller, target, terms);
+    await bindTo(root, caller, target, { ...terms, mayBeGone: !isFolder(target.gitDir) });
   } else if (isReleased) {
     const hasRemains = worktree && isFolder(worktree.path) && !checkoutAt(worktree.path);
     await endBinding(root, caller, project, hasRemains ? worktree : undefined);
@@ -77,7 +83,7 @@ export async function judgePlace(
       if (!caller) return;
       await (own && !isReleased
         ? renew(root, caller, claim, own, changes)
-        : infer(root, caller, claim, changes, isReleased));
+        : infer(root, caller, call, member, claim, isReleased));
     },
   };
 }

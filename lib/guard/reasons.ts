@@ -1,125 +1,97 @@
-// The shell guard's reason: which part of a command does what, and the command that was probably meant.
+// Why a change to another checkout is refused: what does what, and the way on.
+import { dirname, resolve } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
-import { branchOf } from '../checkout/project.ts';
 import { contains, repath } from '../paths/containment.ts';
-import { displayText, isKnown } from '../shell/text.ts';
-import { isFolder } from '../system/files.ts';
-import { printable, shellCommand, shellWord } from '../system/text.ts';
+import { displayText } from '../shell/text.ts';
+import type { Root } from '../store/root.ts';
+import { realPath } from '../system/files.ts';
+import { printable, shellCommand } from '../system/text.ts';
 import type { Call, CheckoutChange } from './call.ts';
-
-interface StrayCommand {
-  command: string;
-  cwd: string;
-  own: Checkout;
-  /** Whether another command, started in the same folder, would change no other checkout. */
-  staysHome(command: string): boolean;
-}
+import { isFileChange, removesCheckout } from './changes.ts';
+import { landsWork, meantCommand, readsOwnTwin, type RefusedCommand } from './meant-command.ts';
 
 const MAX_QUOTED = 200;
-const MAX_SUGGESTED = 400;
 
 const FILE_VERBS = {
   write: 'writes',
   'make-folder': 'creates',
   'fill-folder': 'writes in',
   delete: 'deletes',
-  'new-checkout': 'creates',
 };
 
-/** Replaces a checkout's path where the text names it, but not where it is the start of the worktree's. */
-function withOwnPath(text: string, other: string, own: string): string | undefined {
-  const added = contains(other, own) ? own.slice(other.length) : own;
-  if (shellWord(added) !== added) return undefined;
-  const [first = '', ...rest] = text.split(other);
-  const namesOther = (after: string): boolean =>
-    !/^[\w.-]/.test(after) && !contains(own, other + after.replace(/[\s'";&|)][^]*/, ''));
-  return first + rest.map((after) => (namesOther(after) ? own : other) + after).join('');
-}
-
-function candidates(
-  { command, cwd, own }: StrayCommand,
-  { effect, checkout }: CheckoutChange,
-): (string | undefined)[] {
-  const home = (path: string): string => repath(path, checkout.path, own.path);
-  const isPlain = !/[$`]|\{\}/.test(effect.part);
-  const folder =
-    contains(checkout.path, effect.cwd) && !contains(own.path, effect.cwd) ? home(effect.cwd) : own.path;
-  const whole = withOwnPath(command, checkout.path, own.path);
-  const fromOwn = contains(own.path, cwd) ? undefined : `cd ${shellWord(home(cwd))} && ${whole ?? command}`;
-  if (effect.kind === 'git' && effect.words.length > 0) {
-    const place = contains(own.path, effect.folder) ? effect.folder : home(effect.folder);
-    return [whole, fromOwn, shellCommand(['git', '-C', place, ...effect.words])];
-  }
-  const retyped =
-    'typed' in effect && isPlain && !/^\.?$/.test(effect.typed) && effect.part.endsWith(` ${effect.typed}`)
-      ? effect.part.slice(0, -effect.typed.length) + shellWord(home(effect.path))
-      : undefined;
-  const canMove = isPlain && effect.cwd !== cwd && isFolder(folder);
-  return [whole, fromOwn, canMove ? `cd ${shellWord(folder)} && ${effect.part}` : retyped];
-}
-
-function meantCommand(call: StrayCommand, stray: CheckoutChange): string {
-  const { effect, checkout } = stray;
-  const found = candidates(call, stray).find(
-    (text) =>
-      text !== undefined &&
-      text.length <= MAX_SUGGESTED &&
-      isKnown(text) &&
-      text.split('\n').every((line) => printable(line) === line) &&
-      call.staysHome(text),
-  );
-  const path = repath(effect.kind === 'git' ? checkout.path : effect.path, checkout.path, call.own.path);
-  return found === undefined ? `You probably meant ${displayText(path)}` : `You probably meant: ${found}`;
-}
-
-/** What it does, and the way on. Doing the same to the session's own worktree is not always that. */
-function explain(call: StrayCommand, stray: CheckoutChange): [does: string, advice: string] {
-  const { effect, checkout } = stray;
-  const status = shellCommand(['git', '-C', checkout.path, 'status']);
-  if (effect.kind !== 'git') {
-    const verb = FILE_VERBS[effect.kind];
-    if (
-      contains(checkout.gitDir, effect.path) ||
-      (effect.kind === 'delete' && contains(effect.path, checkout.gitDir))
-    )
-      return [`${verb} git's record of it`, `To see what is there: ${status}`];
-    if (effect.kind !== 'delete' || !contains(effect.path, checkout.path))
-      return [`${verb} it`, meantCommand(call, stray)];
-    return [
-      'deletes it',
-      `You probably meant: ${shellCommand(['git', 'worktree', 'remove', checkout.path])}`,
-    ];
-  }
-  const { action } = effect;
-  if (action.type === 'remove-worktree')
-    return ['deletes it with its uncommitted work', `To see what would be lost: ${status}`];
-  if (action.type === 'move-branch') {
-    const merge = ['git', '-C', checkout.path, 'merge', '--ff-only', branchOf(call.own) ?? 'COMMIT'];
-    return [
-      `changes the branch ${action.branch}, which is checked out there`,
-      `You probably meant: ${shellCommand(merge)}`,
-    ];
-  }
-  return [action.type === 'commit' ? 'commits there' : 'changes it', meantCommand(call, stray)];
-}
-
-function opening(own: Checkout, path: string, checkout: Checkout): string {
+function opening(own: Checkout, { effect, checkout }: CheckoutChange): string {
+  const path = isFileChange(effect) && contains(checkout.path, effect.path) ? effect.path : checkout.path;
   const kind = checkout.kind === 'main' ? 'the main checkout' : 'another worktree';
   const whose = path === checkout.path ? `is ${kind}` : `belongs to another checkout, ${checkout.path}`;
-  return `This session works in the worktree ${own.path}, but ${path} ${whose}.`;
+  return `This session works in the worktree ${own.path}, but ${displayText(path)} ${whose}.`;
 }
 
-export function describeStray({ command }: Call, own: Checkout, stray: CheckoutChange): string {
+const isGitRecord = ({ effect, checkout }: CheckoutChange): boolean =>
+  isFileChange(effect) && contains(checkout.commonDir, effect.path);
+
+function whatItDoes(stray: CheckoutChange): string {
+  const { effect } = stray;
+  if (isFileChange(effect))
+    return `${FILE_VERBS[effect.kind]} ${isGitRecord(stray) ? "git's record of it" : 'it'}`;
+  const action = effect.kind === 'git' ? effect.action : undefined;
+  if (action?.type === 'remove-worktree') return 'deletes it with its uncommitted work';
+  if (action?.type === 'move-branch')
+    return `changes the branch ${action.branch}, which is checked out there`;
+  return action?.type === 'commit' ? 'commits there' : 'changes it';
+}
+
+/** The link in the worktree by which a path that seems to stay inside leads out. */
+function linkOut(own: Checkout, { effect }: CheckoutChange): string | undefined {
+  let link;
+  let path = resolve(effect.cwd, isFileChange(effect) ? effect.typed : '.');
+  for (; contains(own.path, path) && path !== own.path; path = dirname(path)) {
+    if (!contains(own.path, realPath(path))) link = path;
+  }
+  return link;
+}
+
+/** The worktree's file of the same name, unless that is the very way out, or git's own. */
+function pathAdvice(own: Checkout, stray: CheckoutChange): string | undefined {
   const { effect, checkout } = stray;
-  const path =
-    effect.kind !== 'git' && contains(checkout.path, effect.path) ? displayText(effect.path) : checkout.path;
-  if (!command)
-    return `${opening(own, path, checkout)} You probably meant ${repath(path, checkout.path, own.path)}`;
-  const part = effect.part.length > MAX_QUOTED ? `${effect.part.slice(0, MAX_QUOTED)}...` : effect.part;
-  const staysHome = (text: string): boolean =>
-    command
-      .changesOf(text)
-      .every((one) => one.checkout?.commonDir !== own.commonDir || one.checkout.path === own.path);
-  const [does, advice] = explain({ command: command.text, cwd: command.folder, own, staysHome }, stray);
-  return `${opening(own, path, checkout)} \`${printable(displayText(part.replace(/\s*\n\s*/g, ' ')))}\` ${does}. ${advice}`;
+  if (!isFileChange(effect) || effect.kind === 'delete' || isGitRecord(stray)) return undefined;
+  const twin = repath(effect.path, checkout.path, own.path);
+  return contains(own.path, realPath(twin)) ? `You probably meant ${displayText(twin)}` : undefined;
+}
+
+const lookAdvice = ({ checkout }: CheckoutChange): string =>
+  `Leave it as it is, and tell the user what it needs. To see what is there: ${shellCommand(['git', '-C', checkout.path, 'status'])}`;
+
+async function commandAdvice(root: Root, refused: RefusedCommand): Promise<string | undefined> {
+  const meant = isGitRecord(refused) ? undefined : await meantCommand(root, refused).catch(() => undefined);
+  if (meant !== undefined) return `You probably meant: ${meant}`;
+  const appliesPatch = refused.effect.kind === 'git' && /^(apply|am)$/.test(refused.effect.words[0] ?? '');
+  return landsWork(refused) || appliesPatch || readsOwnTwin(refused)
+    ? 'To land work there, commit it in the worktree, and run a merge, pull or cherry-pick by itself.'
+    : pathAdvice(refused.own, refused);
+}
+
+export async function describeStray(
+  root: Root,
+  { command, changes }: Call,
+  own: Checkout,
+  stray: CheckoutChange,
+): Promise<string> {
+  const link = linkOut(own, stray);
+  const there = changes.flatMap(({ effect, checkout }) =>
+    checkout?.path === stray.checkout.path ? effect : [],
+  );
+  const advice = command
+    ? await commandAdvice(root, { ...stray, command, own, there })
+    : pathAdvice(own, stray);
+  const { part } = stray.effect;
+  const quoted = part.length > MAX_QUOTED ? `${part.slice(0, MAX_QUOTED)}...` : part;
+  const ownCopy = link && !removesCheckout(stray) && 'For files of its own, replace that link with a copy.';
+  return [
+    opening(own, stray),
+    command && `\`${printable(displayText(quoted.replace(/\s*\n\s*/g, ' ')))}\` ${whatItDoes(stray)}.`,
+    link && `The path leads there through the symlink ${link}.`,
+    advice ?? (ownCopy || lookAdvice(stray)),
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

@@ -36,6 +36,8 @@ export interface Binding {
   worktree: BoundWorktree | undefined;
   /** The worktree of an ended binding, if the user ended it or the worktree's folder stayed behind. */
   left?: LeftWorktree | undefined;
+  /** For a fork, until its parent is known: only the transcript names that, and it is written after the start. */
+  fork?: { agent: string; transcript: string } | undefined;
 }
 
 export type LeftWorktree = Pick<BoundWorktree, 'path' | 'origin' | 'inferred'>;
@@ -47,7 +49,7 @@ export function bindingFile(root: Root, caller: Caller): string | undefined {
   return name && join(bindingsFolder(root), name);
 }
 
-export const bindingLine = ({ project, worktree, left }: Binding): string =>
+export const bindingLine = ({ project, worktree, left, fork }: Binding): string =>
   `${JSON.stringify({
     version: 1,
     project,
@@ -59,6 +61,7 @@ export const bindingLine = ({ project, worktree, left }: Binding): string =>
     branch: worktree?.branch,
     mayBeGone: worktree?.mayBeGone || undefined,
     refused: worktree?.refused,
+    fork,
     left: left && {
       path: relative(project, left.path),
       origin: left.origin,
@@ -79,9 +82,15 @@ const parseRefused = (list: unknown[]): RefusedCall[] =>
 
 function parseLine(line: string, file: string): Binding {
   const stored = parseJsonObject(line, file);
-  const { version, project, worktree, name, heldAt, branch, mayBeGone, refused, left } = stored;
+  const { version, project, worktree, name, heldAt, branch, mayBeGone, refused, left, fork } = stored;
   refuseNewerVersion(version, 1, file);
   if (typeof project !== 'string') throw new Refusal(`${file} names no project. Delete it.`);
+  if (isRecord(fork))
+    return {
+      project,
+      worktree: undefined,
+      fork: { agent: String(fork.agent), transcript: String(fork.transcript) },
+    };
   if (typeof worktree !== 'string') {
     const isLeft = isRecord(left) && typeof left.path === 'string';
     return {

@@ -1,6 +1,7 @@
 import { carriesUpkeep, removedWorktreesUpkeep } from './carries.ts';
 import { cleanupUpkeep } from './cleanup.ts';
 import { gitHooksUpkeep } from './git-hooks.ts';
+import { configUpkeep } from './guard.ts';
 import { codeIndexUpkeep } from './code-index.ts';
 import { hooksUpkeep, launcherUpkeep } from './install.ts';
 import { recordsUpkeep } from './records.ts';
@@ -8,7 +9,7 @@ import { registryUpkeep } from './registry.ts';
 import { residueUpkeep } from './residue.ts';
 import { serversUpkeep } from './servers.ts';
 import { rootUpkeep, sessionsUpkeep } from './sessions.ts';
-import { configUpkeep, slotsUpkeep } from './slots.ts';
+import { slotsUpkeep } from './slots.ts';
 import type { Upkeep } from './types.ts';
 import { uncheckedCommitsUpkeep } from './unchecked-commits.ts';
 

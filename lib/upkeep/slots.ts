@@ -42,8 +42,6 @@ function slotFindings({ root, project, all }: StatusRequest): Finding[] {
   ];
 }
 
-export { configUpkeep } from './guard.ts';
-
 export const slotsUpkeep: Upkeep = {
   status: showingBadFiles(slotFindings),
   prune({ root, dryRun, olderThanMs = TOOL_SLOT_LIFE_MS }) {

@@ -2,7 +2,8 @@ import { basename } from 'node:path';
 import * as v from 'valibot';
 import { checkoutAt } from '../checkout/checkout.ts';
 import { type Binding, readBindingFile } from '../store/bindings.ts';
-import { writeBindingFile } from '../store/write-binding.ts';
+import { replaceBindingFile } from '../store/write-binding.ts';
+import type { Steps } from '../system/flush.ts';
 import { absolutePath, defineWrite } from './write.ts';
 
 const binding = v.object({
@@ -31,13 +32,13 @@ const named = ({ project, worktree }: Planned): Binding => ({
 });
 
 /** A binding that the session or the user has changed in the meantime stands. */
-function swap(file: string, old: Planned | undefined, next: Planned | undefined): void {
+function* swap(file: string, old: Planned | undefined, next: Planned | undefined): Steps {
   const present = readBindingFile(file);
   const found = present.findLast(({ project }) => project === (old ?? next)?.project);
   const isExpected = old ? found !== undefined && found.worktree?.path === old.worktree?.path : !found;
   if (!isExpected) return;
   const others = present.filter(({ project }) => project !== old?.project && project !== next?.project);
-  writeBindingFile(file, next ? [...others, named(next)] : others);
+  yield* replaceBindingFile(file, next ? [...others, named(next)] : others);
 }
 
 /** Replaces one of a caller's bindings, or with no `before` adds one. */
@@ -47,6 +48,7 @@ export const changeBinding = defineWrite(
   {
     summary: ({ file }) => `update ${file}`,
     paths: ({ file }) => [file],
+    reads: ({ after }) => (after.worktree ? [after.worktree.path] : []),
     apply: ({ file, before, after }) => swap(file, before, after),
     undo: ({ file, before, after }) => swap(file, after, before),
   },

@@ -6,18 +6,19 @@ import { createSandbox } from '../support/sandbox.ts';
 import { ENTRANCES } from './entrances.ts';
 
 const PASSED = /^passed$/;
-const RAN = /^(?![^]*another checkout)/;
+const RAN = /^(?![^]*works in the worktree)/;
 
 /** What it is, the caller's folder, the path, and the answer. Both are relative to the sandbox, unless led by a dot. */
 const WRITES: [string, string, string, RegExp][] = [
   ['its own worktree', 'app-2', 'app-2/a', PASSED],
   ['a relative path', 'app-2', './b', PASSED],
-  ['main, from a worktree', 'app-2', 'app/c', /belongs to another checkout.*meant .*\/app-2\/c$/],
-  ['a sibling', 'app-2', 'app/trees/inner/d', /belongs to another checkout.*meant .*\/app-2\/d$/],
-  ['main, by ..', 'app/trees/inner', '../../e', /belongs to another checkout.*meant .*\/inner\/e$/],
-  ['main, through a symlink', 'app-2', './link/f', /belongs to another checkout.*meant .*\/app-2\/src\/f$/],
+  ['main, from a worktree', 'app-2', 'app/c', /belongs to another checkout.*meant .*\/app-2\/c$/m],
+  ['a sibling', 'app-2', 'app/trees/inner/d', /belongs to another checkout.*meant .*\/app-2\/d$/m],
+  ['main, by ..', 'app/trees/inner', '../../e', /belongs to another checkout.*meant .*\/inner\/e$/m],
+  ['main, through a symlink', 'app-2', './link/f', /belongs to another checkout.*meant .*\/app-2\/src\/f$/m],
   ['a file that git ignores in main', 'app-2', 'app/.env', PASSED],
   ['a file that the settings allow', 'app-2', 'app/notes/g', PASSED],
+  ["main's HEAD", 'app-2', 'app/.git/HEAD', /\.git/],
   ['a worktree, from main', 'app', 'app-2/h', PASSED],
 ];
 
@@ -25,7 +26,7 @@ const WRITES: [string, string, string, RegExp][] = [
 const SHELL: [string, string, string, RegExp][] = [
   ['writes its own worktree', 'app-2', 'echo x >j', RAN],
   ['reads main', 'app-2', 'git -C @/app log -1 && ls @/app', RAN],
-  ['writes main', 'app-2', 'echo x >@/app/k', /belongs to another checkout.*meant: echo x >.*\/app-2\/k$/],
+  ['writes main', 'app-2', 'echo x >@/app/k', /belongs to another checkout.*meant: echo x >.*\/app-2\/k$/m],
   ['resets main', 'app/trees/inner', 'cd ../.. && git reset --hard', /`git reset --hard` changes it/],
   ['writes main through a symlink', 'app-2', 'touch link/l', /belongs to another checkout/],
   ['writes a file that git ignores in main', 'app-2', 'echo x >@/app/.env', RAN],
@@ -52,10 +53,10 @@ for (const [name, open] of Object.entries(ENTRANCES)) {
     fs.symlinkSync(`${main}/src`, `${outer}/link`);
     const entrance = await open(t, box, main);
 
-    for (const [what, cwd, path, answer] of WRITES) {
+    for (const [index, [what, cwd, path, answer]] of WRITES.entries()) {
       await t.test(`a write to ${what}`, async () => {
         assert.match(
-          await entrance.write('s', box.path(cwd), path.startsWith('.') ? path : box.path(path)),
+          await entrance.write(`w${index}`, box.path(cwd), path.startsWith('.') ? path : box.path(path)),
           answer,
         );
       });
@@ -89,6 +90,7 @@ for (const [name, open] of Object.entries(ENTRANCES)) {
           assert.match(await entrance.write(form, cwd, 'stray'), /which has been removed/);
         }
         assert.ok(!fs.existsSync(`${main}/stray`));
+        assert.match(await entrance.write(form, main, form), /make the same call again/);
         assert.match(await entrance.write(form, main, form), PASSED);
       });
     }

@@ -1,6 +1,6 @@
 // The four ways in. Each answers a write with "passed", or with the reason for its refusal.
 import { randomUUID } from 'node:crypto';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { guardEdit, sessionRoot } from '../../lib/index.ts';
 import { connect, textOf } from '../mcp/proxy/connect.ts';
 import { recordedCall } from '../routing/calls.ts';
@@ -26,7 +26,7 @@ const hooks: Open = (_, box) => ({
   },
   async command(cwd, command) {
     const call = {
-      session_id: 's',
+      session_id: basename(cwd),
       cwd,
       tool_name: 'Bash',
       tool_use_id: randomUUID(),
@@ -62,7 +62,7 @@ const serve: Open = async (t, box, workspace) => {
       const { isError, text } = await call('edit', input, { cwd, session });
       return isError && !(content && /does not exist/.test(text)) ? text : 'passed';
     },
-    command: async (cwd, command) => (await call('bash', { command }, { cwd })).text,
+    command: async (cwd, command) => (await call('bash', { command }, { cwd, session: basename(cwd) })).text,
   };
 };
 

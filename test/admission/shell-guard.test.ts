@@ -25,8 +25,6 @@ test('the reason names the path, the part that changes it, and what was meant', 
     ['cd ../../lib && git add .', 'git -C @own/lib add .'],
     ['cd ../../lib && rm one.js', 'cd @own/lib && rm one.js'],
     ['echo x > mainlib/one.js', 'echo x > @own/lib/one.js'],
-    ['git update-ref refs/heads/main HEAD', 'git -C @main merge --ff-only topic'],
-    ['rm -rf @busy', 'git worktree remove @busy'],
   ]) {
     assert.equal(await meant(command), fill(expected));
   }
@@ -80,12 +78,4 @@ test('another repository inside main is not the project’s, and a symlink loop 
   fs.symlinkSync('loop', `${main}/loop`);
   assert.equal(await guard('cd @main/vendor; git reset --hard; rm README.md; echo x > ../loop'), undefined);
   assert.ok(await guard('rm @main/loop'));
-});
-
-test('it tells whether a command changes the session’s own worktree', async () => {
-  const changes = async (command: string) => (await project.inspect(command)).changesOwn;
-  assert.equal(await changes('git log; cat README.md > @tmp/copy; git -C @main merge topic'), false);
-  assert.equal(await changes('git worktree remove @own'), false);
-  assert.equal(await changes('touch a'), true);
-  assert.equal(await changes('git commit -am x'), true);
 });

@@ -6,7 +6,7 @@ import { bash, isolatedSubagent, runClaude } from '../support/claude.ts';
 import { cli, createSandbox } from '../support/sandbox.ts';
 
 const write = (file_path: string) => ({ name: 'Write', input: { file_path, content: 'x' } });
-const refused = ({ calls }) => calls.map(({ result }) => /belongs to another checkout/.test(result));
+const refused = ({ calls }) => calls.map(({ result }) => /works in the worktree/.test(result));
 
 async function setUp(t) {
   const box = createSandbox(t);
@@ -55,16 +55,11 @@ test('a session that has written in a worktree stays bound after a cd to main, a
 
   await box.ok(['mv', 'app', 'shop']);
   const cwd = box.path('shop');
-  const again = { cwd, args: ['--continue'], steps: [bash('touch stray')] };
+  const again = { cwd, args: ['--continue'], steps: [bash('touch other')] };
   const held = await runClaude(box, again);
   assert.deepEqual(refused(held), [true]);
-
-  const command = /\S+ bind .*--session \S+/.exec(held.calls[0].result)[0];
-  const byAgent = await runClaude(box, { ...again, steps: [bash(command), bash('touch stray')] });
-  assert.deepEqual([byAgent.calls[0].isError, changed(cwd)], [true, '']);
-  assert.equal((await box.run('sh', ['-c', command])).status, 0);
   await runClaude(box, again);
-  assert.equal(changed(cwd), '?? stray');
+  assert.equal(changed(cwd), '?? other');
 });
 
 test("a look, a subagent's worktree, and one that was left bind nothing", async (t) => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { after, test } from 'node:test';
 import { readCwd } from '../../lib/store/cwd-records.ts';
 import { createSandbox } from '../support/sandbox.ts';
@@ -13,7 +13,7 @@ async function edit(cwd, path, tool = 'Write') {
   const input = { [tool === 'NotebookEdit' ? 'notebook_path' : 'file_path']: path };
   const payload = {
     hook_event_name: 'PreToolUse',
-    session_id: 's1',
+    session_id: basename(cwd),
     cwd,
     tool_name: tool,
     tool_input: input,
@@ -39,9 +39,9 @@ test('an edit from a worktree into another checkout is denied, with the path tha
   ]) {
     const { decision, reason } = await edit(join(inner, 'src'), join(other, 'src/new.txt'), tool);
     assert.equal(decision, 'deny');
-    assert.ok(reason.endsWith(`meant ${inner}/src/new.txt`), reason);
+    assert.ok(reason.includes(`meant ${inner}/src/new.txt\n`), reason);
   }
-  assert.equal(readCwd(box.root, { sessionId: 's1' }), join(inner, 'src'));
+  assert.equal(readCwd(box.root, { sessionId: 'src' }), join(inner, 'src'));
 });
 
 test('a relative path, a symlink or an ignored parent folder does not get round it', async () => {
@@ -82,9 +82,9 @@ test('globs allow paths, relative to the other checkout or absolute', async (t) 
   assert.equal((await edit(inner, join(main, 'src/a.txt'))).decision, 'deny');
 });
 
-test('settings that are wrong warn, and do not stop the work', async (t) => {
+test('a setting that is wrong warns, and takes its default', async (t) => {
   configure(t, { mode: 'never' });
   const { decision, warning } = await edit(inner, join(main, 'x'));
-  assert.equal(decision, undefined);
-  assert.match(warning, /\.rootbound\.json: "editGuard\.mode"/);
+  assert.equal(decision, 'deny');
+  assert.match(warning, /\.rootbound\.json: "editGuard\.mode".*default/);
 });

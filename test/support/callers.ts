@@ -35,6 +35,8 @@ export function actAs(box: Sandbox, sessionId: string, agentId?: string) {
   return {
     write,
     judge,
+    /** The whole reply to any event of a tool. */
+    tool: (cwd: string, detail: object) => admitToolEvent(box.root, event(cwd, detail)),
     run,
     start: (cwd: string, cause?: string, launchFolder = cwd) =>
       admitSessionEvent(box.root, 'claude', event(cwd, { kind: 'session', cause, launchFolder })),

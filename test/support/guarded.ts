@@ -47,7 +47,7 @@ export async function guardStory(t: TestContext, client: GuardedClient) {
     failed: [shell(counted('failed', 'exit 3')), shell(counted('failed', 'exit 3'))],
     killed: [shell(counted('killed', 'exit 137')), shell(counted('killed', 'exit 137'))],
     vetoed: [shell(counted('VETO')), shell(counted('VETO'))],
-    ask: [shell(`echo '{"editGuard":{"mode":"ask"}}' > .rootbound.json`), shell(`touch "${main}/asked"`)],
+    ask: [shell(`echo '{"editGuard":{"mode":"off"}}' > .rootbound.json`)],
     broken: [shell(`mv ${launcher} ${launcher}.away`), shell('touch unguarded')],
   };
   const calls = Object.values(story).flat();
@@ -61,7 +61,7 @@ export async function guardStory(t: TestContext, client: GuardedClient) {
     for (const result of [...told('commands'), ...told('edits')]) assert.match(result, /another checkout/);
     assert.equal(box.git(main, 'status', '--porcelain'), '');
   });
-  await t.test('what would be put to the user is refused', () => assert.match(told('ask')[1], /cannot ask/));
+  await t.test('what would be put to the user is refused', () => assert.match(told('ask')[0], /cannot ask/));
   await t.test('work in the worktree passes', () =>
     assert.equal(box.git(tree, 'log', '-1', '--format=%s'), 'own'),
   );

@@ -66,7 +66,7 @@ export interface CommandDetail {
 }
 
 /** A start that is no new session, or the client's own move into or out of a worktree. */
-export type SessionCause = 'resumed' | 'compacted' | 'entered' | 'exited';
+export type SessionCause = 'resumed' | 'forked' | 'compacted' | 'entered' | 'exited';
 
 export type EventDetail =
   | ({ kind: 'edit' } & EditDetail)

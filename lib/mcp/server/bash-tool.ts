@@ -14,8 +14,11 @@ function usualFolder(place: Place, last: string | undefined): string {
   return holder === place.path || (holder !== undefined && place.rule === 'workspace') ? last : place.path;
 }
 
-const describeResult = ({ output, failure }: ShellResult): string =>
-  [output.trimEnd(), failure && `The command ${failure}.`].filter(Boolean).join('\n') || '(no output)';
+type NotedResult = ShellResult & { notes: string[] };
+
+const describeResult = ({ output, failure, notes }: NotedResult): string =>
+  [output.trimEnd(), failure && `The command ${failure}.`, ...notes].filter(Boolean).join('\n') ||
+  '(no output)';
 
 async function runOnce(
   call: ServeCall,
@@ -23,7 +26,7 @@ async function runOnce(
   cwd: string,
   command: string,
   timeoutMs: number,
-): Promise<ShellResult> {
+): Promise<NotedResult> {
   const { root } = call.service;
   const runInSlot = await admitCommand(root, call, place, command, cwd);
   // The shell is ready before the slot is consumed, so one that cannot start leaves nothing UNKNOWN.

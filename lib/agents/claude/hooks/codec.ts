@@ -10,7 +10,7 @@ const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 /** By the `source` of a session's start, or by the tool's name. */
 const CAUSES = new Map<string, SessionCause>([
   ['resume', 'resumed'],
-  ['fork', 'resumed'],
+  ['fork', 'forked'],
   ['compact', 'compacted'],
   ['EnterWorktree', 'entered'],
   ['ExitWorktree', 'exited'],

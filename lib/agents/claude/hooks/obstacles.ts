@@ -33,6 +33,34 @@ function disablingFile(root: Root, folder: string): string | undefined {
   return undefined;
 }
 
+const MANAGED_FOLDER =
+  process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+
+/** The managed settings that keep a user's own hooks from running, each with the values that do. */
+const MANAGED_SWITCHES: Record<string, (value: unknown) => boolean> = {
+  disableAllHooks: (value) => value === true,
+  allowManagedHooksOnly: (value) => value === true,
+  strictPluginOnlyCustomization: (value) =>
+    value === true || (Array.isArray(value) && value.includes('hooks')),
+};
+
+function managedObstacles(): HookObstacle[] {
+  const dropIns = join(MANAGED_FOLDER, 'managed-settings.d');
+  const names = (ifReadable(() => namesIn(dropIns)) ?? [])
+    .filter((name) => /^[^.].*\.json$/.test(name))
+    .sort();
+  const files = [join(MANAGED_FOLDER, 'managed-settings.json'), ...names.map((name) => join(dropIns, name))];
+  const stored = files.map((file) => ({ file, settings: ifReadable(() => readSettings(file)) ?? {} }));
+  return Object.entries(MANAGED_SWITCHES).flatMap(([key, isOff]) => {
+    const last = stored.findLast(({ settings }) => key in settings);
+    if (!last || !isOff(last.settings[key])) return [];
+    return {
+      message: `"${key}" in the managed settings ${last.file} turns them off. Only an administrator can change that.`,
+      next: ['grep', '-Hno', `"${key}"[^,}]*`, last.file],
+    };
+  });
+}
+
 interface ClientUse {
   version: string;
   timeMs: number;
@@ -78,5 +106,5 @@ export function hookObstacles(root: Root, folders: string[]): HookObstacle[] {
       next: ['claude', 'update'],
     });
   }
-  return obstacles;
+  return [...managedObstacles(), ...obstacles];
 }

@@ -69,6 +69,20 @@ function hooksSetting(file: string): { file: string; enabled: unknown } {
   return { file, enabled: features.hooks ?? features.codex_hooks };
 }
 
+const REQUIREMENTS_FILE = '/etc/codex/requirements.toml';
+
+function managedObstacles(): HookObstacle[] {
+  const isManagedOnly = readConfig(REQUIREMENTS_FILE).allow_managed_hooks_only === true;
+  if (!isManagedOnly && hooksSetting(REQUIREMENTS_FILE).enabled !== false) return [];
+  const key = isManagedOnly ? 'allow_managed_hooks_only' : 'features.hooks';
+  return [
+    {
+      message: `"${key}" in the managed ${REQUIREMENTS_FILE} turns Codex's hooks off. Only an administrator can change that.`,
+      next: ['grep', '-HnE', 'hooks(_only)? *=', REQUIREMENTS_FILE],
+    },
+  ];
+}
+
 export function hookObstacles(root: Root, folders: string[]): HookObstacle[] {
   const own = listHooks(root).filter(({ hook }) => isOwnHook(hook));
   if (own.length === 0) return [];
@@ -94,7 +108,7 @@ export function hookObstacles(root: Root, folders: string[]): HookObstacle[] {
       next: root.env.CODEX_HOME ? ['env', `CODEX_HOME=${codexHome(root)}`, 'codex'] : ['codex'],
     });
   }
-  return obstacles;
+  return [...managedObstacles(), ...obstacles];
 }
 
 /** The user's trusted hooks that stand after rootbound's lose their trust when those are taken out. */

@@ -36,7 +36,7 @@ export function editOf(tool: string, path: string, input: unknown, callId?: unkn
 
 const CAUSES = new Map<unknown, SessionCause>([
   ['resume', 'resumed'],
-  ['fork', 'resumed'],
+  ['fork', 'forked'],
   ['compact', 'compacted'],
 ]);
 

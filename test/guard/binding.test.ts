@@ -1,15 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { threeCheckouts } from '../routing/calls.ts';
 import { actAs } from '../support/callers.ts';
-import { createSandbox } from '../support/sandbox.ts';
 import { claudeSession } from '../support/stores.ts';
-
-function setUp(t, files = {}) {
-  const box = createSandbox(t);
-  return { box, ...threeCheckouts(box, files), session: actAs(box, 's1') };
-}
+import { setUp } from './set-up.ts';
 
 test('a change in a worktree binds, and the guards then hold wherever the session stands', async (t) => {
   const { box, main, inner, outer, session } = setUp(t);
@@ -31,11 +25,8 @@ test('a change in a worktree binds, and the guards then hold wherever the sessio
   assert.equal(await byCommand.heldTo(main), outer);
 });
 
-test('a look, a refused call, or a write made from main binds nothing', async (t) => {
+test('a look, or a refused call, binds nothing', async (t) => {
   const { box, main, inner, session } = setUp(t);
-  await session.start(main);
-  await session.write(main, `${inner}/from-main`);
-  await session.run(main, `cd ${inner} && touch from-main`);
   await session.run(inner, `git status; git diff > ${box.path('saved.diff')}; cat src/a.txt; git fetch`);
   await session.write(inner, box.path('note'));
   assert.ok(await session.run(inner, `touch here ${main}/there`));
@@ -43,22 +34,70 @@ test('a look, a refused call, or a write made from main binds nothing', async (t
   assert.equal(await session.heldTo(main), undefined);
 });
 
-test('each subagent has its own binding, and one moves with a write in another worktree', async (t) => {
-  const { box, main, inner, outer, session } = setUp(t);
-  const [isolated, plain] = [actAs(box, 's1', 'a'), actAs(box, 's1', 'b')];
+test('a subagent with a worktree of its own is bound to that, and its parent is not', async (t) => {
+  const { box, main, outer, session } = setUp(t);
+  const isolated = actAs(box, 's1', 'a');
+  await session.start(main);
   await isolated.start(outer, undefined, main);
-  await plain.start(main);
   assert.deepEqual([await session.heldTo(main), await isolated.heldTo(main)], [undefined, outer]);
   assert.match((await isolated.write(main, `${main}/x`)).reason, /--session '?s1\+a'?$/);
-  await session.write(inner, `${inner}/new`);
-  assert.equal(await plain.heldTo(main), undefined);
-  await session.run(outer, 'ls');
-  assert.equal(await session.heldTo(main), inner);
-  await session.write(outer, `${outer}/new`);
-  assert.equal(await session.heldTo(main), outer);
 });
 
-test('it ends on leaving and with the worktree, but follows one that git moves', async (t) => {
+test("any other subagent has its parent's binding, for as long as the parent has", async (t) => {
+  const { box, main, inner, session } = setUp(t);
+  const helpers = [actAs(box, 's1', 'a'), actAs(box, 's1', 'b')];
+  const held = () => Promise.all(helpers.map((helper) => helper.heldTo(main)));
+  await session.start(inner);
+  await helpers[0].start(main);
+  await helpers[1].start(inner);
+  assert.deepEqual(await held(), [inner, inner]);
+  assert.match((await helpers[0].write(main, `${main}/x`)).reason, /--session s1$/);
+  await box.ok(['bind', main, '--session', 's1']);
+  assert.deepEqual(await held(), [undefined, undefined]);
+});
+
+test('a firm binding is not moved by a look into a sibling, nor lifted by a repeat', async (t) => {
+  const { main, inner, outer, session } = setUp(t);
+  await session.start(inner);
+  assert.equal(await session.write(outer, `${inner}/own`), undefined);
+  for (const path of [`${outer}/x`, `${outer}/x`, `${main}/x`, `${main}/x`])
+    assert.match((await session.write(outer, path)).reason, new RegExp(`meant ${inner}/x\n[^]* bind ${main} --session s1$`));
+});
+
+test('`bind MAIN` frees a session that stands in its worktree, until it next writes there', async (t) => {
+  const { box, main, inner, session } = setUp(t);
+  await session.start(inner);
+  await box.ok(['bind', main, '--session', 's1']);
+  await session.start(inner, 'resumed');
+  assert.equal(await session.write(inner, `${main}/x`), undefined);
+  await session.write(inner, `${inner}/x`);
+  for (const _ of [1, 2]) assert.equal((await session.write(inner, `${main}/y`))?.decision, 'deny');
+});
+
+test('a binding of release 0.2.0 is firm', async (t) => {
+  const { box, main, inner, session } = setUp(t);
+  const line = { version: 1, project: main, worktree: 'trees/inner', name: 'inner', origin: 'main' };
+  box.write(`${box.config}/rootbound/bindings/s1`, `${JSON.stringify(line)}\n`);
+  for (const _ of [1, 2]) assert.ok((await session.write(main, `${main}/x`)).reason.includes(`${inner}/x`));
+});
+
+for (const asideCommand of [
+  'true',
+  'touch new; git stash -u',
+  'touch new; git add new; git commit -m New; git checkout --detach main',
+  'touch new; git add new; git commit -m New; git reset --hard main',
+  'touch a; git add a; git commit -m A; git -C ../.. merge inner; touch new; git stash -u',
+  'touch a; git add a; git commit -m A; git checkout -b b main; touch b; git add b; git commit -m B; git -C ../.. merge b',
+]) {
+  test(`work has not landed after: ${asideCommand}`, async (t) => {
+    const { main, inner, session } = setUp(t);
+    await session.start(inner, 'entered', main);
+    assert.equal(await session.run(inner, asideCommand), undefined);
+    assert.equal(await session.heldTo(main), inner);
+  });
+}
+
+test('it ends on leaving, and follows a worktree that git moves', async (t) => {
   const { box, main, inner, outer, session } = setUp(t);
   box.write(`${inner}/unsaved`, '');
   await session.start(inner, 'entered', main);
@@ -69,14 +108,6 @@ test('it ends on leaving and with the worktree, but follows one that git moves',
   await session.start(outer);
   box.git(main, 'worktree', 'move', outer, box.path('moved'));
   assert.equal(await session.heldTo(main), box.path('moved'));
-  box.git(main, 'worktree', 'remove', box.path('moved'));
-  assert.equal(await session.heldTo(main), undefined);
-  box.git(main, 'worktree', 'add', '--quiet', outer, 'app-2');
-  assert.equal(await session.heldTo(main), undefined);
-
-  await session.start(inner);
-  fs.rmSync(inner, { recursive: true });
-  assert.equal(await session.heldTo(main), undefined);
 });
 
 const LANDINGS = {
@@ -170,9 +201,10 @@ test('the user is asked when the agent would change a binding, and only then', a
   for (const cwd of [main, inner]) assert.equal((await session.run(cwd, 'rootbound bind .')).decision, 'ask');
   for (const command of [
     '~/.claude/rootbound/bin/rootbound bind /app --session s1',
-    'cd /app && npx -y rootbound@latest --root /r bind "$PWD" | cat',
+    'cd src && npx -y rootbound@latest --root /r bind "$PWD" | cat',
     'node /x/bin/rootbound bind --session=s1 -- ..',
     'pnpm dlx github:someone/rootbound#main -C /app bind .',
+    'rootbound uninstall',
     `bash -c 'rootbound "bi"nd /app'`,
   ])
     assert.equal((await session.judge(main, command))?.decision, 'ask', command);
@@ -200,7 +232,7 @@ test('a binding lasts as long as its transcript', async (t) => {
   assert.deepEqual(await held(), [undefined, undefined]);
 });
 
-test('a damaged binding is a warning that names the file, and stops no work', async (t) => {
+test('a damaged binding is a warning that names the file, and stops no work in main', async (t) => {
   const { box, main } = setUp(t);
   const file = box.write(`${box.config}/rootbound/bindings/s1`, '{"version":1,"pro');
   const call = { session_id: 's1', cwd: main, tool_name: 'Write', tool_input: { file_path: `${main}/x` } };

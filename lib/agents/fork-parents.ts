@@ -1,0 +1,9 @@
+// For the clients that report a fork, how its transcript names the parent. It leaves the rest of the agents out.
+import type { OpenFile } from '../formats/json-lines.ts';
+import { parentOfFork as claude } from './claude/hooks/fork.ts';
+import { parentOfFork as codex } from './codex/hooks/fork.ts';
+
+export const forkParents = new Map<string, (transcript: OpenFile) => string | undefined>([
+  ['claude', claude],
+  ['codex', codex],
+]);
