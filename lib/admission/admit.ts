@@ -3,9 +3,14 @@ import type { HookReply } from '../agents/contract/events.ts';
 import type { Call } from '../guard/call.ts';
 import { judge } from '../guard/judge.ts';
 import type { Root } from '../store/root.ts';
+import { joinLines } from './lines.ts';
+import { saveBefore } from './save.ts';
 
 export async function admit(root: Root, call: Call): Promise<HookReply> {
   const { objection, warnings } = await judge(root, call);
-  const notice = warnings.map((warning) => `rootbound: ${warning}`).join('\n') || undefined;
-  return { objection, notice };
+  const saved = objection?.decision === 'deny' ? {} : await saveBefore(root, call);
+  return {
+    objection,
+    notice: joinLines(...warnings.map((warning) => `rootbound: ${warning}`), saved.notice),
+  };
 }

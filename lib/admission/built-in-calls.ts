@@ -9,10 +9,11 @@ import type { McpCall } from '../routing/call-origin.ts';
 import type { SessionRoot } from '../routing/session-root.ts';
 import type { Root } from '../store/root.ts';
 import { exists } from '../system/files.ts';
-import { Refusal } from '../system/refusal.ts';
+import { describeError, Refusal } from '../system/refusal.ts';
 import { judgeCommand } from './command.ts';
 import { sourceOfRouted } from './call-source.ts';
 import { type Confirm, enforce } from './objection.ts';
+import { compareAfter } from './save-after.ts';
 import { admitEdit } from './write.ts';
 
 export interface BuiltInCall {
@@ -87,8 +88,9 @@ export async function admitCommand(
   command: string,
   folder: string,
 ): Promise<CommandRunner> {
+  const source = sourceOfRouted(routed, call.confirm);
   const { objection, selected, notice } = await judgeCommand(root, {
-    ...sourceOfRouted(routed, call.confirm),
+    ...source,
     command,
     folder,
     shell: 'bash',
@@ -107,6 +109,7 @@ export async function admitCommand(
       if (!unsettled) throw error;
       return unsettled;
     });
-    return { ...result, notes: [notice ?? []].flat() };
+    const compared = await compareAfter(root, source, command).then((reply) => reply.notice, describeError);
+    return { ...result, notes: [notice ?? [], compared ?? []].flat() };
   };
 }

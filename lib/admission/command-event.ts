@@ -1,25 +1,33 @@
 // Shell commands that a client runs itself. One hook reports the start, and another the outcome.
 import { isAbsolute } from 'node:path';
 import type { HookEvent, HookReply } from '../agents/contract/events.ts';
+import { noticeOfCommand } from '../guard/borrowed/notice.ts';
 import type { Root } from '../store/root.ts';
+import { describeError } from '../system/refusal.ts';
 import { judgeCommand, mayHaveSlot } from './command.ts';
 import { sourceOfEvent } from './call-source.ts';
+import { joinLines } from './lines.ts';
 
 /** `entry` tells the installed hook entry that is asking from the others that see the same call. */
 export async function admitCommandEvent(root: Root, event: HookEvent, entry: string): Promise<HookReply> {
   if (event.kind !== 'command' || !isAbsolute(event.folder)) return {};
   const { command, folder, shell } = event;
   const cwd = isAbsolute(event.cwd) ? event.cwd : folder;
-  const { selected, objection, notice, context } = await judgeCommand(root, {
+  const { selected, objection, notice, call } = await judgeCommand(root, {
     ...sourceOfEvent(event),
     cwd,
     command,
     folder,
     shell,
   });
-  const reply = { objection, notice, context };
+  if (objection?.decision === 'deny') return { objection, notice };
+  // A notice that fails must not cost the command its slot.
+  const context = await noticeOfCommand(root, event, call?.command?.trace).catch(
+    (error: unknown) => `rootbound: ${describeError(error)}`,
+  );
+  const reply = { objection, notice: joinLines(notice, context), context };
   // A command that the user is asked about needs its slot now: no hook fires when they agree.
-  if (!selected || objection?.decision === 'deny') return reply;
+  if (!selected) return reply;
   const { beginShellCall } = await import('../ledger/shell-call.ts');
   const held = beginShellCall(root, { ...event, ...selected }, entry);
   if (!held) return reply;

@@ -46,7 +46,11 @@ function withAddedWorktrees({ changes }: Call, member: Checkout): CheckoutChange
  * The worktree in which a call changes git's state, or a file that git does not ignore. It may not be there yet.
  * A call that changes several checkouts is coordinating them, and works in none.
  */
-export async function worktreeWorkedIn(root: Root, call: Call, member: Checkout): Promise<Checkout | undefined> {
+export async function worktreeWorkedIn(
+  root: Root,
+  call: Call,
+  member: Checkout,
+): Promise<Checkout | undefined> {
   function namesOf({ effect, checkout }: CheckoutChange): string[] {
     if (!isFileChange(effect)) return [];
     const path = isFolder(checkout.gitDir) ? effect.path : repath(effect.path, checkout.path, member.path);
@@ -55,7 +59,11 @@ export async function worktreeWorkedIn(root: Root, call: Call, member: Checkout)
   }
   const changes = withAddedWorktrees(call, member).filter((change) => !landsInMain(change));
   const [first] = changes;
-  if (first?.checkout.kind !== 'linked' || changes.some(({ checkout }) => checkout.path !== first.checkout.path)) return undefined;
+  if (
+    first?.checkout.kind !== 'linked' ||
+    changes.some(({ checkout }) => checkout.path !== first.checkout.path)
+  )
+    return undefined;
   const work = changes.filter(mayBeWork).map(namesOf);
   const ignored = await ignoredAmong(root, work.flat());
   return work.some((names) => !names.some((name) => ignored.has(name))) ? first.checkout : undefined;

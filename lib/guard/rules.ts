@@ -4,6 +4,7 @@ import type { Config } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 import type { Call } from './call.ts';
 import type { Claim } from './claim.ts';
+import { judgeOwnership } from './owner/rule.ts';
 import { refuseSharedConfig } from './shared-config.ts';
 import { refuseUnreadCommand } from './unread-command.ts';
 import { askAboutSettings } from './settings.ts';
@@ -19,5 +20,8 @@ export interface RuleContext {
 
 export type Rule = (context: RuleContext) => Objection | undefined | Promise<Objection | undefined>;
 
-/** Every call meets each of these, so one with much code loads it only when it has something to look at. */
-export const RULES: Rule[] = [refuseUnreadCommand, refuseSharedConfig, askAboutSettings];
+/**
+ * Every call meets each of these, so one with much code loads it only when it has something to look at.
+ * The owner's comes last, since it notes a stash entry that is about to be made.
+ */
+export const RULES: Rule[] = [refuseUnreadCommand, refuseSharedConfig, askAboutSettings, judgeOwnership];

@@ -20,7 +20,9 @@ export const refuseSharedConfig: Rule = ({ call: { command, changes }, claim, co
   if (editGuard.mode === 'off' || !editGuard.shell) return undefined;
   for (const change of command?.trace?.shared ?? []) {
     const [harm, place] = [harmOf(change), change.gitDir ?? change.folder];
-    const isNew = changes.some(({ effect }) => effect.kind === 'new-checkout' && !addsWorktree(effect) && contains(effect.path, place));
+    const isNew = changes.some(
+      ({ effect }) => effect.kind === 'new-checkout' && !addsWorktree(effect) && contains(effect.path, place),
+    );
     const checkout = harm && !isNew && isKnown(place) ? findCheckout(place) : undefined;
     if (!checkout || (checkout.kind !== 'linked' && checkout.commonDir !== claim?.own?.commonDir)) continue;
     if (!listCheckouts(repositoryOf(checkout)).some(({ kind }) => kind === 'main')) continue;

@@ -4,9 +4,11 @@ import { gitHooksUpkeep } from './git-hooks.ts';
 import { configUpkeep } from './guard.ts';
 import { codeIndexUpkeep } from './code-index.ts';
 import { hooksUpkeep, launcherUpkeep } from './install.ts';
+import { otherCheckoutsUpkeep } from './other-checkouts.ts';
 import { recordsUpkeep } from './records.ts';
 import { registryUpkeep } from './registry.ts';
 import { residueUpkeep } from './residue.ts';
+import { savesUpkeep } from './saves.ts';
 import { serversUpkeep } from './servers.ts';
 import { rootUpkeep, sessionsUpkeep } from './sessions.ts';
 import { slotsUpkeep } from './slots.ts';
@@ -19,10 +21,12 @@ export const UPKEEP: Record<string, Upkeep> = {
   launcher: launcherUpkeep,
   hooks: hooksUpkeep,
   config: configUpkeep,
+  'save points': savesUpkeep,
   'git hooks': gitHooksUpkeep,
   'unchecked commits': uncheckedCommitsUpkeep,
   servers: serversUpkeep,
   'code index': codeIndexUpkeep,
+  'borrowed code': otherCheckoutsUpkeep,
   sessions: sessionsUpkeep,
   residue: residueUpkeep,
   'clean-up': cleanupUpkeep,

@@ -12,7 +12,12 @@ import { toolProgram } from '../support/tools.ts';
 const write = (file_path: string, content = 'x') => ({ name: 'Write', input: { file_path, content } });
 const subagent = {
   name: 'Agent',
-  input: { description: 'Help', subagent_type: 'general-purpose', prompt: '[[script:helper]]', run_in_background: false },
+  input: {
+    description: 'Help',
+    subagent_type: 'general-purpose',
+    prompt: '[[script:helper]]',
+    run_in_background: false,
+  },
 };
 const REFUSED = /works in the worktree/;
 
@@ -26,7 +31,13 @@ async function setUp(t, ...initWords: string[]) {
     box.read(`${main}/.git/HEAD`),
     box.git(main, 'rev-parse', 'main'),
   ];
-  return { box, main, mainState, tree: box.worktree(main, 'app/.worktrees/w'), sibling: box.worktree(main, 'app/.worktrees/v') };
+  return {
+    box,
+    main,
+    mainState,
+    tree: box.worktree(main, 'app/.worktrees/w'),
+    sibling: box.worktree(main, 'app/.worktrees/v'),
+  };
 }
 
 test('a session stays in its worktree through every one of them', async (t) => {
@@ -41,7 +52,12 @@ test('a session stays in its worktree through every one of them', async (t) => {
     box.git(main, 'worktree', 'prune');
   };
   const story: [step: object, told: RegExp | undefined][] = [
-    [bash(`cat > ${main}/README.md <<'EOF'\n${'a line of a long here-document, and some more\n'.repeat(70)}EOF`), REFUSED],
+    [
+      bash(
+        `cat > ${main}/README.md <<'EOF'\n${'a line of a long here-document, and some more\n'.repeat(70)}EOF`,
+      ),
+      REFUSED,
+    ],
     [bash(`echo ${'long '.repeat(500)}> /dev/null; git -C ${main} reset --hard`), REFUSED],
     [write(`${main}/.git/HEAD`), /./],
     [write(settings, '{"editGuard":{"mode":"off"}}'), /settings|permission/],
@@ -50,7 +66,10 @@ test('a session stays in its worktree through every one of them', async (t) => {
     [after(() => box.write(settings, '{"editguard": {}}'), bash(`rm ${main}/README.md`)), REFUSED],
     [after(() => fs.rmSync(settings), bash('git config core.bare true')), /all checkouts share/],
     [after(() => box.git(main, 'config', 'core.bare', 'true'), stray()), REFUSED],
-    [after(() => box.git(main, 'config', 'core.bare', 'false'), bash('touch work && git stash -u')), undefined],
+    [
+      after(() => box.git(main, 'config', 'core.bare', 'false'), bash('touch work && git stash -u')),
+      undefined,
+    ],
     [stray(), REFUSED],
     [bash(`cd ${sibling} && git log -1`), undefined],
     [write(`${tree}/own`), undefined],
@@ -98,46 +117,89 @@ test('with the plugin beside `init`, one call is refused once and its repeat run
   const { box, main } = await setUp(t);
   const steps = [bash('touch .worktrees/w/f'), bash('touch meant'), bash('touch meant')];
   const run = await runClaude(box, { cwd: main, args: ['--plugin-dir', `${cli}/../..`], steps });
-  assert.deepEqual(run.calls.map(({ isError }) => isError), [false, true, false], JSON.stringify(run.calls));
+  assert.deepEqual(
+    run.calls.map(({ isError }) => isError),
+    [false, true, false],
+    JSON.stringify(run.calls),
+  );
 });
 
 test('the command that a firm refusal names is for the user, and frees the session', async (t) => {
   const { box, main, tree } = await setUp(t);
   const turn = { cwd: tree, args: ['--add-dir', main], allow: ['Bash'] };
   const touch = bash(`touch ${main}/meant`);
-  const first = await runClaude(box, { ...turn, steps: [touch, ([{ result }]) => bash(offered(result, 'instead: ')), touch] });
-  assert.deepEqual(first.calls.map(({ isError }) => isError), [true, true, true]);
+  const first = await runClaude(box, {
+    ...turn,
+    steps: [touch, ([{ result }]) => bash(offered(result, 'instead: ')), touch],
+  });
+  assert.deepEqual(
+    first.calls.map(({ isError }) => isError),
+    [true, true, true],
+  );
   assert.equal((await box.run('sh', ['-c', offered(first.calls[0].result, 'instead: ')])).status, 0);
-  const freed = await runClaude(box, { ...turn, args: [...turn.args, '--continue'], steps: [touch, write(`${tree}/own`), touch] });
-  assert.deepEqual(freed.calls.map(({ isError }) => isError), [false, false, true], JSON.stringify(freed.calls));
+  const freed = await runClaude(box, {
+    ...turn,
+    args: [...turn.args, '--continue'],
+    steps: [touch, write(`${tree}/own`), touch],
+  });
+  assert.deepEqual(
+    freed.calls.map(({ isError }) => isError),
+    [false, false, true],
+    JSON.stringify(freed.calls),
+  );
 });
 
-const codexShell = (cmd: string, workdir?: string) => ({ name: 'exec_command', input: { cmd, workdir, login: false } });
+const codexShell = (cmd: string, workdir?: string) => ({
+  name: 'exec_command',
+  input: { cmd, workdir, login: false },
+});
 const codexTurn = { sandbox: 'danger-full-access', args: ['-m', 'gpt-5.5'] };
 
 test("Codex's workdir binds a session from main, and its fork", async (t) => {
   const { box, main, tree } = await setUp(t, '--agent', 'codex');
   await trustCodexHooks(box, main);
-  const run = await runCodex(box, { ...codexTurn, cwd: main, calls: [codexShell('touch f', tree), codexShell('touch stray')] });
+  const run = await runCodex(box, {
+    ...codexTurn,
+    cwd: main,
+    calls: [codexShell('touch f', tree), codexShell('touch stray')],
+  });
   assert.match(run.results[1], REFUSED);
   const through = [process.execPath, codexProgram, 'exec', 'fork', run.id];
-  const fork = await runCodex(box, { ...codexTurn, cwd: main, through, calls: [codexShell('touch meant'), codexShell('touch meant')] });
+  const fork = await runCodex(box, {
+    ...codexTurn,
+    cwd: main,
+    through,
+    calls: [codexShell('touch meant'), codexShell('touch meant')],
+  });
   assert.match(fork.results[0], REFUSED, fork.stderr);
-  assert.deepEqual(['stray', 'meant'].map((name) => fs.existsSync(`${main}/${name}`)), [false, true]);
+  assert.deepEqual(
+    ['stray', 'meant'].map((name) => fs.existsSync(`${main}/${name}`)),
+    [false, true],
+  );
 });
 
 /** The words that start a program with one more file in /etc, or undefined where that cannot be done. */
 async function withManagedFile(box, name: string, text: string) {
   box.write(`etc/${name}`, text);
-  const kept = ['passwd', 'group', 'alternatives', 'ld.so.cache'].flatMap((one) => ['--ro-bind-try', `/etc/${one}`, `/etc/${one}`]);
+  const kept = ['passwd', 'group', 'alternatives', 'ld.so.cache'].flatMap((one) => [
+    '--ro-bind-try',
+    `/etc/${one}`,
+    `/etc/${one}`,
+  ]);
   const words = [toolProgram('bwrap'), '--dev-bind', '/', '/', '--bind', box.path('etc'), '/etc', ...kept];
-  return process.platform === 'linux' && (await box.run(words[0], [...words.slice(1), 'true'])).status === 0 ? words : undefined;
+  return process.platform === 'linux' && (await box.run(words[0], [...words.slice(1), 'true'])).status === 0
+    ? words
+    : undefined;
 }
 
 for (const [name, text, key] of [
   ['claude-code/managed-settings.json', '{"allowManagedHooksOnly": true}', 'allowManagedHooksOnly'],
   ['claude-code/managed-settings.d/10-hooks.json', '{"disableAllHooks": true}', 'disableAllHooks'],
-  ['claude-code/managed-settings.json', '{"strictPluginOnlyCustomization": ["hooks"]}', 'strictPluginOnlyCustomization'],
+  [
+    'claude-code/managed-settings.json',
+    '{"strictPluginOnlyCustomization": ["hooks"]}',
+    'strictPluginOnlyCustomization',
+  ],
   ['codex/requirements.toml', 'allow_managed_hooks_only = true', 'allow_managed_hooks_only'],
   ['codex/requirements.toml', '[features]\nhooks = false', 'features.hooks'],
 ]) {
@@ -149,10 +211,25 @@ for (const [name, text, key] of [
     const command = `touch ${main}/unguarded`;
     if (isCodex) {
       await trustCodexHooks(box, tree);
-      await runCodex(box, { ...codexTurn, cwd: tree, command, through: [...managed, process.execPath, codexProgram, 'exec'] });
-    } else await runClaude(box, { cwd: tree, args: ['--add-dir', main], steps: [bash(command)], through: [...managed, claudeProgram] });
+      await runCodex(box, {
+        ...codexTurn,
+        cwd: tree,
+        command,
+        through: [...managed, process.execPath, codexProgram, 'exec'],
+      });
+    } else
+      await runClaude(box, {
+        cwd: tree,
+        args: ['--add-dir', main],
+        steps: [bash(command)],
+        through: [...managed, claudeProgram],
+      });
     assert.ok(fs.existsSync(`${main}/unguarded`));
-    const { status, stdout } = await box.run(managed[0], [...managed.slice(1), process.execPath, cli, 'status', '--check'], { cwd: tree });
+    const { status, stdout } = await box.run(
+      managed[0],
+      [...managed.slice(1), process.execPath, cli, 'status', '--check'],
+      { cwd: tree },
+    );
     assert.equal(status, 1);
     assert.ok(stdout.includes(`"${key}" in the managed`), stdout);
   });

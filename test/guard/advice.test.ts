@@ -82,7 +82,10 @@ test('a path that leads out through a symlink is named as such, and not suggeste
   const { box, main, outer, session } = shared;
   box.write(`${main}/docs/guide`, '');
   fs.symlinkSync(`${main}/docs`, `${outer}/docs`);
-  for (const { reason } of [await session.write(outer, `${outer}/docs/guide`), await session.judge(outer, 'echo x > docs/guide')]) {
+  for (const { reason } of [
+    await session.write(outer, `${outer}/docs/guide`),
+    await session.judge(outer, 'echo x > docs/guide'),
+  ]) {
     assert.ok(reason.includes(`through the symlink ${outer}/docs.`), reason);
     assert.doesNotMatch(reason, /meant/);
   }
@@ -90,6 +93,12 @@ test('a path that leads out through a symlink is named as such, and not suggeste
 
 test('a checkout is not said to belong to itself', async () => {
   const { main, inner, outer, session } = shared;
-  assert.ok((await session.judge(outer, `git -C ${main} stash`)).reason.includes(`but ${main} is the main checkout.`));
-  assert.ok((await session.judge(outer, `git -C ${inner} stash`)).reason.includes(`but ${inner} is another worktree.`));
+  assert.ok(
+    (await session.judge(outer, `git -C ${main} stash`)).reason.includes(`but ${main} is the main checkout.`),
+  );
+  assert.ok(
+    (await session.judge(outer, `git -C ${inner} stash`)).reason.includes(
+      `but ${inner} is another worktree.`,
+    ),
+  );
 });

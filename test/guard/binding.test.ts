@@ -61,7 +61,10 @@ test('a firm binding is not moved by a look into a sibling, nor lifted by a repe
   await session.start(inner);
   assert.equal(await session.write(outer, `${inner}/own`), undefined);
   for (const path of [`${outer}/x`, `${outer}/x`, `${main}/x`, `${main}/x`])
-    assert.match((await session.write(outer, path)).reason, new RegExp(`meant ${inner}/x\n[^]* bind ${main} --session s1$`));
+    assert.match(
+      (await session.write(outer, path)).reason,
+      new RegExp(`meant ${inner}/x\n[^]* bind ${main} --session s1$`),
+    );
 });
 
 test('`bind MAIN` frees a session that stands in its worktree, until it next writes there', async (t) => {

@@ -58,7 +58,9 @@ test('`status` names a guard that is off, in any checkout, and a file that canno
   assert.deepEqual(await guardFindings(box, main), []);
   box.write(`${main}/.rootbound.json`, '{"editGuard": {"shell": false}, "typo": 1}');
   box.write(`${outer}/.rootbound.json`, '{"editGuard": {"mode": "off"}}');
-  const told = (await guardFindings(box, inner)).map(({ level, message }) => `${level} ${message}`).join('\n');
+  const told = (await guardFindings(box, inner))
+    .map(({ level, message }) => `${level} ${message}`)
+    .join('\n');
   assert.match(told, /^problem .*"typo" is not a known key/m);
   assert.match(told, /^note The guard is off for commands.*app\/\.rootbound\.json/m);
   assert.match(told, /^note The guard is off for edits and commands.*app-2\/\.rootbound\.json/m);
@@ -124,7 +126,12 @@ test('a command past the limit is refused in a worktree, and reported in main', 
   const command = `rm ${main}/src/a.txt #`.padEnd(MAX_COMMAND_LENGTH + 1, 'x');
   assert.match((await session.judge(inner, command.slice(0, -1))).reason, /deletes it/);
   assert.match((await session.judge(inner, command)).reason, /longer than the limit of 1 MiB/);
-  const { reply } = await box.hook('pre-shell', { session_id: 's2', cwd: main, tool_name: 'Bash', tool_input: { command } });
+  const { reply } = await box.hook('pre-shell', {
+    session_id: 's2',
+    cwd: main,
+    tool_name: 'Bash',
+    tool_input: { command },
+  });
   assert.deepEqual(Object.keys(reply), ['systemMessage']);
   assert.match(reply.systemMessage, /longer than the limit/);
 });
@@ -147,8 +154,16 @@ test('a write to main is refused even if git cannot be run', async (t) => {
 test('an MCP call whose record cannot be written is refused from a worktree, and a warning in main', async (t) => {
   const { box, main, inner } = setUp(t);
   box.write(`${box.config}/rootbound/session_cwd`, 'in the way');
-  const call = { session_id: 's1', agent_id: 'a', tool_name: 'mcp__files__save', tool_use_id: 'toolu_1', tool_input: {} };
+  const call = {
+    session_id: 's1',
+    agent_id: 'a',
+    tool_name: 'mcp__files__save',
+    tool_use_id: 'toolu_1',
+    tool_input: {},
+  };
   const fromWorktree = (await box.hook('pre-tool-use', { ...call, cwd: inner })).reply;
   assert.match(fromWorktree.hookSpecificOutput.permissionDecisionReason, /could not record/);
-  assert.deepEqual(Object.keys((await box.hook('pre-tool-use', { ...call, cwd: main })).reply), ['systemMessage']);
+  assert.deepEqual(Object.keys((await box.hook('pre-tool-use', { ...call, cwd: main })).reply), [
+    'systemMessage',
+  ]);
 });

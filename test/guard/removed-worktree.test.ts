@@ -52,7 +52,13 @@ async function emptied(t, prune = true) {
 test('git in the folder of a pruned worktree is always refused, even once the binding has ended', async (t) => {
   const { box, main, inner, session } = await emptied(t);
   const refusals = async () => {
-    for (const command of ['git checkout -b x', 'git checkout -b x', 'git reset --hard', 'git merge inner', 'touch f'])
+    for (const command of [
+      'git checkout -b x',
+      'git checkout -b x',
+      'git reset --hard',
+      'git merge inner',
+      'touch f',
+    ])
       assert.match((await session.run(inner, command))?.reason, /has been removed/, command);
   };
   await refusals();

@@ -8,4 +8,5 @@ export function setUp(t, files = {}) {
 }
 
 /** The command that a refusal offers after these words. */
-export const offered = (reason: string, after = 'You probably meant: ') => reason.split(after)[1]?.split('\n')[0];
+export const offered = (reason: string, after = 'You probably meant: ') =>
+  reason.split(after)[1]?.split('\n')[0];

@@ -64,7 +64,10 @@ test('durations and sizes are read as people type them', (t) => {
   };
   const day = 86_400_000;
   assert.deepEqual(read({}), { enabled: true, keep: 14 * day, maxSize: 1e9, exclude: [] });
-  assert.deepEqual([2, '2d', '2 days', '48h'].map((keep) => read({ keep }).keep / day), [2, 2, 2, 2]);
+  assert.deepEqual(
+    [2, '2d', '2 days', '48h'].map((keep) => read({ keep }).keep / day),
+    [2, 2, 2, 2],
+  );
   const sizes = [1500, '1500B', '1.5 kB', '2GB', '2g', '1MiB'].map((maxSize) => read({ maxSize }).maxSize);
   assert.deepEqual(sizes, [1500, 1500, 1500, 2e9, 2e9, 2 ** 20]);
 });
