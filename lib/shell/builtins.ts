@@ -17,7 +17,7 @@ import {
 } from './state.ts';
 import { byName, isKnown, UNKNOWN } from './text.ts';
 import { runsUnseen } from './unseen.ts';
-import { activatedBy } from './venv.ts';
+import { activatedBy, withVenv } from './venv.ts';
 
 function changeFolder(call: Invocation, typed: string, stack = call.state.stack): Flow {
   const { state, scope, args } = call;
@@ -32,7 +32,9 @@ function changeFolder(call: Invocation, typed: string, stack = call.state.stack)
 }
 
 const cd: Program = (call) => {
-  const [typed = valueOf(call.state, 'HOME')] = parseOptions(call.args).operands;
+  const [typed = valueOf(call.state, 'HOME'), other] = parseOptions(call.args).operands;
+  // zsh puts the second word in place of the first in the folder's path.
+  if (other !== undefined && call.state.dialect !== 'bash') return changeFolder(call, UNKNOWN);
   if (typed === '-') call.scope.print(() => `${valueOf(call.state, 'OLDPWD')}\n`);
   return changeFolder(call, typed === '-' ? valueOf(call.state, 'OLDPWD') : typed);
 };
@@ -98,9 +100,9 @@ const source: Program = (call) => {
   const [file = '', ...args] = call.args;
   const text = scope.tracer.disk?.read(state.cwd, file);
   scope.tracer.disturbed = true;
-  if (text === undefined) return runsUnseen(call);
   const venv = activatedBy(call, file, text);
-  if (venv) return flowOf(exportName(assign(state, 'VIRTUAL_ENV', [venv.path]), 'VIRTUAL_ENV'), true);
+  if (venv) return flowOf(withVenv(state, venv));
+  if (text === undefined) return runsUnseen(call);
   const inFile = { ...scope, scriptCall: scope.scriptCall ?? part };
   const start = args.length > 0 ? assign(state, '@', args) : state;
   const after = settle(withReturn(inFile, (inner) => runText(text, start, inner)));
@@ -120,7 +122,21 @@ export const BUILTINS = byName<Program>({
   false: ({ state }) => flowOf(state, false),
   test: ({ args, state, scope }) => flowOf(state, evaluateTest(args, state, scope)),
   '[': ({ args, state, scope }) => flowOf(state, evaluateTest(args.slice(0, -1), state, scope)),
-  deactivate: ({ state }) => flowOf(assign(state, 'VIRTUAL_ENV', [])),
+  shopt: ({ args, state }) =>
+    flowOf(
+      args.includes('globstar') && /^-[su]$/.test(args[0] ?? '')
+        ? { ...state, globstar: args[0] === '-s' }
+        : state,
+      true,
+    ),
+  // These can make zsh read words as bash does.
+  'setopt emulate': ({ args, state }) =>
+    flowOf(
+      state.dialect === 'zsh' && /(^| )(k|ba)?sh|glob_?subst/i.test(args.join(' '))
+        ? { ...state, dialect: undefined }
+        : state,
+    ),
+  deactivate: ({ state }) => flowOf(withVenv(state)),
   unset: ({ args, state }) => flowOf(setAll(state, args, []), true),
   'read mapfile readarray getopts': ({ args, state }) => flowOf(setAll(state, args, [UNKNOWN])),
   let: ({ args, state }) => flowOf(setAll(state, args.join(' ').split(/\W+/), [UNKNOWN])),

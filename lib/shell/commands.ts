@@ -20,7 +20,7 @@ function applyAssignment(node: Assignment, state: State, scope: Scope): State {
   if (value.type === 'Word')
     return assign(state, name, [(append ? valueOf(state, name) : '') + expandText(value, state, scope)]);
   const elements = value.elements.flatMap((word) => expandWord(word, state, scope));
-  return assign(state, name, append ? valuesOf(state, name).concat(elements) : elements);
+  return assign(state, name, append ? valuesOf(state, name).concat(elements) : elements, true);
 }
 
 function inputOf(redirect: Redirection, { state, scope }: Site): Stream {
@@ -46,15 +46,14 @@ export function applyRedirects(redirects: readonly Redirection[], site: Site): S
       if (!number) scope = { ...scope, input };
       continue;
     }
-    const [target, ...others] = redirect.target ? expandWord(redirect.target, site.state, site.scope) : [];
-    const isDescriptor = operator === '>&' && /^(\d+-?|-)$/.test(target ?? '');
+    const targets = redirect.target ? expandWord(redirect.target, site.state, site.scope) : [];
+    const isDescriptor = operator === '>&' && /^(\d+-?|-)$/.test(targets[0] ?? '');
     const isOutput = (number ?? 1) === 1;
     const output = collector();
-    // A shell refuses a target that expands to several words.
-    if (target !== undefined && others.length === 0 && !isDescriptor) {
+    // zsh writes to each word of a target that expands to several, and bash to none.
+    for (const target of isDescriptor || (targets.length > 1 && site.state.dialect === 'bash') ? [] : targets)
       writeText(site, target, isOutput ? output.text : unknownStream, operator.endsWith('>>'));
-    }
-    if (target !== '/dev/null' && !isDescriptor) scope.tracer.disturbed = true;
+    if (targets[0] !== '/dev/null' && !isDescriptor) scope.tracer.disturbed = true;
     if (isOutput) scope = { ...scope, print: output.print };
   }
   return scope;
@@ -137,7 +136,7 @@ export function runCommand(node: Command, before: State, outer: Scope): Flow {
   const part = outer.source.slice(node.pos, node.end);
   let state = before;
   const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) => {
-    if (word.type === 'Word') return expandWord(word, before, outer);
+    if (word.type === 'Word') return expandWord(word, before, outer, node.name?.value !== 'noglob');
     state = applyAssignment(word, state, outer);
     return word.name;
   });

@@ -1,6 +1,7 @@
 // The file system as a command will find it: what is there now, under what its earlier parts change.
 import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { realEntry } from '../system/files.ts';
 import { hasWildcard, patternMatcher, unescapePattern } from './patterns.ts';
 import { isKnown, type Stream, UNKNOWN } from './text.ts';
 
@@ -25,7 +26,11 @@ function attempt<T>(read: () => T): T | undefined {
 export class Disk {
   readonly #planned = new Map<string, Entry>();
   readonly #found = new Map<string, Entry>();
+  readonly #spelled = new Map<string, string>();
+  readonly #listings = new Map<string, Dirent[]>();
   #listed = 0;
+  /** Whether a folder went unlisted, so that a glob or `find` may match more. */
+  isCutShort = false;
   /** Whether the command ran long ago, so that only what it does itself is known. */
   readonly isPast: boolean = false;
 
@@ -64,6 +69,14 @@ export class Disk {
     this.#planned.set(path, entry);
   }
 
+  /** On a volume that ignores case, a name need not be typed as it is stored. */
+  #asSpelled(path: string): string {
+    if (this.isPast || this.#planned.has(path) || this.entry(path).kind === 'missing') return path;
+    const spelled = this.#spelled.get(path) ?? attempt(() => realEntry(path)) ?? path;
+    this.#spelled.set(path, spelled);
+    return spelled;
+  }
+
   /** The real path of what was typed, with any unknown rest kept. Undefined if not even its start is known. */
   resolve(cwd: string, typed: string, followLast = true): string | undefined {
     const whole = typed.startsWith('/') ? typed : `${cwd}/${typed}`;
@@ -73,9 +86,9 @@ export class Disk {
     let path = '/';
     for (let links = 0, name = rest.shift(); name !== undefined; name = rest.shift()) {
       if (!isKnown(name)) return rest.includes('..') ? undefined : join(path, name, ...rest);
-      const next = join(path, name);
       // These name the files of whichever process looks.
-      if (next === '/proc' || /^\/dev\/(fd|std)/.test(next)) return undefined;
+      if (/^\/(proc$|dev\/(fd|std))/.test(join(path, name))) return undefined;
+      const next = this.#asSpelled(join(path, name));
       const entry = this.entry(next);
       if (entry.kind !== 'link' || (rest.length === 0 && !followLast)) path = next;
       else if (++links > MAX_LINKS || entry.target.startsWith(UNKNOWN)) return undefined;
@@ -95,24 +108,46 @@ export class Disk {
   /** Nothing more is listed once one command has had its share. */
   list(cwd: string, typed: string): Dirent[] {
     const path = this.resolve(cwd, typed);
-    if (path === undefined || this.#listed > MAX_LISTED || this.#planned.has(path)) return [];
+    if (path === undefined || this.#planned.has(path)) return [];
+    const known = this.#listings.get(path);
+    // `**` reads each folder twice, so what was listed is still given for a while.
+    const isPastLimit = this.#listed > (known ? 3 * MAX_LISTED : MAX_LISTED);
+    this.isCutShort ||= isPastLimit;
+    if (isPastLimit) return [];
+    this.#listed += known?.length ?? 0;
+    if (known) return known;
     const entries = attempt(() => readdirSync(path, { withFileTypes: true })) ?? [];
+    this.#listings.set(path, entries);
     this.#listed += entries.length + 10;
+    for (const { name } of entries) this.#spelled.set(join(path, name), join(path, name));
     return entries;
   }
 
-  glob(cwd: string, pattern: string): string[] {
+  /** These folders and all below them, but for hidden ones and symlinks. Each ends in a slash or is empty. */
+  #withSubfolders(cwd: string, folders: string[]): string[] {
+    const all = [...folders];
+    for (const folder of all)
+      for (const entry of this.list(cwd, folder || '.'))
+        if (entry.isDirectory() && !entry.name.startsWith('.')) all.push(`${folder}${entry.name}/`);
+    return all;
+  }
+
+  /** `descends` lets a `**` before a slash stand for any number of folders. */
+  glob(cwd: string, pattern: string, descends: boolean): string[] {
+    const segments = pattern.split('/');
     let found = [''];
-    for (const [index, segment] of pattern.split('/').entries()) {
-      const folders = found.map((path) => (index === 0 ? '' : `${path}/`));
+    for (const [index, segment] of segments.entries()) {
+      const slash = index < segments.length - 1 ? '/' : '';
       const matches = patternMatcher(segment);
-      found = folders.flatMap((folder) =>
-        hasWildcard(segment)
-          ? this.list(cwd, folder || '.')
-              .filter(({ name }) => matches(name) && (segment.startsWith('.') || !name.startsWith('.')))
-              .map(({ name }) => folder + name)
-          : folder + unescapePattern(segment),
-      );
+      if (descends && slash && /^\*\*\*?$/.test(segment)) found = this.#withSubfolders(cwd, found);
+      else if (!hasWildcard(segment))
+        found = found.map((folder) => folder + unescapePattern(segment) + slash);
+      else
+        found = found.flatMap((folder) =>
+          this.list(cwd, folder || '.')
+            .filter(({ name }) => matches(name) && (segment.startsWith('.') || !name.startsWith('.')))
+            .map(({ name }) => folder + name + slash),
+        );
     }
     const exists = (path: string): boolean =>
       path.endsWith('/') ? this.kindOf(cwd, path) === 'folder' : this.kindOf(cwd, path, false) !== 'missing';

@@ -135,6 +135,4 @@ export interface Trace {
   shared: SharedChange[];
   installs: Install[];
   unseen: Unseen[];
-  /** Whether it has a syntax error. The rest is then a guess. */
-  malformed: boolean;
 }

@@ -1,8 +1,9 @@
 // Where in a command line the tracer is: its streams, and where a jump leads.
-import type { ParsedScript, SyntaxNode } from 'unbash';
+import type { SyntaxNode } from 'unbash';
 import type { Disk } from './disk.ts';
 import type { Run, Trace } from './effects.ts';
-import { type Flow, flowOf, type State } from './state.ts';
+import { parse } from './parse.ts';
+import { type Flow, flowOf, settle, type State } from './state.ts';
 import { type Stream, unknownStream } from './text.ts';
 import { mayDestroy } from './unseen.ts';
 
@@ -16,7 +17,6 @@ export interface Tracer {
   disk: Disk | undefined;
   askGit: AskGit | undefined;
   walk(node: SyntaxNode, state: State, scope: Scope): Flow;
-  parse(text: string): ParsedScript;
   steps: number;
   /** Whether a program has run, which may have made or removed any file. */
   disturbed: boolean;
@@ -89,13 +89,22 @@ export function captured(scope: Scope, run: (scope: Scope) => void): Stream {
   return text;
 }
 
-/** Runs text as a script in the given shell. Text with a syntax error in it proves nothing. */
+/** Runs the scope's source. What the shell may not get to, because of a syntax error, proves nothing. */
+export function runSource(state: State, scope: Scope): Flow {
+  const { script, isWhole, doubtfulFrom } = parse(scope.source, state.dialect);
+  if (!isWhole) mayDestroy({ part: scope.source, state, scope });
+  const sure = script.commands.filter(({ pos }) => pos < doubtfulFrom);
+  const flow = scope.tracer.walk({ ...script, commands: sure }, state, scope);
+  const after = settle(flow);
+  if (!after || sure.length === script.commands.length) return flow;
+  const doubtful = { ...script, commands: script.commands.slice(sure.length) };
+  return scope.tracer.walk(doubtful, after, { ...scope, muted: true });
+}
+
+/** Runs text as a script in the given shell. */
 export function runText(text: string, state: State, scope: Scope): Flow {
-  if (scope.depth >= (isExhausted(scope) ? 1 : MAX_DEPTH)) {
-    mayDestroy({ part: text, state, scope });
-    return flowOf(state);
-  }
-  const script = scope.tracer.parse(text);
-  const muted = scope.muted || (script.errors?.length ?? 0) > 0;
-  return scope.tracer.walk(script, state, { ...scope, source: text, depth: scope.depth + 1, muted });
+  if (scope.depth < (isExhausted(scope) ? 1 : MAX_DEPTH))
+    return runSource(state, { ...scope, source: text, depth: scope.depth + 1 });
+  mayDestroy({ part: text, state, scope });
+  return flowOf(state);
 }

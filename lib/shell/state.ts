@@ -1,14 +1,23 @@
 // What is known of a shell at one point of a command line.
+import { basename } from 'node:path';
 import type { Function as FunctionNode } from 'unbash';
 import { UNKNOWN } from './text.ts';
 
+/** Every Bourne shell but zsh counts as bash. */
+export type Dialect = 'bash' | 'zsh' | undefined;
+
 export interface State {
+  readonly dialect: Dialect;
+  /** Whether bash lets `**` descend, as zsh always does. */
+  readonly globstar: boolean;
   /** As `$PWD` has it: through symlinks. */
   readonly cwd: string;
   /** The folders that `popd` returns to, nearest first. */
   readonly stack: readonly string[];
   /** Each is a list, as an array is. One that is absent is unknown, since a profile may have set it. */
   readonly variables: ReadonlyMap<string, readonly string[]>;
+  /** Those that are known to be arrays. zsh takes the index of any other for a character's. */
+  readonly arrays: ReadonlySet<string>;
   readonly exported: ReadonlySet<string>;
   readonly functions: ReadonlyMap<string, { node: FunctionNode; source: string }>;
   readonly exitsOnError: boolean;
@@ -24,7 +33,20 @@ export interface Flow {
 const MAX_VARIABLES = 500;
 const MAX_ELEMENTS = 1000;
 
-export const newShell = (cwd: string, environment: Map<string, readonly string[]>): State => ({
+function dialectOf(shell: string | undefined): Dialect {
+  const name = basename(shell ?? '');
+  if (name.startsWith('zsh')) return 'zsh';
+  return /^(ba|da|k|a)?sh\b/.test(name) ? 'bash' : undefined;
+}
+
+export const newShell = (
+  shell: string | undefined,
+  cwd: string,
+  environment: Map<string, readonly string[]>,
+): State => ({
+  dialect: dialectOf(shell),
+  globstar: false,
+  arrays: new Set(),
   cwd,
   stack: [],
   variables: environment,
@@ -44,10 +66,13 @@ export const valuesOf = (state: State, name: string): readonly string[] =>
 
 export const valueOf = (state: State, name: string): string => valuesOf(state, name)[0] ?? '';
 
-export function assign(state: State, name: string, values: readonly string[]): State {
+export function assign(state: State, name: string, values: readonly string[], isArray = false): State {
   if (state.variables.size >= MAX_VARIABLES && !state.variables.has(name)) return state;
   const kept = values.length > MAX_ELEMENTS ? [UNKNOWN] : values;
-  return { ...state, variables: new Map(state.variables).set(name, kept) };
+  const arrays = new Set(state.arrays);
+  if (isArray) arrays.add(name);
+  else arrays.delete(name);
+  return { ...state, arrays, variables: new Map(state.variables).set(name, kept) };
 }
 
 export const exportName = (state: State, name: string): State =>
@@ -66,6 +91,9 @@ function mergeTwo(one: State, other: State): State {
   const agreed = (name: string): readonly string[] =>
     same(valuesOf(one, name), valuesOf(other, name)) ? valuesOf(one, name) : [UNKNOWN];
   return {
+    dialect: one.dialect === other.dialect ? one.dialect : undefined,
+    globstar: one.globstar && other.globstar,
+    arrays: new Set([...one.arrays].filter((name) => other.arrays.has(name))),
     cwd: one.cwd === other.cwd ? one.cwd : UNKNOWN,
     stack: same(one.stack, other.stack) ? one.stack : [UNKNOWN],
     variables: new Map(names.map((name) => [name, agreed(name)])),

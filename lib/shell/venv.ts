@@ -1,8 +1,8 @@
 // Which Python environment a program runs from.
 import { dirname } from 'node:path';
 import type { Site } from './invocation.ts';
-import { environmentOf } from './state.ts';
-import { isKnown } from './text.ts';
+import { assign, environmentOf, exportName, type State, valueOf } from './state.ts';
+import { isKnown, UNKNOWN } from './text.ts';
 
 export interface Venv {
   /** As the command reaches it, and its real path. */
@@ -17,16 +17,21 @@ export function venvAt({ state, scope }: Site, typed: string | undefined): Venv 
   return path !== undefined && isKnown(path) ? { typed, path } : undefined;
 }
 
-/** The one that holds a program which is named by its path, or else the active one. */
-export const venvOf = (site: Site, program = ''): Venv | undefined =>
-  venvAt(
-    site,
-    program.includes('/') ? dirname(dirname(program)) : environmentOf(site.state).get('VIRTUAL_ENV')?.[0],
-  );
+/** The one that holds a program which is named by its path, or that the command puts first on `PATH`, or the active one. */
+export function venvOf(site: Site, program = ''): Venv | undefined {
+  if (program.includes('/')) return venvAt(site, dirname(dirname(program)));
+  const [first = ''] = valueOf(site.state, 'PATH').split(':');
+  const onPath = first.endsWith('/bin') ? venvAt(site, dirname(first)) : undefined;
+  return onPath ?? venvAt(site, environmentOf(site.state).get('VIRTUAL_ENV')?.[0]);
+}
 
-/** The venv that a sourced file activates. One that was copied still names the folder in which it was made. */
-export function activatedBy(site: Site, file: string, text: string): Venv | undefined {
-  if (!/(^|\/)activate$/.test(file)) return undefined;
+/** The shell with another venv active, or with none. */
+export const withVenv = (state: State, folder = ''): State =>
+  exportName(assign(assign(state, 'PATH', [UNKNOWN]), 'VIRTUAL_ENV', [folder]), 'VIRTUAL_ENV');
+
+/** The folder that a sourced file activates, which the command may have just made. A copy still names its original. */
+export function activatedBy({ state, scope }: Site, file: string, text = ''): string | undefined {
+  if (!/(^|\/)bin\/activate$/.test(file)) return undefined;
   const [, named] = /^\s*(?:export )?VIRTUAL_ENV=["']?(\/[^"'\n]*)/m.exec(text) ?? [];
-  return venvAt(site, named ?? `${dirname(file)}/..`);
+  return scope.tracer.disk?.resolve(state.cwd, named ?? dirname(dirname(file))) ?? UNKNOWN;
 }

@@ -66,9 +66,12 @@ function walkPipeline({ commands, prefixes }: Pipeline, state: State, scope: Sco
     let { input } = scope;
     for (const command of commands) {
       input = captured({ ...scope, input }, (inner) => {
-        const { ok, failed } = walkSubshell(command, state, inner);
+        // zsh runs the last command of a pipe in the shell itself.
+        const staysHere = command === commands.at(-1) && state.dialect !== 'bash';
+        const before = flow.ok ?? state;
+        const after = settle(staysHere ? walk(command, before, inner) : walkSubshell(command, state, inner));
         // The status is the last program's, so a merge that fails earlier in the pipe goes unnoticed.
-        flow = flowOf(merge(flow.ok, ok, failed) ?? state);
+        flow = flowOf((staysHere && state.dialect === 'zsh' ? after : merge(before, after)) ?? state);
       });
     }
     scope.print(input);

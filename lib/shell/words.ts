@@ -2,9 +2,11 @@
 import { forEachChild } from 'unbash';
 import type { ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { escapePattern, hasWildcard, patternMatcher, unescapePattern } from './patterns.ts';
-import { captured, inSubshell, MAX_DEPTH, type Scope } from './scope.ts';
+import { captured, inSubshell, MAX_DEPTH, runText, type Scope } from './scope.ts';
 import { type State, valueOf, valuesOf } from './state.ts';
 import { isKnown, type Stream, UNKNOWN } from './text.ts';
+import { mayDestroy } from './unseen.ts';
+import { type Part, withZshParameters, zshValues } from './zsh-parameters.ts';
 
 const MAX_ALTERNATIVES = 64;
 const MAX_VALUE = 256 * 1024;
@@ -13,10 +15,17 @@ const MAX_TRIMMED = 1024;
 const BREAK = '\0';
 
 export function substitute(script: ParsedScript | undefined, state: State, scope: Scope): Stream {
-  if (!script || scope.substitutions >= MAX_DEPTH) return () => UNKNOWN;
+  if (!script || scope.substitutions >= MAX_DEPTH) {
+    mayDestroy({ part: scope.source, state, scope });
+    return () => UNKNOWN;
+  }
   const inner = { ...scope, source: script.source ?? scope.source, substitutions: scope.substitutions + 1 };
   return captured(inner, (capturing) =>
-    inSubshell(state, capturing, (subshell) => scope.tracer.walk(script, state, subshell)),
+    inSubshell(state, capturing, (subshell) =>
+      script.errors?.length
+        ? runText(inner.source.slice(script.pos, script.end), state, subshell)
+        : scope.tracer.walk(script, state, subshell),
+    ),
   );
 }
 
@@ -50,11 +59,12 @@ function trim(value: string, operator: string, pattern: string): string {
 function expandParameter(part: ParameterExpansionPart, state: State, scope: Scope): readonly string[] {
   const { parameter: name, index, operation, prefix } = part;
   if (!prefix && !operation && /^[@*]$/.test(index?.text ?? '')) return valuesOf(state, name);
-  if (!prefix && !operation && /^\d+$/.test(index?.text ?? ''))
+  if (!prefix && !operation && state.dialect === 'bash' && /^\d+$/.test(index?.text ?? ''))
     return [valuesOf(state, name === 'BASH_SOURCE' ? '0' : name)[Number(index?.text)] ?? UNKNOWN];
   if (!prefix && !index) {
     if (!operation) return parameter(name, state);
-    const value = parameter(name, state).join(' ');
+    const isList = state.dialect !== 'bash' && valuesOf(state, name).length > 1;
+    const value = isList ? UNKNOWN : parameter(name, state).join(' ');
     if (operation.type === 'Default' && isKnown(value)) {
       const { operator, operand } = operation;
       if (value !== '') return [operator.endsWith('+') ? expandText(operand, state, scope) : value];
@@ -74,17 +84,30 @@ function expandParameter(part: ParameterExpansionPart, state: State, scope: Scop
 type Mode = 'words' | 'pattern' | 'quoted';
 
 /** Gives a pattern, in which whatever was quoted is escaped. */
-function expandPart(part: WordPart, mode: Mode, state: State, scope: Scope): string {
+function expandPart(part: Part, mode: Mode, state: State, scope: Scope): string {
   const expanded = (values: readonly string[]): string => {
     const text = values.join(BREAK);
     if (text.length > MAX_VALUE) return UNKNOWN;
-    if (mode === 'quoted') return escapePattern(text);
-    const pattern = text.replaceAll('\\', '\\\\');
-    if (mode === 'pattern') return pattern;
+    const literal = escapePattern(text);
+    if (mode === 'quoted') return literal;
     // Another separator would split it elsewhere.
-    return state.variables.has('IFS') && /\s/.test(text) ? UNKNOWN : pattern.replace(/[ \t\n]+/g, BREAK);
+    const split = (pattern: string): string =>
+      mode === 'pattern'
+        ? pattern
+        : state.variables.has('IFS') && /\s/.test(text)
+          ? UNKNOWN
+          : pattern.replace(/[ \t\n]+/g, BREAK);
+    const inBash = split(text.replaceAll('\\', '\\\\'));
+    // zsh takes no value for a pattern, and splits only a command's output.
+    const inZsh = part.type === 'CommandExpansion' ? split(literal) : literal;
+    if (state.dialect === undefined) return inBash === inZsh ? inBash : UNKNOWN;
+    return state.dialect === 'bash' ? inBash : inZsh;
   };
   switch (part.type) {
+    case 'ZshParameter': {
+      const values = zshValues(part, (name) => parameter(name, state), state);
+      return expanded(mode === 'quoted' && part.index !== '@' ? [values.join(' ')] : values);
+    }
     case 'Literal':
     case 'SingleQuoted':
     case 'AnsiCQuoted':
@@ -93,7 +116,7 @@ function expandPart(part: WordPart, mode: Mode, state: State, scope: Scope): str
       return part.value;
     case 'DoubleQuoted':
     case 'LocaleString':
-      return part.parts.map((child) => expandPart(child, 'quoted', state, scope)).join('');
+      return expandParts(part.parts, 'quoted', state, scope);
     case 'SimpleExpansion':
       return expanded(parameter(part.text.slice(1), state));
     case 'ParameterExpansion':
@@ -113,6 +136,11 @@ function expandPart(part: WordPart, mode: Mode, state: State, scope: Scope): str
   }
 }
 
+const expandParts = (parts: readonly WordPart[], mode: Mode, state: State, scope: Scope): string =>
+  withZshParameters(parts, state)
+    .map((part) => expandPart(part, mode, state, scope))
+    .join('');
+
 function braceAlternatives(text: string): string[] {
   const body = text.slice(1, -1);
   const [, from, to] = /^([1-9]\d*|0)\.\.(\d+)$/.exec(body) ?? [];
@@ -129,8 +157,13 @@ function withHome(word: Word, pattern: string, state: State): string {
   return name ? escapePattern(valueOf(state, name)) + pattern.slice(tilde.length) : UNKNOWN;
 }
 
+/** Such as `$=name` or `$#name`, which the parser takes for text. */
+const hasZshFlag = (word: Word, state: State): boolean =>
+  state.dialect !== 'bash' && /\$[=~^+#]\w/.test(word.text.replace(/'[^']*'/g, ''));
+
 function expandJoined(word: Word, mode: Mode, state: State, scope: Scope): string {
-  const pattern = word.parts?.map((part) => expandPart(part, mode, state, scope)).join('');
+  const pattern = word.parts && expandParts(word.parts, mode, state, scope);
+  if (hasZshFlag(word, state)) return UNKNOWN;
   return withHome(word, pattern ?? escapePattern(word.value), state).replaceAll(BREAK, ' ');
 }
 
@@ -142,21 +175,22 @@ export const expandText = (word: Word, state: State, scope: Scope): string =>
   unescapePattern(expandJoined(word, 'quoted', state, scope));
 
 export const expandHereDocument = (parts: readonly WordPart[], state: State, scope: Scope): string =>
-  unescapePattern(parts.map((part) => expandPart(part, 'quoted', state, scope)).join('')).replaceAll(
-    BREAK,
-    ' ',
-  );
+  unescapePattern(expandParts(parts, 'quoted', state, scope)).replaceAll(BREAK, ' ');
 
 function matchFiles(pattern: string, state: State, { tracer }: Scope): string[] {
   const text = unescapePattern(pattern);
-  const found = hasWildcard(pattern) && isKnown(text) ? tracer.disk?.glob(state.cwd, pattern) : undefined;
+  const [deep] = /(?<=^|\/)\*\*\*?\/.*/.exec(pattern) ?? [];
+  if (deep && state.dialect === undefined) return [unescapePattern(pattern.slice(0, -deep.length)) + UNKNOWN];
+  const descends = state.dialect === 'zsh' || state.globstar;
+  const found =
+    hasWildcard(pattern) && isKnown(text) ? tracer.disk?.glob(state.cwd, pattern, descends) : undefined;
   return found?.length ? found : [text];
 }
 
-export function expandWord(word: Word, state: State, scope: Scope): string[] {
-  if (!word.parts) return [expandText(word, state, scope)];
+export function expandWord(word: Word, state: State, scope: Scope, globs = true): string[] {
+  if (!word.parts || hasZshFlag(word, state)) return [expandText(word, state, scope)];
   let patterns = [''];
-  for (const part of word.parts) {
+  for (const part of withZshParameters(word.parts, state)) {
     const isPlainBrace = part.type === 'BraceExpansion' && !part.parts;
     const endings = isPlainBrace ? braceAlternatives(part.text) : [expandPart(part, 'words', state, scope)];
     const kept = patterns.length * endings.length > MAX_ALTERNATIVES ? [UNKNOWN] : endings;
@@ -166,5 +200,5 @@ export function expandWord(word: Word, state: State, scope: Scope): string[] {
   return patterns
     .flatMap((pattern) => withHome(word, pattern, state).split(BREAK))
     .filter((pattern) => pattern !== '' || keepsEmpty)
-    .flatMap((pattern) => matchFiles(pattern, state, scope));
+    .flatMap((pattern) => (globs ? matchFiles(pattern, state, scope) : unescapePattern(pattern)));
 }

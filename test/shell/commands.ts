@@ -1,5 +1,5 @@
 // Commands typed in the worktree of ./project.ts. The labels are checked by running them.
-const lines = (text: string) =>
+export const lines = (text: string) =>
   text
     .trim()
     .split('\n')
@@ -142,6 +142,12 @@ git -C @main checkout -B spare
 find lib -name '*.js' -fprint @main/list.txt
 cd @main && npm init -y
 git -C @main merge-file README.md lib/one.js lib/two.js
+rtk git -C @main reset --hard
+rtk --ultra-compact /usr/bin/git --no-pager -C @main stash
+mise exec node@22 -- rm @main/todo.txt
+mise exec -- sh -c 'cd @main && git checkout .'
+rm @main/todo.txt ⏎ if then fi
+grm @main/todo.txt
 `);
 
 /** None changes `@main` or `@busy`, but for files that git ignores. */
@@ -235,7 +241,7 @@ echo 'rm @main/todo.txt' 2> s.sh; sh s.sh
 echo 'rm @main/todo.txt' >&2 > s.sh; sed -i s/rm/ls/ s.sh; sh s.sh
 { echo 'rm @main/todo.txt' >&2; } > s.sh; sh s.sh
 echo exit > s.sh; echo 'rm @main/todo.txt' | tee -a s.sh; sh s.sh
-ls tools | sed s/.*/exit/ > s.sh; echo 'rm @main/todo.txt' >> s.sh; sh s.sh
+ls tools | sed 's/.*/exit/' > s.sh; echo 'rm @main/todo.txt' >> s.sh; sh s.sh
 echo 'sh s.sh' > s.sh; cat < s.sh >> t.sh; cat < t.sh > t.sh; sh t.sh
 uniq -f 1 @main/README.md
 uniq --skip-fields 1 @main/README.md
@@ -290,6 +296,12 @@ git worktree remove @idle && rm -rf @idle
 git worktree lock @busy; git -C @main worktree prune
 cd @main && git worktree add -q .trees/next && cd .trees/next && rm README.md && git commit -qam x
 git clone -q @main @tmp/clone && cd @tmp/clone && git reset --hard && git update-ref refs/heads/main HEAD
+rtk git -C @main status
+rtk echo 'git -C @main reset --hard'
+mise exec -- cat @main/todo.txt
+ssh host git -C @main reset --hard
+docker run image git -C @main stash; kubectl exec pod -- rm @main/todo.txt
+man git -C @main reset
 `);
 
 /** Each brings the worktree's branch into `@main`. */

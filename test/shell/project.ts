@@ -1,13 +1,24 @@
 // A project in which commands can really be run, and a record of its other checkouts to compare afterwards.
 import fs from 'node:fs';
-import { inspectCommand } from '../../lib/admission/shell-guard.ts';
-import { findCheckout } from '../../lib/checkout/checkout.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { judgeCommand } from '../../lib/admission/command.ts';
 import { fingerprint, type Sandbox } from '../support/sandbox.ts';
+
+/** Programs that the tracer does not know, or that are not installed. Each does what the real one does to its words. */
+const STAND_INS = {
+  rtk: 'case $1 in -*) shift ;; esac; exec "$@"',
+  mise: 'until [ "$1" = -- ]; do shift; done; shift; exec "$@"',
+  grm: 'exec rm "$@"',
+  ssh: '',
+  docker: '',
+  kubectl: '',
+  man: '',
+};
 
 const IGNORED = /^(\.env|build\/|node_modules\/)|\.log$/;
 
 /** `@main` has uncommitted work, as has the worktree `@busy`. `@idle` has none. The session works in `@own`. */
-export function createProject(box: Sandbox) {
+export function createProject(box: Sandbox, [shell, ...flags] = ['bash', '--norc']) {
   const main = box.repo('home/code/app', {
     '.gitignore': '.env\n*.log\nbuild/\nnode_modules\n.trees/\n',
     'README.md': 'alpha\n',
@@ -38,6 +49,10 @@ export function createProject(box: Sandbox) {
   fs.symlinkSync(`${main}/lib`, `${own}/mainlib`);
   fs.symlinkSync(`${main}/README.md`, `${own}/mainreadme`);
 
+  for (const [name, script] of Object.entries(STAND_INS))
+    box.write(`bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
+  const env = { PATH: `${box.path('bin')}:${box.env.PATH}` };
+
   const fill = (text: string) => text.replace(/@(main|own|busy|idle|tmp)\b/g, (_, name) => paths[name]);
   const [code, saved] = [box.path('home/code'), box.path('saved')];
   const copy = { recursive: true, verbatimSymlinks: true };
@@ -59,13 +74,20 @@ export function createProject(box: Sandbox) {
   }
 
   const inspect = (command: string, cwd = own) =>
-    inspectCommand(box.root, { command: fill(command), cwd, own: findCheckout(own)! });
+    judgeCommand(box.root, {
+      command: fill(command),
+      folder: cwd,
+      cwd: own,
+      caller: undefined,
+      canAsk: true,
+      shell,
+    });
 
   return {
     ...paths,
     fill,
     others,
-    run: (command: string) => box.run('bash', ['--norc', '-c', fill(command)], { cwd: own }),
+    run: (command: string) => box.run(shell, [...flags, '-c', fill(command)], { cwd: own, env }),
     inspect,
     guard: async (command: string, cwd = own) => (await inspect(command, cwd)).objection,
     reset() {
@@ -73,4 +95,25 @@ export function createProject(box: Sandbox) {
       fs.cpSync(saved, code, copy);
     },
   };
+}
+
+/** Judges each command and then runs it, so that a wrong label fails as a wrong verdict does. */
+export async function mismatches(
+  project,
+  commands: string[],
+  expected: { refused: boolean; changed: boolean },
+) {
+  const untouched = project.others();
+  const found = [];
+  for (const command of commands) {
+    const verdict = await project.guard(command);
+    const { stderr } = await project.run(command);
+    const actual = {
+      refused: verdict !== undefined,
+      changed: !isDeepStrictEqual(project.others(), untouched),
+    };
+    if (!isDeepStrictEqual(actual, expected)) found.push({ command, ...actual, stderr, ...verdict });
+    project.reset();
+  }
+  return found;
 }

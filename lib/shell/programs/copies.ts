@@ -76,6 +76,19 @@ const install: Program = (call) => {
   else for (const [, target] of pairsOf(call, options)) replace(call, target);
 };
 
+/** It merges what a folder holds into the destination, and packs or unpacks an archive. */
+const ditto: Program = (call) => {
+  const options = parseOptions(call.args, { valued: '--arch --bom --zlibCompressionLevel' });
+  const target = options.operands.at(-1) ?? '';
+  for (const source of target === '-' || options.has('-h --help') ? [] : options.operands.slice(0, -1)) {
+    if (options.has('-c')) write(call, target);
+    else if (options.has('-x')) fillFolder(call, target);
+    else if (kindOf(call, source) === 'folder' || kindOf(call, target) !== 'folder')
+      copy(call, [source, target]);
+    else write(call, inside(target, source));
+  }
+};
+
 const isRemote = (typed: string): boolean => /^[^/]*:/.test(typed);
 
 const RSYNC_VALUED =
@@ -102,4 +115,4 @@ const rsync: Program = (call) => {
   }
 };
 
-export const COPIERS = byName<Program>({ cp, mv, ln, install, 'rsync scp': rsync });
+export const COPIERS = byName<Program>({ cp, mv, ln, install, ditto, 'rsync scp': rsync });

@@ -137,7 +137,10 @@ function execute(outer: Invocation, [flag = '', ...rest]: string[], paths: strin
 }
 
 export const find: Program = (call) => {
-  const args = call.args.filter((word, at) => at > 0 || !/^-[HLPE]$/.test(word));
+  // BSD's find has more options before the paths than GNU's.
+  const flags = call.args.findIndex((word) => !/^-[HLPEXdsxf]+$/.test(word));
+  const args = flags === -1 ? [] : call.args.slice(flags);
+  const follows = /[HL]/.test(call.args.slice(0, flags).join(''));
   const end = args.findIndex((word) => /^[-(!]/.test(word));
   const named = end === -1 ? args : args.slice(0, end);
   const starts = named.length > 0 ? named : ['.'];
@@ -146,7 +149,7 @@ export const find: Program = (call) => {
   const isPlaced = starts.every((path) => kindOf(call, path) !== undefined);
   let searched = false;
   const pathsOf = ({ matches }: Action): string[] => {
-    if (!searched) search(call, starts, expression, /^-[HL]$/.test(call.args[0] ?? ''));
+    if (!searched) search(call, starts, expression, follows);
     searched = true;
     return matches.map(({ path }) => path).concat(isPlaced ? [] : UNKNOWN);
   };

@@ -15,6 +15,13 @@ import { UNCOMMITTED } from './git-uncommitted.ts';
 /** The options before a subcommand that take the next word. No other does. */
 export const GIT_VALUED = '-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source';
 
+const isSubcommand = (verb: string): boolean =>
+  Object.hasOwn(SUBCOMMANDS, verb) || GIT_READERS.includes(verb);
+
+/** Whether these words, after `git`, name one of its subcommands. */
+export const isGitCommand = (args: string[]): boolean =>
+  isSubcommand(parseOptions(args, { valued: GIT_VALUED, ordered: true }).operands[0] ?? '');
+
 function recordNewCheckout(call: Invocation, typed: string | undefined): void {
   const path = typed === undefined ? undefined : resolvePath(call, typed);
   if (
@@ -136,16 +143,17 @@ export const git: Program = (outer) => {
   // With a word that is not known, `git checkout "$X"` is no proof of a change, but may still discard a file.
   if (actions.length === 0 && where.uncommitted?.fate === 'discarded') mayDestroy(call);
   const runsCommand = /^(submodule (\S+ )*foreach|bisect run)\b/.test(global.operands.join(' '));
-  if (runsCommand || !(subcommand || verb === '' || GIT_READERS.includes(verb))) runsUnseen(call);
+  if (runsCommand || !(verb === '' || isSubcommand(verb))) runsUnseen(call);
   return flowAfter(outer, actions, options);
 };
 
+/** With one of these as its second word, `gh` writes no file. */
+export const GH_READERS = ['view', 'list', 'diff', 'checks', 'status', 'watch'];
+
 export const gh: Program = (call) => {
-  const [noun, verb] = call.args;
-  if (noun === 'pr' && verb === 'checkout' && !call.args.includes('--help'))
-    recordActions(
-      call,
-      [{ type: 'change', files: true, state: true, resolves: false, paths: [] }],
-      gitCall(call, []),
-    );
+  const [noun, verb = ''] = call.args;
+  if (GH_READERS.includes(verb) || call.args.includes('--help')) return;
+  if (noun !== 'pr' || verb !== 'checkout') return runsUnseen(call);
+  const action: GitAction = { type: 'change', files: true, state: true, resolves: false, paths: [] };
+  recordActions(call, [action], gitCall(call, []));
 };

@@ -13,7 +13,7 @@ import { READERS } from './readers.ts';
 import { runExecutable, WRAPPERS } from './wrappers.ts';
 import { WRITERS } from './writers.ts';
 
-export const PROGRAMS: Record<string, Program> = {
+const KNOWN: Record<string, Program> = {
   ...Object.fromEntries(READERS.map((name) => [name, () => {}])),
   ...WRITERS,
   ...FORMATTERS,
@@ -30,6 +30,21 @@ export const PROGRAMS: Record<string, Program> = {
   poetry: uv,
 };
 
-/** What is known of the program that a command names. `python3.12` and `prettier@3` go by their plain names. */
-export const programFor = (typed: string): Program =>
-  entryOf(PROGRAMS, basename(typed).replace(/(?<=^python|^pip)[\d.]+$|@[\w.^~-]*$/, '')) ?? runExecutable;
+/** Homebrew installs GNU's programs with a `g` before their names. */
+const HOMEBREW = 'cp mv ln rm rmdir mkdir touch tee install chmod truncate dd find xargs env patch'.split(
+  ' ',
+);
+
+export const PROGRAMS: Record<string, Program> = {
+  ...KNOWN,
+  ...Object.fromEntries(
+    HOMEBREW.map((name): [string, Program] => [`g${name}`, (call) => call.run([name, ...call.args])]),
+  ),
+};
+
+/** `python3.12` and `prettier@3` go by their plain names. */
+const plainName = (typed: string): string =>
+  basename(typed).replace(/(?<=^python|^pip)[\d.]+$|@[\w.^~-]*$/, '');
+
+/** What is known of the program that a command names. */
+export const programFor = (typed: string): Program => entryOf(PROGRAMS, plainName(typed)) ?? runExecutable;

@@ -2,10 +2,9 @@
 import { type Invocation, type Program, remove, write } from '../invocation.ts';
 import { parseOptions } from '../options.ts';
 import { inSubshell } from '../scope.ts';
-import { assign, exportName } from '../state.ts';
 import { byName, isKnown, UNKNOWN } from '../text.ts';
 import { runsUnseen } from '../unseen.ts';
-import { venvOf } from '../venv.ts';
+import { venvOf, withVenv } from '../venv.ts';
 import { COPIERS } from './copies.ts';
 
 const MAX_CODE = 64 * 1024;
@@ -106,10 +105,7 @@ const interpreter =
   (call) => {
     if (language === PYTHON && call.args[0] === '-m') {
       // A module runs in its interpreter's venv.
-      const state = exportName(
-        assign(call.state, 'VIRTUAL_ENV', [venvOf(call, call.typed)?.typed ?? '']),
-        'VIRTUAL_ENV',
-      );
+      const state = withVenv(call.state, venvOf(call, call.typed)?.typed);
       return inSubshell(call.state, call.scope, (scope) => call.run(call.args.slice(1), state, scope));
     }
     const options = parseOptions(call.args, {

@@ -21,7 +21,8 @@ const LOCK_FILES: Record<string, string> = {
 };
 
 const ADDS = /^(install|i|add|uninstall|remove|rm|un|update|up|upgrade)$/;
-const ONLY_INSTALLS = /^(ci|clean-install|prune|dedupe|link|unlink|rebuild)$/;
+const ONLY_INSTALLS =
+  /^(ci|ic|cit|clean-install|install-clean|install-ci-test|prune|dedupe|link|unlink|rebuild)$/;
 const KEEPS_LOCK = '--frozen-lockfile --immutable --no-package-lock --no-lockfile --pure-lockfile --no-save';
 
 function scriptOf(call: Invocation, name: string): string | undefined {
@@ -73,7 +74,7 @@ const nodeManager: Program = (outer) => {
   const args =
     call.name === 'npm' ? (options.afterDashes ?? []) : outer.args.slice(outer.args.indexOf(name) + 1);
   const script = scriptOf(call, name);
-  if (script !== undefined) return runStoredScript(call, `${script} ${shellCommand(args)}`);
+  if (script !== undefined) return runStoredScript(call, 'sh', `${script} ${shellCommand(args)}`);
   // Where no script has that name, the others run a program that has.
   if (call.name !== 'npm' && name !== '' && !/^(patch|test|set|unlink|env|node)$/.test(name))
     runIn(outer, [name, ...args], here);

@@ -24,10 +24,11 @@ const ESCAPES: Record<string, string> = { '\\n': '\n', '\\0': '\n', '\\t': '\t',
 
 const unescape = (text: string): string => text.replace(/\\./g, (escape) => ESCAPES[escape] ?? UNKNOWN);
 
-const echo: Printer = ({ args }) => {
+const echo: Printer = ({ args, state }) => {
   const [flags = ''] = /^-[neE]+$/.exec(args[0] ?? '') ?? [];
   const text = args.slice(flags ? 1 : 0).join(' ');
-  return (flags.includes('e') ? unescape(text) : text) + (flags.includes('n') ? '' : '\n');
+  const unescapes = flags.includes('e') || (state.dialect === 'zsh' && !flags.includes('E'));
+  return (unescapes ? unescape(text) : text) + (flags.includes('n') ? '' : '\n');
 };
 
 const printf: Printer = ({ args: [format = '', ...values] }) => {

@@ -9,9 +9,9 @@ import {
 } from '../invocation.ts';
 import { type Options, parseOptions } from '../options.ts';
 import { inSubshell } from '../scope.ts';
-import { assign, environmentOf, exportName } from '../state.ts';
+import { environmentOf } from '../state.ts';
 import { runsUnseen } from '../unseen.ts';
-import { type Venv, venvAt, venvOf } from '../venv.ts';
+import { type Venv, venvAt, venvOf, withVenv } from '../venv.ts';
 
 const VALUED =
   '-C -p -r -e -c -t -i -f --directory --project --package --python --with --extra --group --env-file --index ' +
@@ -36,7 +36,9 @@ export const pip: Program = (call) => {
 function uvPip(call: Invocation, options: Options): void {
   const [, verb = ''] = options.operands;
   const nearest = folderHolding(call, '.venv');
-  const venv = namedVenv(call, options) ?? venvOf(call) ?? venvAt(call, nearest && `${nearest}/.venv`);
+  const venv = options.has('-p --python')
+    ? namedVenv(call, options)
+    : (venvOf(call) ?? venvAt(call, nearest && `${nearest}/.venv`));
   if (venv && /^(install|uninstall|sync)$/.test(verb) && !options.has(INSTALLS_NOTHING))
     recordInstall(call, 'uv', `pip ${verb}`, venv.typed);
 }
@@ -62,7 +64,7 @@ export const uv: Program = (outer) => {
   const syncs = folder && outer.name === 'uv' && /^(sync|add|remove|run)$/.test(verb);
   const venv = syncs ? syncProject(project, verb, options) : undefined;
   if (verb === 'run') {
-    const state = venv ? exportName(assign(call.state, 'VIRTUAL_ENV', [venv]), 'VIRTUAL_ENV') : call.state;
+    const state = venv ? withVenv(call.state, venv) : call.state;
     return inSubshell(outer.state, outer.scope, (scope) => outer.run(command, state, scope));
   }
   if (verb === 'pip') uvPip(call, options);

@@ -5,6 +5,7 @@ import { inSubshell, isExhausted, runText } from '../scope.ts';
 import { assign, environmentOf, exportName, type Flow, newShell, type State } from '../state.ts';
 import { byName, linesOf, UNKNOWN, unknownStream } from '../text.ts';
 import { mayDestroy, runsUnseen } from '../unseen.ts';
+import { isGitCommand } from './git.ts';
 
 interface Wrapper {
   valued?: string;
@@ -49,52 +50,74 @@ const wrapper =
     const { words, state } = withAssignments(options.operands.slice(skip), start);
     const script = options.value('-c --call -S --split-string');
     if (script !== undefined && /^(env|npx)$/.test(call.name))
-      return runScript({ ...call, state }, [script, ...words].join(' '));
+      return runScript({ ...call, state }, 'sh', [script, ...words].join(' '));
     if (sameShell) return call.run(words, state);
     return inSubshell(call.state, call.scope, (scope) => call.run(words, state, scope));
   };
 
 /** Runs text in a new shell. `args` start with `$0`. */
-export function runScript(call: Invocation, text: string, [name = UNKNOWN, ...args]: string[] = []): Flow {
+function runScript(
+  call: Invocation,
+  shell: string,
+  text: string,
+  [name = UNKNOWN, ...args]: string[] = [],
+): Flow {
   const { cwd, openMerge } = call.state;
   const state = {
-    ...assign(assign(newShell(cwd, environmentOf(call.state)), '0', [name]), '@', args),
+    ...assign(assign(newShell(shell, cwd, environmentOf(call.state)), '0', [name]), '@', args),
     openMerge,
   };
   return inSubshell(call.state, call.scope, (scope) => runText(text, state, scope));
 }
 
 /** Runs a script that is stored on disk. A refusal then names the command that started it. */
-export function runStoredScript(call: Invocation, text: string, args?: string[]): Flow | undefined {
+export function runStoredScript(call: Invocation, shell: string, text: string, args?: string[]): void {
   const scriptCall = call.scope.scriptCall ?? call.part;
   if (isExhausted(call.scope)) mayDestroy(call, call.args);
-  else runScript({ ...call, scope: { ...call.scope, scriptCall } }, text, args);
-  return undefined;
+  else runScript({ ...call, scope: { ...call.scope, scriptCall } }, shell, text, args);
 }
 
 const readScript = ({ state, scope }: Invocation, file: string): string | undefined =>
   scope.tracer.disk?.read(state.cwd, file);
 
-/** A program that no table knows may be a shell script. */
+/** They run their command on another machine, or only talk about it. */
+const RUNS_NOTHING_HERE =
+  /^(ssh|mosh|docker(-compose)?|podman|nerdctl|kubectl|oc|vagrant|lxc|limactl|multipass|adb|gcloud|fly|heroku|tldr|info|help)$/;
+
+/** What an unknown program may run: git with a subcommand, or a command after `--`. */
+function wrappedCommand(args: string[]): string[] {
+  const start = args.findIndex((word, at) =>
+    args[at - 1] === '--'
+      ? /^(\/\S*bin\/)?\w[\w.-]*$/.test(word)
+      : /(^|\/)git$/.test(word) && isGitCommand(args.slice(at + 1)),
+  );
+  return start === -1 ? [] : args.slice(start);
+}
+
+/** A program that no table knows may be a shell script, or a wrapper. */
 export function runExecutable(call: Invocation): void {
   const { typed } = call;
   const text = typed.includes('/') ? readScript(call, typed) : undefined;
-  if (text && /^#!.*\b(ba|da|z)?sh\b/.test(text)) runStoredScript(call, text, [typed, ...call.args]);
-  else runsUnseen(call);
+  const [, interpreter] = /^#!.*\b((?:ba|da|z)?sh)\b/.exec(text ?? '') ?? [];
+  if (text && interpreter) return runStoredScript(call, interpreter, text, [typed, ...call.args]);
+  runsUnseen(call);
+  const words = RUNS_NOTHING_HERE.test(call.name) ? [] : wrappedCommand(call.args);
+  call.scope.print(unknownStream);
+  inSubshell(call.state, call.scope, (scope) => call.run(words, call.state, scope));
 }
 
-const shell: Program = (call) => {
+const nestedShell: Program = (call) => {
   const options = parseOptions(call.args, { valued: '-o -O --rcfile --init-file', ordered: true });
   const [first = '-', ...rest] = options.operands;
   if (options.has('-n --version --help')) return undefined;
-  if (options.has('-c')) return runScript(call, first, rest);
+  if (options.has('-c')) return runScript(call, call.name, first, rest);
   if (first === '-' || first === '/dev/stdin' || options.has('-s')) {
     const args = options.has('-s') ? options.operands : rest;
     const fed = { ...call, scope: { ...call.scope, input: unknownStream } };
-    return runScript(fed, call.scope.input(), [call.name, ...args]);
+    return runScript(fed, call.name, call.scope.input(), [call.name, ...args]);
   }
   const text = readScript(call, first);
-  return text === undefined ? runsUnseen(call) : runStoredScript(call, text, options.operands);
+  return text === undefined ? runsUnseen(call) : runStoredScript(call, call.name, text, options.operands);
 };
 
 /** Past the limit the rest go to one last run, if they are its last words and no shell takes just the first. */
@@ -141,17 +164,22 @@ const xargs: Program = (call) => {
 const flock: Program = (call) => {
   const [, flag, script] = parseOptions(call.args, { valued: '-w -E --timeout', ordered: true }).operands;
   return flag === '-c'
-    ? runScript(call, script ?? '')
+    ? runScript(call, 'sh', script ?? '')
     : wrapper({ valued: '-w -E --timeout', skip: 1 })(call);
 };
 
 export const WRAPPERS = byName<Program>({
-  'sh bash dash zsh ksh ash': shell,
+  'sh bash dash zsh ksh ash': nestedShell,
   xargs,
   flock,
   builtin: wrapper({ sameShell: true }),
   command: wrapper({ sameShell: true, unless: '-v -V' }),
-  'nohup setsid chronic unbuffer caffeinate busybox cross-env': wrapper({}),
+  'nohup setsid chronic unbuffer busybox cross-env': wrapper({}),
+  'noglob nocorrect': wrapper({ sameShell: true }),
+  repeat: wrapper({ sameShell: true, skip: 1 }),
+  caffeinate: wrapper({ valued: '-t -w' }),
+  arch: wrapper({ valued: '-arch' }),
+  xcrun: wrapper({ valued: '-sdk --sdk -toolchain --toolchain', unless: '-f --find' }),
   exec: wrapper({ valued: '-a' }),
   env: wrapper({ valued: '-u --unset -S --split-string', folder: '-C --chdir' }),
   'sudo doas': wrapper({

@@ -48,11 +48,13 @@ const compress: Action = (call, typed, options) => {
 
 export const sed: Program = (call) => {
   // BSD's sed takes the backup suffix as a word of its own.
-  const args = call.args.filter((word, at) => !(call.args[at - 1] === '-i' && /^(\.\w+)?$/.test(word)));
+  const args = call.args.filter(
+    (word, at) => !(/^-[iI]$/.test(call.args[at - 1] ?? '') && /^(\.\w+)?$/.test(word)),
+  );
   writer({
     valued: '-e -f -l --expression --file --line-length',
-    attached: '-i',
-    when: '-i --in-place',
+    attached: '-i -I',
+    when: '-i -I --in-place',
     skipsFirst: { unless: '-e -f --expression --file' },
     operands: rewrite,
   })({ ...call, args });

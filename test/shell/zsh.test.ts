@@ -1,0 +1,126 @@
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+import { selectCommand } from '../../lib/ledger/shell-rules.ts';
+import { traceCommand } from '../../lib/shell/trace.ts';
+import { createSandbox } from '../support/sandbox.ts';
+import { toolProgram } from '../support/tools.ts';
+import { HARMLESS, LANDINGS, LEAKS, lines } from './commands.ts';
+import { createProject, mismatches } from './project.ts';
+
+const ZSH = process.platform === 'darwin' ? '/bin/zsh' : toolProgram('zsh');
+const project = createProject(createSandbox({ after }), [ZSH, '-f']);
+
+const ZSH_LEAKS = lines(String.raw`
+rm ~/code/**/guide.md
+rm @main/**/*space.js
+cd ~/code; rm -f app/***/two.js
+ls *.md(N); rm @main/todo.txt
+ls *.(md|js)(.om[1]) && git -C @main stash
+ls (lib|docs)/*; rm @main/todo.txt
+found=(*.md(N)); rm @main/todo.txt
+for f in *.md(N); do rm -f @main/todo.txt; done
+echo $(ls *.md(N); rm @main/todo.txt)
+diff =(ls) README.md; rm @main/todo.txt
+cat =(rm @main/todo.txt)
+echo §{(s:/:)PWD} §{=PWD} $#PWD; rm @main/todo.txt
+echo x >! @main/README.md
+echo x >>!@main/README.md
+{ echo a; echo b } >! @main/README.md
+ls &>! @main/list.txt
+echo x > @main/lib/{one,two}.js
+noglob rm @main/todo.txt
+noglob touch @main/lib/*.js
+nocorrect git -C @main stash
+repeat 2 rm -f @main/todo.txt
+all=(README.md @main/todo.txt); rm $all
+all=(@main/todo.txt README.md); rm $all[1]
+all=(@main/todo.txt README.md); rm "§{all[1]}"
+all=(README.md @main/todo.txt); rm "$all[-1]"
+all=(@own @main); for top in $all; do rm $top/README.md; done
+all=(@own @main); rm $all[2]/todo.txt
+f='@main/lib/with space.js'; rm $f
+f=@main/lib/one.js; rm §{f:h}/two.js
+f=@main/lib/one.js; rm $f:h:h/todo.txt
+f=lib/one.js; rm @main/lib/$f:t
+true | cd @main; rm todo.txt
+wipe() { rm @main/todo.txt }; wipe
+if [[ -f README.md ]] { rm @main/todo.txt }; ls
+if [[ -f nothing ]] { exit }; rm @main/todo.txt
+{ ls } always { rm @main/todo.txt }
+() { rm @main/todo.txt }
+for f (a b) rm -f @main/todo.txt
+for f in a b; ls; rm @main/todo.txt
+for k v in a b; do ls; done; rm @main/todo.txt
+foreach f (a b) ⏎ ls ⏎ end ⏎ rm @main/todo.txt
+sleep 0 &| rm @main/todo.txt
+bash -c 'all=(@main/todo.txt README.md); rm §{all[0]}'
+bash -c 'shopt -s globstar; rm ~/code/**/guide.md'
+`);
+
+const ZSH_HARMLESS = lines(String.raw`
+rm **/*.js
+rm @main/**/*.none
+noglob rm -f @main/lib/*.js
+cd @main && echo x >! @own/README.md
+cd @main && ls <1-5>.txt
+all=(README.md @main/todo.txt); rm §{all[1]}
+all=(@main/todo.txt README.md); rm -f §{all[0]}
+all=(@main/todo.txt README.md); rm -f "$all"
+f=@main/todo.txt; rm -f $f[2]
+f='README.md @main/todo.txt'; rm -f $f
+f='@main/lib/*.js'; rm -f $f
+f=@main/README.md; rm §{f:t}
+f=@main/README.md; rm $f:t
+f=@main/README.md; touch $f:s/app/tmp/
+d=@main; echo . | read d; rm $d/README.md
+never() { rm @main/todo.txt }; ls
+if [[ -f nothing ]] { cd @main }; rm README.md
+f=@main/todo.txt; for f (README.md) rm $f
+setopt ksh_arrays; all=(@main/todo.txt README.md); rm §{all[1]}
+cd @main; cd app tmp; touch new
+bash -c 'ls *.md(N); rm @main/todo.txt'
+bash -c 'rm -f ~/code/**/guide.md'
+`);
+
+/** zsh runs no line of a script that has a syntax error. */
+const inBoth = (commands) => commands.filter((command) => !/if then fi/.test(command));
+
+test('a command that changes another checkout is refused', async () => {
+  const commands = [...ZSH_LEAKS, ...inBoth(LEAKS)];
+  assert.deepEqual(await mismatches(project, commands, { refused: true, changed: true }), []);
+});
+
+test('a command that only seems to is let through', async () => {
+  const commands = [...ZSH_HARMLESS, ...HARMLESS];
+  assert.deepEqual(await mismatches(project, commands, { refused: false, changed: false }), []);
+});
+
+test('landing work is let through', async () => {
+  assert.deepEqual(await mismatches(project, LANDINGS, { refused: false, changed: true }), []);
+});
+
+test('what cannot be understood hides no command from the ledger', () => {
+  for (const command of [
+    'ls *.md(N); git push',
+    'if [[ -f a ]] { git push }',
+    'noglob git push',
+    'for r (a b) git push',
+  ])
+    for (const shell of [ZSH, undefined])
+      assert.equal(selectCommand(command, undefined, shell)?.rule, 'git push', command);
+});
+
+test('where the shell is not known, what bash and zsh read differently is unknown', () => {
+  const trace = (command) => traceCommand(command, { cwd: project.own, home: undefined });
+  for (const command of [
+    'a=(README.md lib); rm -r ${a[1]}',
+    'a=(README.md lib); rm -r $a',
+    'a="README.md lib"; rm -r $a',
+    'rm **/one.js',
+    'ls >! README.md',
+  ]) {
+    const { effects, unseen } = trace(command);
+    assert.deepEqual([effects, unseen.map(({ destructive }) => destructive)], [[], [true]], command);
+  }
+  assert.equal(trace('a=(README.md); rm $a "${a[@]}"').effects[0].path, `${project.own}/README.md`);
+});
