@@ -10,6 +10,7 @@ import { readRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
 import { exists } from '../system/files.ts';
+import { otherWorkIn } from './detect/newcomer.ts';
 import { isAnyUnfinished } from './journal-files.ts';
 import { clientWorktreeOf, isRemainsOfWorktree } from './remains.ts';
 
@@ -32,7 +33,9 @@ function hasSessionWithoutFolder(root: Root, repository: Repository): boolean {
   const cwds = [...new Set(sessions.flatMap(({ cwd }) => cwd ?? []))];
   const worktrees = [...folders, ...cwds.flatMap((cwd) => clientWorktreeOf(cwd) ?? [])].filter(
     (folder) =>
-      folder !== repository.path && !present.includes(folder) && cwds.some((cwd) => contains(folder, cwd)),
+      folder !== repository.path &&
+      !present.includes(folder) &&
+      cwds.some((cwd) => contains(folder, cwd) && !otherWorkIn(folder, cwd, registry, sessions)),
   );
   return (
     cwds.some((cwd) => !exists(cwd)) ||

@@ -1,4 +1,5 @@
 // What the commands that carry have in common: their options, their progress and their report.
+import { basename, dirname, join } from 'node:path';
 import type { Argv } from 'yargs';
 import { type Outcome, runCarry } from '../carry/engine.ts';
 import { project } from '../carry/steps/project/index.ts';
@@ -6,10 +7,10 @@ import { contains } from '../paths/containment.ts';
 import { readRegistry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
-import { realPath } from '../system/files.ts';
+import { isSameEntry, realPath } from '../system/files.ts';
 import { describeError } from '../system/refusal.ts';
-import { plural } from '../system/text.ts';
 import { agentOption } from './agent-option.ts';
+import { describeCarry, describeImport } from './carry-summary.ts';
 import { type Command, defineCommand, type GlobalOptions, jsonOption } from './command.ts';
 import { print, printItem, printJson, printNotice, printWarning } from './output.ts';
 import { withProgress } from './progress.ts';
@@ -50,10 +51,9 @@ export async function concludeCarry(
   applyWords: string[],
   verbose = false,
 ): Promise<void> {
-  const { title, changed, applied, counts, changes, notes, resumed } = outcome;
+  const { title, changed, applied, changes, notes, resumed } = outcome;
   if (applied && changed > 0) await mendGitHooks(root, folders);
   if (json) return printJson(outcome);
-  const tally = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? [`${name}: ${count}`] : []));
   print(`${title}.`);
   if (resumed)
     print(applied ? 'This was interrupted, and is now finished.' : 'This was interrupted. Still to do:');
@@ -61,10 +61,17 @@ export async function concludeCarry(
   const listed = isSummed ? (overview.length > 0 ? overview : changes.slice(0, LONGEST_PLAN)) : changes;
   if (!applied || verbose) for (const line of listed) printItem(line);
   if (!applied && isSummed) print('Add --verbose to see each change.');
-  const state = changed === 0 ? '' : applied ? ' made' : ' planned';
-  print(`${plural(changed, 'change')}${state}${tally.length > 0 ? ` (${tally.join(', ')})` : ''}.`);
+  const isImport = applyWords[0] === 'import';
+  if (!isImport) print(describeCarry(outcome));
   for (const note of notes) print(note);
+  if (isImport) print(describeImport(outcome, suggest(root, 'resume', '-C', folders[0] ?? '.')));
   if (!applied && changed > 0) print(`Next: ${suggest(root, ...applyWords)}`);
+}
+
+/** Where case is ignored, the real path of `app` is `App` until that is renamed. */
+function spelledAsTyped(typed: string): string {
+  const spelled = join(realPath(dirname(typed)), basename(typed));
+  return isSameEntry(spelled, realPath(typed)) ? spelled : realPath(typed);
 }
 
 export function transferCommand(
@@ -92,7 +99,7 @@ export function transferCommand(
         .options({ 'dry-run': dryRunOption, agent: agentOption, verbose: verboseOption, json: jsonOption }),
     async run(options, context) {
       const { root } = context;
-      const [from, to] = [context.path(options.old), realPath(context.path(options.new))];
+      const [from, to] = [context.path(options.old), spelledAsTyped(context.path(options.new))];
       const command = [verb, from, to, ...agentWords(options.agent)];
       const request = {
         root,

@@ -51,7 +51,7 @@ for (const kind of ['repo', 'folder']) {
   });
 }
 
-test('sessions at the destination stay, even live, the entries are merged, and clashing memories are both kept', async (t) => {
+test('sessions at the destination stay, even live, the entries are merged, and clashing memories are merged', async (t) => {
   const box = createSandbox(t);
   const [app, shop] = [box.repo('app'), box.path('shop')];
   const old = claudeSession(box, app);
@@ -82,12 +82,9 @@ test('sessions at the destination stay, even live, the entries are merged, and c
     },
   });
   const before = userFiles(box);
-  assert.match(await box.ok(['carry', '--apply', '-C', shop]), /both are kept/);
+  assert.match(await box.ok(['carry', '--apply', '-C', shop]), /Two memories were merged/);
   assert.deepEqual(await idsIn(box, shop), [old.id, fresh.id].sort());
-  assert.deepEqual(
-    ['MEMORY.md', 'MEMORY.carried.md'].map((name) => box.read(slugPath(box, shop, 'memory', name))),
-    ['new', 'old'],
-  );
+  assert.equal(box.read(slugPath(box, shop, 'memory/MEMORY.md')), 'new\nold\n');
   const merged = {
     hasTrustDialogAccepted: true,
     allowedTools: ['B', 'A'],

@@ -130,10 +130,6 @@ test('what cannot be moved is refused before the first write, with the cause', a
   assert.equal((await box.rootbound(['mv', 'app', 'new', '--agent', 'other'])).status, 2);
   assert.deepEqual(fingerprint(box.dir), before);
 
-  const env = { PI_CODING_AGENT_DIR: box.path('app/.pi/agent') };
-  fs.renameSync(box.path('home/.pi'), box.path('app/.pi'));
-  assert.match((await box.rootbound(['mv', 'app', 'shop'], { env })).stderr, /an agent's store lies in it/);
-
   box.write('home/.claude.json', '{"projects": ');
   assert.match((await box.rootbound(['mv', 'app', 'shop'])).stderr, /\.claude\.json is not valid JSON/);
   assert.ok(fs.existsSync(box.path('app')));

@@ -6,7 +6,7 @@ import type { Draft } from '../../writes/draft.ts';
 import type { WriteKind } from '../../writes/write.ts';
 import type { Cleanup } from './cleanup.ts';
 import type { ConversationReader } from './conversation.ts';
-import type { Travel } from './travel.ts';
+import type { Placed, Relocation, StoredSession } from './relocation.ts';
 
 export interface Session {
   agent: string;
@@ -35,24 +35,14 @@ export interface LiveSession {
   advice?: string;
 }
 
-/** A session as it is before a carry, and as it will be. */
-export interface CarriedSession {
-  before: Session;
-  id: string;
-  transcript: string;
-  cwd: string;
-}
-
 export interface CarryOrder {
   root: Root;
   shifts: Shift[];
   /** The sessions that may be taken. Only those that a shift affects should be. */
-  sessions: (Session & { cwd: string })[];
+  sessions: StoredSession[];
   /** Projects and checkouts among the shifted folders, by their old paths. They may have no session. */
   folders: string[];
   draft: Draft;
-  /** Set when sessions go back to their worktree. All else that belongs to their old folder stays there. */
-  onlySessions?: boolean;
   /** Whether a shift leaves its old path free, so that settings which name it may be changed and not just added to. */
   vacates: (shift: Shift) => boolean;
   /** Each file of this name, relative to a checkout or a session's folder. */
@@ -91,9 +81,14 @@ export interface SessionsPart {
   live?(root: Root, sessions: Session[]): LiveSession[];
   /** Set if `live` has only processes and file times to go by. What the hooks saw then counts for more. */
   guessesLive?: boolean;
+  /** Both functions add writes to the draft, and write nothing themselves. */
   carry?: {
-    /** Adds writes to the draft, and writes nothing itself. */
-    plan(order: CarryOrder): CarriedSession[];
+    /** Comes before the sessions are placed. It returns the order as this agent needs it. */
+    prepare?(order: CarryOrder): CarryOrder;
+    /** Carries what is no session, memory or prompt: trust, settings, indexes. */
+    plan?(order: CarryOrder, placed: Placed[]): void;
+    /** Loaded on demand, because session hooks seldom need it. */
+    relocation(): Promise<Relocation>;
     /** The kinds of write that are this agent's own. */
     kinds: WriteKind[];
   };
@@ -126,8 +121,6 @@ export interface SessionsPart {
   idPrefix?: string;
   /** For `why` and search. Loaded on demand, like `cleanup`, because session hooks need neither. */
   conversation?(): Promise<ConversationReader>;
-  /** For `export` and `import`. Its own kinds of write go in `carry.kinds`. */
-  travel?(): Promise<Travel>;
   /** Only for a client that deletes old sessions. */
   cleanup?(): Promise<Cleanup>;
 }

@@ -1,6 +1,8 @@
 // Chooses what goes into a bundle.
 import { relative } from 'node:path';
 import { selectAgents } from '../../agents/index.ts';
+import type { Agent } from '../../agents/contract/agent.ts';
+import type { Relocation } from '../../agents/contract/relocation.ts';
 import type { Session } from '../../agents/contract/sessions.ts';
 import type { Project } from '../../checkout/project.ts';
 import { contains } from '../../paths/containment.ts';
@@ -10,10 +12,14 @@ import { readRegistry } from '../../store/registry.ts';
 import type { Root } from '../../store/root.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { isPlainName } from '../../system/text.ts';
+import { packMemory } from '../memory/bundle.ts';
+import { packPrompts } from '../prompts.ts';
 import { listBindings } from './bindings.ts';
 import { folderInBundle, type Manifest } from './manifest.ts';
 import type { FileGroup } from './pack.ts';
 import { checkoutsOf, commitLinks, describeUnsentWork, rootCommits } from './repository.ts';
+import { chooseRewindCopies } from './rewind-copies.ts';
+import { belongsTo, type ExportScope, privateFiles } from './scope.ts';
 
 export interface ExportRequest {
   root: Root;
@@ -70,62 +76,90 @@ function placeOf(
   };
 }
 
+interface Export extends ExportPlan {
+  root: Root;
+  project: Project;
+  folders: string[];
+}
+
+function addAgent(work: Export, agent: string, relocation: Relocation, scope: ExportScope): void {
+  const { root, project, folders, manifest, groups, notes } = work;
+  const rewind = chooseRewindCopies(root, relocation, scope.sessions, (files) =>
+    privateFiles(root, project, folders, files),
+  );
+  for (const session of scope.sessions) {
+    const { id, branch, modifiedMs, auxiliary = false } = session;
+    const entry = {
+      agent,
+      id,
+      ...placeOf(manifest, folders, session),
+      branch,
+      modifiedMs,
+      auxiliary,
+      files: [],
+    };
+    manifest.sessions.push(entry);
+    groups.push({
+      folder: folderInBundle(entry),
+      files: () => [...relocation.pack(root, session), ...(rewind.packed.get(session) ?? [])],
+      listed: entry.files,
+    });
+  }
+  const { prompts } = relocation;
+  const memory = relocation.memory && packMemory(root, relocation.memory, scope);
+  const shared = { agent, files: [] };
+  manifest.shared.push(shared);
+  groups.push({
+    folder: folderInBundle(shared),
+    files: () => [...(memory?.files() ?? []), ...(prompts ? packPrompts(root, prompts, scope) : [])],
+    listed: shared.files,
+  });
+  notes.push(...rewind.notes, ...(memory?.note === undefined ? [] : [memory.note]));
+}
+
+/** An agent's chosen sessions with their subagents, less those that cannot be packed. */
+function packable(
+  { root, folders, notes }: Export,
+  agent: Agent,
+  chosen: Session[],
+  isOwn: ExportScope['isOwn'],
+): Session[] {
+  const scanned = agent.sessions.list(root, folders);
+  for (const { cwd, transcript, unreadable } of scanned)
+    if (unreadable && cwd !== undefined && isOwn(cwd))
+      notes.push(`Left out: ${transcript}, because ${unreadable}.`);
+  const sessions = withSubagents(chosen, scanned);
+  for (const { id, transcript } of sessions)
+    if (!isPlainName(id)) notes.push(`Left out: ${transcript}, whose name is no session's id.`);
+  return sessions.filter(({ id }) => isPlainName(id));
+}
+
 export async function planExport(request: ExportRequest): Promise<ExportPlan> {
   const { root, project, sinceMs = 0 } = request;
-  const agents = selectAgents(request.agents);
-  const folders = foldersOf(project, readRegistry(root));
-  const isOwn = (path: string): boolean => folders.some((folder) => contains(folder, path));
-  const listed = projectSessions(root, project, agents);
+  const [agents, registry] = [selectAgents(request.agents), readRegistry(root)];
+  const folders = foldersOf(project, registry);
+  const isOwn = belongsTo(project, folders, registry);
+  const listed = projectSessions(root, project, agents).filter(({ cwd }) => cwd === undefined || isOwn(cwd));
   const named = request.sessions ? namedSessions(listed, request.sessions, project.path) : listed;
-  const chosen = named.filter(({ modifiedMs }) => modifiedMs >= sinceMs);
-  const isNarrowed = request.sessions !== undefined || request.sinceMs !== undefined;
   const manifest: Manifest = {
     version: 1,
     project: { path: project.path, rootCommits: rootCommits(root, project) },
-    checkouts: checkoutsOf(root, project).map(({ path, branch }) => ({
-      path: stored(project.path, path),
-      branch,
-    })),
+    checkouts: checkoutsOf(project).map(({ path, branch }) => ({ path: stored(project.path, path), branch })),
     sessions: [],
     bindings: [],
     shared: [],
     links: [],
   };
   const plan: ExportPlan = { manifest, groups: [], notes: describeUnreadDatabases(root, agents) };
-  for (const { name: agent, sessions: part } of agents) {
-    const travel = await part.travel?.();
-    const own = chosen.filter((session) => session.agent === agent);
-    if (!travel) {
-      if (own.length > 0) plan.notes.push(`Left out: the sessions of ${agent}, which cannot be imported.`);
-      continue;
-    }
-    const scanned = part.list(root, folders);
-    for (const { cwd, transcript, unreadable } of scanned)
-      if (unreadable && cwd !== undefined && isOwn(cwd))
-        plan.notes.push(`Left out: ${transcript}, because ${unreadable}.`);
-    const sessions = withSubagents(own, scanned);
-    for (const session of sessions) {
-      const { id, modifiedMs, auxiliary = false } = session;
-      if (!isPlainName(id)) {
-        plan.notes.push(`Left out: ${session.transcript}, whose name is no session's id.`);
-        continue;
-      }
-      const entry = { agent, id, ...placeOf(manifest, folders, session), modifiedMs, auxiliary, files: [] };
-      manifest.sessions.push(entry);
-      plan.groups.push({
-        folder: folderInBundle(entry),
-        files: () => travel.pack(root, session),
-        listed: entry.files,
-      });
-    }
-    const scope = { project: project.path, isOwn, ids: new Set(sessions.map(({ id }) => id)), isNarrowed };
-    const shared = { agent, files: [] };
-    manifest.shared.push(shared);
-    plan.groups.push({
-      folder: folderInBundle(shared),
-      files: () => travel.packProject?.(root, scope) ?? [],
-      listed: shared.files,
-    });
+  const work = { ...plan, root, project, folders };
+  for (const agent of agents) {
+    const relocation = await agent.sessions.carry?.relocation();
+    const chosen = named.filter((session) => session.agent === agent.name && session.modifiedMs >= sinceMs);
+    if (relocation) {
+      const [sessions, isByName] = [packable(work, agent, chosen, isOwn), request.sessions !== undefined];
+      addAgent(work, agent.name, relocation, { project: project.path, isOwn, sessions, isByName, sinceMs });
+    } else if (chosen.length > 0)
+      plan.notes.push(`Left out: the sessions of ${agent.name}, which cannot be imported.`);
   }
   if (manifest.sessions.length === 0) {
     const none = `${project.path} has no ${listed.length > 0 ? 'matching ' : ''}sessions to export.`;

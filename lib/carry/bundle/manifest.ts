@@ -50,6 +50,8 @@ const schema = v.object({
       /** An index into `checkouts`, and the session's folder relative to that checkout. */
       checkout: count,
       folder: rootedPath,
+      /** The one that it was last on, if its transcript says. */
+      branch: v.optional(v.string()),
       modifiedMs: timeMs,
       auxiliary: v.boolean(),
       files: v.array(file),
@@ -66,6 +68,7 @@ const schema = v.object({
             checkout: count,
             origin: v.picklist(['main', 'worktree']),
             heldAt: v.optional(commitId),
+            inferred: v.optional(v.boolean()),
           }),
         ),
       }),

@@ -4,10 +4,11 @@ import { closeSync, fstatSync, openSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { Header, Pax } from 'tar';
-import type { PackedFile } from '../../agents/contract/travel.ts';
+import type { PackedFile } from '../../agents/contract/relocation.ts';
 import { BUNDLE_COMMENT, BUNDLE_FOLDER } from '../../formats/bundle-mark.ts';
 import { chunksForward, type OpenFile, readRange } from '../../formats/json-lines.ts';
-import { describeSize } from '../../system/limits.ts';
+import { parseLine } from '../../formats/json.ts';
+import { describeSize, LIMITS } from '../../system/limits.ts';
 import { Refusal, unlessMissing } from '../../system/refusal.ts';
 import { BUNDLE_LIMITS, type ListedFile, type Manifest, MANIFEST } from './manifest.ts';
 
@@ -44,6 +45,14 @@ function* header(
 }
 
 const padding = (size: number): Buffer => Buffer.alloc(-size & (BLOCK - 1));
+
+/** A line that is being written is left out. One that lacks only its line end parses, and is whole. */
+function wholeSize(file: OpenFile): number {
+  const end = endOfLastLine(file);
+  const isWhole =
+    file.size - end <= LIMITS.transcriptLine && parseLine(readRange(file, end, file.size).toString());
+  return isWhole ? file.size : end;
+}
 
 function endOfLastLine(file: OpenFile): number {
   for (let end = file.size; end > 0; end -= 2 ** 16) {
@@ -89,7 +98,7 @@ function* fileEntry({ folder, listed }: FileGroup, file: PackedFile): Generator<
   if (descriptor === undefined) return;
   try {
     const { size: whole, mtimeMs: modifiedMs } = fstatSync(descriptor);
-    const size = file.isLog ? endOfLastLine({ descriptor, size: whole, modifiedMs }) : whole;
+    const size = file.isLog ? wholeSize({ descriptor, size: whole, modifiedMs }) : whole;
     const sha256 = yield* entry(path, chunksForward({ descriptor, size, modifiedMs }), size, modifiedMs);
     listed.push({ name, size, modifiedMs, sha256 });
   } finally {

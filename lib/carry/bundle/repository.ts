@@ -1,6 +1,6 @@
 // What a bundle records of a repository, and what it cannot take along.
 import { gitText, placeAt } from '../../checkout/git.ts';
-import { listCheckouts, type Project } from '../../checkout/project.ts';
+import { branchOf, listCheckouts, type Project } from '../../checkout/project.ts';
 import { type Link, parseLink } from '../../commits/links.ts';
 import { NOTES_REF, readNotes } from '../../commits/notes.ts';
 import type { Root } from '../../store/root.ts';
@@ -8,11 +8,11 @@ import type { Root } from '../../store/root.ts';
 const linesOf = (root: Root, folder: string, args: string[]): string[] =>
   gitText(placeAt(root, folder), args).split('\n').filter(Boolean);
 
-/** The checkouts that are there, with their branches. git is asked, since with reftable HEAD is in no file. */
-export const checkoutsOf = (root: Root, project: Project): { path: string; branch: string | null }[] =>
-  (project.kind === 'folder' ? [] : listCheckouts(project)).map(({ path }) => ({
-    path,
-    branch: linesOf(root, path, ['branch', '--show-current'])[0] ?? null,
+/** The checkouts that are there, with their branches. */
+export const checkoutsOf = (project: Project): { path: string; branch: string | null }[] =>
+  (project.kind === 'folder' ? [] : listCheckouts(project)).map((checkout) => ({
+    path: checkout.path,
+    branch: branchOf(checkout) ?? null,
   }));
 
 /** None where they say nothing: in a plain folder, an empty repository or a shallow clone. */
@@ -45,7 +45,7 @@ export function commitLinks(root: Root, project: Project): (Link & { commit: str
 
 /** Code travels by git, so this names each checkout with work that a clone would not have. */
 export function describeUnsentWork(root: Root, project: Project): string[] {
-  return checkoutsOf(root, project).flatMap(({ path, branch }) => {
+  return checkoutsOf(project).flatMap(({ path, branch }) => {
     const has = (...args: string[]): boolean => linesOf(root, path, args).length > 0;
     const unsent = [
       ...(has('status', '--porcelain') ? ['not committed'] : []),

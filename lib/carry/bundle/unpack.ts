@@ -1,16 +1,16 @@
 // Reads a bundle into a private folder. Its files get numbers there, so no name in it ever reaches the file system.
 import { createHash } from 'node:crypto';
-import { closeSync, fsync, openSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { promisify } from 'node:util';
 import { createGunzip } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
-import type { UnpackedFile } from '../../agents/contract/travel.ts';
+import type { UnpackedFile } from '../../agents/contract/relocation.ts';
 import { BUNDLE_FOLDER } from '../../formats/bundle-mark.ts';
 import { describeSize } from '../../system/limits.ts';
 import { readText } from '../../system/read.ts';
 import { describeError, errorCode, Refusal } from '../../system/refusal.ts';
+import type { Staging } from '../staging-folder.ts';
 import {
   BUNDLE_LIMITS,
   folderInBundle,
@@ -31,13 +31,11 @@ export interface Bundle {
   name: string;
   manifest: Manifest;
   /** The files of a session, or an agent's shared ones. */
-  filesOf(group: { agent: string; id?: string; files: ListedFile[] }): UnpackedFile[];
+  filesOf: (group: { agent: string; id?: string; files: ListedFile[] }) => UnpackedFile[];
 }
 
 /** `sha256` is set once the whole file has come. */
 type Entries = Map<string, { path: string; size: number; sha256?: string }>;
-
-const MAX_PENDING_FLUSHES = 16;
 
 /** An entry's name below the bundle's folder; undefined for a folder. */
 function nameOf({ path, type, size }: ReadEntry, bundle: string): string | undefined {
@@ -61,7 +59,6 @@ async function readEntries(
   progress: (text: string) => void,
 ): Promise<Entries> {
   const entries: Entries = new Map();
-  const flushes: Promise<void>[] = [];
   let [bytes, count] = [0, 0];
   let failure: unknown;
 
@@ -76,9 +73,7 @@ async function readEntries(
     entries.set(name, { path, size: entry.size });
     entry.on('end', () => {
       entries.set(name, { path, size: entry.size, sha256: hash.digest('hex') });
-      // A journal is about to rely on these files. They are flushed while the next ones are read.
-      const flushed = promisify(fsync)(descriptor).then(() => closeSync(descriptor));
-      flushes.push(flushed.catch((error: unknown) => void (failure ??= error)));
+      closeSync(descriptor);
     });
     entry.on('data', (chunk) => {
       hash.update(chunk);
@@ -104,11 +99,9 @@ async function readEntries(
       }
       if (failure) throw failure;
       progress(`Unpacked ${describeSize(bytes)}`);
-      while (flushes.length > MAX_PENDING_FLUSHES) await flushes.shift();
     }
     parser.end();
   }).catch((error: unknown) => (failure ??= error));
-  await Promise.all(flushes);
   if (!failure) return entries;
   if (!/^(Z_|TAR_)/.test(errorCode(failure) ?? '')) throw failure;
   throw new Refusal(`${bundle} is cut short, damaged or no bundle: ${describeError(failure)}.`);
@@ -134,7 +127,7 @@ function checkDigests(manifest: Manifest, entries: Entries, bundle: string): voi
 /** Refuses a bundle unless it is whole, and exactly what its manifest says. */
 export async function unpackBundle(
   source: BundleSource,
-  folder: string,
+  { unpacked: folder, kept }: Staging,
   progress: (text: string) => void,
 ): Promise<Bundle> {
   const { name } = source;
@@ -148,10 +141,9 @@ export async function unpackBundle(
     name,
     manifest,
     filesOf: (group) =>
-      group.files.map((file) => ({
-        name: file.name,
-        path: entries.get(`${folderInBundle(group)}/${file.name}`)?.path ?? '',
-        modifiedMs: file.modifiedMs,
-      })),
+      group.files.map(({ name: own, modifiedMs }) => {
+        const path = entries.get(`${folderInBundle(group)}/${own}`)?.path ?? '';
+        return { name: own, path, kept: join(kept, basename(path)), modifiedMs };
+      }),
   };
 }

@@ -7,7 +7,7 @@ import { branchOf, listCheckouts, type Repository } from '../../checkout/project
 import { contains } from '../../paths/containment.ts';
 import { type Shift, shifted, shiftOf } from '../../paths/shift.ts';
 import { findEntry } from '../../sessions/entries.ts';
-import { resolvedOrNothing } from '../../sessions/find.ts';
+import { ownersByTranscript, resolvedOrNothing } from '../../sessions/find.ts';
 import type { Registry } from '../../store/registry.ts';
 import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
@@ -15,6 +15,7 @@ import { exists } from '../../system/files.ts';
 import { isSameFolder } from '../../system/folder-identity.ts';
 import type { Draft } from '../../writes/draft.ts';
 import { clientWorktreeOf, isRemainsOfWorktree } from '../remains.ts';
+import { otherWorkIn } from './newcomer.ts';
 
 export interface Evidence {
   root: Root;
@@ -117,8 +118,15 @@ export function removedWorktrees(evidence: Evidence, draft: Draft): Shift[] {
     ![repository.path, ...listed].some((checkout) => contains(now(path), checkout)) &&
     isRemainsOfWorktree(now(path), registry, sessions) &&
     !isTracked(path);
+  const [own, ownerOf] = [findEntry(registry, repository), ownersByTranscript(registry)];
+  const hasRegistered = (cwd: string): boolean =>
+    own !== undefined &&
+    sessions.some((session) => session.cwd === cwd && ownerOf(session.transcript) === own);
+  const ranIn = (path: string, cwd: string): boolean =>
+    contains(path, cwd) &&
+    (otherWorkIn(now(path), now(cwd), registry, sessions) === undefined || hasRegistered(cwd));
   const gone = [...new Set(knownWorktrees(evidence, isOurs))].filter(
-    (path) => unlisted.some((cwd) => contains(path, cwd)) && (!exists(now(path)) || isRemains(path)),
+    (path) => unlisted.some((cwd) => ranIn(path, cwd)) && (!exists(now(path)) || isRemains(path)),
   );
   for (const cwd of evidence.guess && to === repository.path ? unlisted.filter(isOurs) : []) {
     if (lost.includes(cwd) && !gone.some((path) => contains(path, cwd)) && !isTracked(cwd)) gone.push(cwd);

@@ -8,7 +8,7 @@ import type { Shift } from '../../paths/shift.ts';
 import { findOrigin, type Origin } from '../../sessions/origin.ts';
 import type { Registry } from '../../store/registry.ts';
 import { suggest } from '../../store/suggest.ts';
-import { exists, isFolder, realPath } from '../../system/files.ts';
+import { exists, isFolder, isRespelling, isSameEntry, realEntry, realPath } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { shellCommand } from '../../system/text.ts';
 import { readJournals, receiptsOf, treeWritesOf } from '../journal.ts';
@@ -27,7 +27,7 @@ function isRepeat({ root, cwd: to, command, kind, from }: TransferRequest): bool
     ({ subjects, automatic }) => !automatic && subjects.includes(to),
   );
   if (last?.state !== 'applied' || last.command.join('\0') !== command.join('\0')) return false;
-  if (kind === 'move' && exists(from)) return false;
+  if (kind === 'move' && exists(from) && !isSameEntry(realEntry(from), to)) return false;
   return (
     transferIn({ shifts: last.shifts, writes: treeWritesOf(last) })?.write.isInPlace(receiptsOf(last)) ??
     false
@@ -38,7 +38,7 @@ function ofTransfer(request: TransferRequest): Situation {
   const { root, cwd: to, from: typed, kind: mode } = request;
   // Node puts this character in place of bytes that are not UTF-8.
   if (to.includes('\uFFFD')) throw new Refusal(`${to} is not a UTF-8 name, and no agent could record it.`);
-  if (exists(to)) {
+  if (exists(to) && !(mode === 'move' && isRespelling(realEntry(typed), to))) {
     if (isRepeat(request)) return { shifts: [], pending: false };
     if (exists(typed))
       throw new Refusal(`${to} exists already, and is never overwritten. Name a path that is free.`);

@@ -1,6 +1,6 @@
 import { Refusal } from '../../system/refusal.ts';
 import type { CarryStep, RepairRequest } from '../step.ts';
-import { importStep } from './import/index.ts';
+import { importStep } from '../bundle/import-step.ts';
 import { project } from './project/index.ts';
 import { sessionLocations } from './session-locations.ts';
 import { toolSlots } from './tool-slots.ts';

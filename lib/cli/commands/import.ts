@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { importBundle } from '../../carry/import.ts';
+import { importBundle } from '../../carry/bundle/import.ts';
 import { exists, isFolder } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { concludeCarry, dryRunOption } from '../carrying.ts';

@@ -135,7 +135,7 @@ test('what is here stays: a live session, a memory, and a turn that undo would d
   const memory = (name: string) => laptop.read(slugPath(laptop, laptop.project, 'memory', name));
   laptop.write(slugPath(laptop, laptop.project, 'memory/MEMORY.md'), 'Uses spaces.\n');
   await send(desktop, laptop);
-  assert.deepEqual([memory('MEMORY.md'), memory('MEMORY.carried.md')], ['Uses spaces.\n', 'Uses tabs.\n']);
+  assert.equal(memory('MEMORY.md'), 'Uses spaces.\nUses tabs.\n');
   const local = (await list(laptop)).find(({ id }) => id === sessions[0].id);
 
   talk(sessions[0], 'On the desktop');

@@ -8,7 +8,7 @@ import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { Header } from 'tar';
-import { importBundle } from '../../../lib/carry/import.ts';
+import { importBundle } from '../../../lib/carry/bundle/import.ts';
 import { allSessions } from '../../../lib/sessions/find.ts';
 import { isRefusal } from '../../../lib/system/refusal.ts';
 import { seeded } from '../../support/property.ts';

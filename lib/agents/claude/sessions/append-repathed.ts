@@ -11,6 +11,7 @@ const schema = v.object({
   modifiedMs: v.number(),
   shifts: v.array(shiftSchema),
   results: v.object({ folder: absolutePath, names: v.array(v.string()) }),
+  memory: v.optional(absolutePath),
   /** The lines that end the file. */
   lines: v.array(v.record(v.string(), v.unknown())),
 });

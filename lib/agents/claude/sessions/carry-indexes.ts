@@ -5,15 +5,16 @@ import { claudeFolder } from '../../../store/root.ts';
 import { exists, namesIn } from '../../../system/files.ts';
 import { stringEdits } from '../../../writes/json-edits.ts';
 import { planJsonEdits } from '../../shared/json-file.ts';
-import type { CarriedSession, CarryOrder } from '../../contract/sessions.ts';
+import type { Placed } from '../../contract/relocation.ts';
+import type { CarryOrder } from '../../contract/sessions.ts';
 import { sessionsInSlug } from './scan.ts';
 import { slugFolder } from './slug.ts';
 
 const INDEX = 'sessions-index.json';
 
 /** Changes the fields that hold a folder or a transcript. A prompt is left alone, even if it is a path. */
-function pathEdits({ shifts }: CarryOrder, carried: CarriedSession[], text: string) {
-  const transcripts = new Map(carried.map(({ before, transcript }) => [before.transcript, transcript]));
+function pathEdits({ shifts }: CarryOrder, placed: Placed[], text: string) {
+  const transcripts = new Map(placed.map(({ session, transcript }) => [session.transcript, transcript]));
   return stringEdits(text, (value, path) =>
     /(cwd|path|dir)$/i.test(String(path.at(-1)))
       ? (transcripts.get(value) ?? shiftedCwd(shifts, value))
@@ -22,10 +23,10 @@ function pathEdits({ shifts }: CarryOrder, carried: CarriedSession[], text: stri
 }
 
 /** A job is one process, so it stays with the original of a copy. */
-export function carryJobs(order: CarryOrder, carried: CarriedSession[]): void {
+export function carryJobs(order: CarryOrder, placed: Placed[]): void {
   const folder = join(claudeFolder(order.root), 'jobs');
   const shifts = order.shifts.filter(({ mode }) => mode === 'move');
-  const moved = carried.filter(({ before }) => shiftOf(order.shifts, before.cwd ?? '')?.mode === 'move');
+  const moved = placed.filter(({ session }) => shiftOf(order.shifts, session.cwd)?.mode === 'move');
   const ids = new Set(moved.map(({ id }) => id));
   for (const name of shifts.length > 0 ? namesIn(folder) : []) {
     planJsonEdits(order.draft, { file: join(folder, name, 'state.json') }, ({ sessionId, cwd }, text) => {
@@ -38,10 +39,10 @@ export function carryJobs(order: CarryOrder, carried: CarriedSession[]): void {
 }
 
 /** The index goes along if all the sessions of its folder do, and the new folder has none. */
-export function carrySessionIndexes(order: CarryOrder, carried: CarriedSession[]): void {
+export function carrySessionIndexes(order: CarryOrder, placed: Placed[]): void {
   const { root, shifts, draft } = order;
-  const taken = new Set(carried.map(({ before }) => before.transcript));
-  for (const path of new Set([...order.folders, ...carried.flatMap(({ before }) => before.cwd ?? [])])) {
+  const taken = new Set(placed.map(({ session }) => session.transcript));
+  for (const path of new Set([...order.folders, ...placed.map(({ session }) => session.cwd)])) {
     const shift = shiftOf(shifts, path);
     const [source, file] = [path, shiftedCwd(shifts, path)].map((each) =>
       join(slugFolder(root, each), INDEX),
@@ -50,6 +51,6 @@ export function carrySessionIndexes(order: CarryOrder, carried: CarriedSession[]
     if (sessionsInSlug(dirname(source)).some(({ cwd, transcript }) => cwd && !taken.has(transcript)))
       continue;
     draft.transfer(source, file, shift.mode !== 'move');
-    planJsonEdits(draft, { file, source }, (_, text) => pathEdits(order, carried, text));
+    planJsonEdits(draft, { file, source }, (_, text) => pathEdits(order, placed, text));
   }
 }

@@ -4,15 +4,14 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { setJson } from '../../../formats/json-edit.ts';
 import { parseLine } from '../../../formats/json.ts';
-import { type Shift, shiftedCwd, shiftOf } from '../../../paths/shift.ts';
-import { claudeFolder } from '../../../store/root.ts';
+import { claudeFolder, type Root } from '../../../store/root.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readBytes } from '../../../system/read.ts';
 import { rewriteSharedLines, splitLines } from '../../../system/shared-lines.ts';
 import { plural } from '../../../system/text.ts';
 import { absolutePath, defineWrite } from '../../../writes/write.ts';
-import { textField } from '../../shared/transcripts/fields.ts';
-import type { CarryOrder } from '../../contract/sessions.ts';
+import type { PromptHistory } from '../../contract/relocation.ts';
+import { promptsInFile } from '../../shared/transcripts/prompt-lines.ts';
 
 /** Lines are known by a digest, so that the journal holds no prompt and `undo` touches no other line. */
 const change = v.object({
@@ -40,6 +39,7 @@ export const promptHistory = defineWrite(
   {
     summary: ({ file, changes }) => `carry ${plural(changes.length, 'prompt')} in ${file}`,
     paths: ({ file }) => [file],
+    sharesPhase: true,
     apply: ({ file, changes }) =>
       rewriteSharedLines(file, (lines) => {
         const present = new Set(lines.map(digest));
@@ -61,22 +61,24 @@ export const promptHistory = defineWrite(
   },
 );
 
-function changeOf(shifts: Shift[], line: string): Change[] {
-  const from = textField(parseLine(decode(line))?.project);
-  const shift = from === undefined ? undefined : shiftOf(shifts, from);
-  if (from === undefined || !shift || !line.endsWith('\n')) return [];
-  const to = shiftedCwd(shifts, from);
-  return [
-    { before: digest(line), after: digest(withProject(line, to)), from, to, copy: shift.mode !== 'move' },
-  ];
-}
+const historyFile = (root: Root): string => join(claudeFolder(root), 'history.jsonl');
 
-export function carryHistory({ root, shifts, draft }: CarryOrder): void {
-  const file = join(claudeFolder(root), 'history.jsonl');
-  const bytes = shifts.length > 0 ? readBytes(file, LIMITS.dataFile) : undefined;
-  const lines = bytes ? splitLines(bytes) : [];
-  const wanted = lines.flatMap((line) => changeOf(shifts, line));
-  const present = new Set(wanted.length > 0 ? lines.map(digest) : []);
-  const changes = wanted.filter(({ after }) => !present.has(after));
-  if (changes.length > 0) draft.add(promptHistory({ file, changes }));
-}
+export const prompts: PromptHistory = {
+  keys: { session: 'sessionId', folder: 'project', identity: ['timestamp', 'display'] },
+  ...promptsInFile(historyFile),
+  refile({ root, draft }, destinationOf) {
+    const file = historyFile(root);
+    const bytes = readBytes(file, LIMITS.dataFile);
+    const lines = bytes ? splitLines(bytes) : [];
+    const wanted = lines.flatMap((line): Change[] => {
+      const prompt = line.endsWith('\n') ? parseLine(decode(line)) : undefined;
+      const destination = prompt && destinationOf(prompt);
+      if (!destination) return [];
+      const after = digest(withProject(line, destination.to));
+      return [{ before: digest(line), after, from: String(prompt.project), ...destination }];
+    });
+    const present = new Set(wanted.length > 0 ? lines.map(digest) : []);
+    const changes = wanted.filter(({ after }) => !present.has(after));
+    if (changes.length > 0) draft.add(promptHistory({ file, changes }));
+  },
+};

@@ -64,5 +64,4 @@ export const sessions: SessionsPart = {
   sessionVariable: 'CLAUDE_CODE_SESSION_ID',
   conversation: async () => (await import('./conversation.ts')).reader,
   cleanup: async () => (await import('./cleanup.ts')).cleanup,
-  travel: async () => (await import('./travel.ts')).travel,
 };

@@ -1,8 +1,7 @@
 // A project's entry in `.claude.json`: its trust, its permissions and its local MCP servers.
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
-import { removeJson, setJson } from '../../../formats/json-edit.ts';
-import { JsonMembers } from '../../../formats/json-members.ts';
+import { JsonMembers, removeJson, setJson } from '../../../formats/json-edit.ts';
 import { isRecord } from '../../../formats/json.ts';
 import { shiftedCwd, shiftedJson, shiftOf } from '../../../paths/shift.ts';
 import type { Root } from '../../../store/root.ts';
@@ -114,6 +113,7 @@ export const projectEntry = defineWrite('claude-project', schema, {
         `${existing ? 'merge' : keepOriginal ? 'copy' : 'rename'} the entry ${from} -> ${to} in ${file}`,
     ),
   paths: ({ file }) => [file],
+  sharesPhase: true,
   preview: ({ changes }, text) => edited(text, changes, applyChange),
   apply: ({ file, changes }) => void editJsonUnderLock(file, (text) => edited(text, changes, applyChange)),
   undo: ({ file, changes }) =>

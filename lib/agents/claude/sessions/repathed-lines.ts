@@ -1,5 +1,5 @@
-// Rewind data and saved tool results are named by absolute paths. A line that is appended again takes the place
-// of its earlier self, so they are mended without rewriting any line.
+// Rewind data, saved tool results and memory are named by absolute paths. A line that is appended again takes the
+// place of its earlier self, so they are mended without rewriting any line.
 import { basename, join } from 'node:path';
 import { searchLines } from '../../../formats/json-lines-search.ts';
 import {
@@ -12,7 +12,7 @@ import {
 import { mapStrings } from '../../../formats/json-strings.ts';
 import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
 import { claudeFolder, type Root } from '../../../store/root.ts';
-import { exists, namesIn } from '../../../system/files.ts';
+import { exists } from '../../../system/files.ts';
 import { recordField, textField } from '../../shared/transcripts/fields.ts';
 
 export interface Repathing {
@@ -20,12 +20,24 @@ export interface Repathing {
   shifts: Shift[];
   /** The session's `tool-results` folder as it will be, and the names in it. */
   results: { folder: string; names: string[] };
+  /** The folder in which the model is to keep its memories. Undefined if its recorded prompt can stay. */
+  memory?: string | undefined;
 }
 
-const RESULTS = 'tool-results';
+export const RESULTS = 'tool-results';
 
 /** Parts of `realParentDir` and of `tool-results`. Node finds fewer than 8 bytes fastest, if the first is rare. */
-const [REWIND_NEEDLE, RESULT_NEEDLE] = [Buffer.from('ParentD'), Buffer.from('-result')];
+export const [REWIND_NEEDLE, RESULT_NEEDLE] = [Buffer.from('ParentD'), Buffer.from('-result')];
+
+/** The same for the recorded `systemPrompt`, and for the memory index that was shown to the model. */
+const MEMORY_NEEDLES = [Buffer.from('Prompt"'), Buffer.from('AutoMem')];
+
+/** A project's memory folder on either system, in backticks or at the start of a text or a line. */
+const MEMORY_FOLDER =
+  /(?<=^|`|Contents of )(?:\/|[a-z]:\\|\\\\)[^`\n]{0,1024}?[\\/]projects[\\/](?:[a-z]-)?-[\w-]*[\\/]memory[\\/]/gim;
+
+/** The first answer nearly always comes within this many bytes. */
+const OPENING = 262_144;
 
 /** An absolute path of either system that leads into a `tool-results` folder, alone or in a sentence. */
 const SAVED_RESULT =
@@ -50,10 +62,17 @@ export const mayHaveRewindData = (root: Root, id: string, file: OpenFile): boole
   exists(join(claudeFolder(root), 'file-history', id)) ||
   /ParentDir"|"tools-used","tools":\[[^\]]*"(Write|Edit)"/.test(readTail(file).toString('latin1'));
 
-export const savedResults = (sideFolder: string, newSideFolder: string): Repathing['results'] => ({
-  folder: join(newSideFolder, RESULTS),
-  names: namesIn(join(sideFolder, RESULTS)),
-});
+const clientVersionIn = (bytes: Buffer, at: number): string | undefined =>
+  at === -1 ? undefined : bytes.toString('latin1', at, at + 30).split('"')[3];
+
+/** A client that records its prompt does so before its first answer. One that has taken over may do so anywhere. */
+export function mayHaveRecordedPrompt(file: OpenFile): boolean {
+  const [head, tail, key] = [readRange(file, 0, Math.min(file.size, OPENING)), readTail(file), '"version":"'];
+  if (head.includes('Prompt":[')) return true;
+  const last = clientVersionIn(tail, tail.lastIndexOf(key));
+  if (last === undefined) return false;
+  return last !== clientVersionIn(head, head.indexOf(key)) || !head.includes('"type":"assistant"');
+}
 
 /** Rewind must not put a removed worktree's files over those of the checkout that took its sessions. */
 const movedPath = (shifts: Shift[], path: string): string =>
@@ -84,11 +103,17 @@ const repathResults = <T>({ folder, names }: Repathing['results'], value: T): T 
       : text,
   );
 
+const repathMemory = (folder: string, line: Line): Line =>
+  mapStrings(line, (text) =>
+    text.includes('memory') ? text.replace(MEMORY_FOLDER, () => `${folder}/`) : text,
+  );
+
 const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
 
 /** The last version of each line that holds such a path, in the order of their first versions. */
-function lastVersions(file: OpenFile, { shifts, results }: Repathing): Line[] {
+function lastVersions(file: OpenFile, { shifts, results, memory }: Repathing): Line[] {
   const needles = [
+    ...(memory === undefined ? [] : MEMORY_NEEDLES),
     ...(shifts.length > 0 ? [REWIND_NEEDLE] : []),
     ...(results.names.length > 0 ? [RESULT_NEEDLE] : []),
   ];
@@ -99,6 +124,12 @@ function lastVersions(file: OpenFile, { shifts, results }: Repathing): Line[] {
     const name = basename(textField(trackingPath)?.replaceAll('\\', '/') ?? '');
     if (isRewindLine(line)) last.set(JSON.stringify([type, messageId, name]), line);
     else if (type === 'user' && typeof uuid === 'string' && 'message' in line) last.set(uuid, line);
+    else if (memory !== undefined) {
+      const attached = recordField(line.attachment).type;
+      // A prompt is large, and only the last one counts.
+      if (attached === 'prompt_snapshot') last.set(attached, line);
+      else if (attached === 'instructions') last.set(String(uuid), line);
+    }
   }
   return [...last.values()];
 }
@@ -114,18 +145,23 @@ function closingLines(file: OpenFile): Line[] {
 }
 
 /**
- * The lines to append so that rewind and saved results work, and after them the title and the like, which those
+ * The lines to append so that rewind, saved results and memory work, and after them the title and the like, which those
  * would push out of sight. None if all is in order. Append `worktree-state` and `relocated` after these.
  */
 export function repathedLines(file: OpenFile, repathing: Repathing): Line[] {
-  const { shifts, results } = repathing;
+  const { shifts, results, memory } = repathing;
   const lines = lastVersions(file, repathing);
   const rewind = lines.filter(isRewindLine);
   const moved = rewind.flatMap((line) => repathRewind(shifts, line));
   const messages = lines.filter(
     (line) => !isRewindLine(line) && differs(line.message, repathResults(results, line.message)),
   );
+  const attachments = lines.flatMap((line) => {
+    const after = memory !== undefined && line.type === 'attachment' ? repathMemory(memory, line) : line;
+    return after !== line && differs(line, after) ? [after] : [];
+  });
   const mended = [
+    ...attachments,
     ...messages.map((line) => repathResults(results, line)),
     // A snapshot and its deltas build on each other, so they are repeated together.
     ...(differs(rewind, moved) ? moved : []),

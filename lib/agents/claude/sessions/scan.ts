@@ -40,11 +40,12 @@ export function claudeSessions(root: Root, within?: string[], except: string[] =
   const spellings = (paths: string[]): string[] => paths.flatMap((path) => [path, ...otherSpelling(path)]);
   const unwanted = new Set(spellings(except).map(slugOf));
   const [folder, prefixes] = [projectsFolder(root), within && spellings(within).map(slugPrefix)];
+  // On a volume that ignores case, a slug keeps the spelling of the path that came first.
   const mayHold = (slug: string): boolean =>
     !prefixes ||
     isChosenName(slug) ||
     slug === chosenName(root) ||
-    prefixes.some((prefix) => slug.startsWith(prefix));
+    prefixes.some((prefix) => slug.toLowerCase().startsWith(prefix.toLowerCase()));
   const sessions = namesIn(folder)
     .filter((slug) => !unwanted.has(slug) && mayHold(slug))
     .flatMap((slug) => sessionsInSlug(join(folder, slug)));

@@ -5,11 +5,10 @@ import { namesIn } from '../../../system/files.ts';
 import { processes } from '../../../system/process-table.ts';
 import type { LiveSession, Session, SessionsPart } from '../../contract/sessions.ts';
 import { folderVariables } from '../../shared/store-variables.ts';
-import { carryCodex } from './carry.ts';
 import { codexSessions, isEarlyHeader, isMeta } from './rollout.ts';
 import { codexHome } from './store.ts';
-import { threadCopy, threadUpdate } from './threads.ts';
-import { trustEntry } from './trust.ts';
+import { repointRollouts, threadCopy, threadUpdate } from './threads.ts';
+import { carryTrust, trustEntry } from './trust.ts';
 
 const LOCK_ADVICE =
   "If you have just quit Codex, its daemon still holds the thread's lock. Waiting a minute mends that.";
@@ -39,7 +38,14 @@ function kindOf(line: Line): 'transcript' | 'prompt history' | undefined {
 export const sessions: SessionsPart = {
   list: codexSessions,
   live,
-  carry: { plan: carryCodex, kinds: [threadUpdate, threadCopy, trustEntry] },
+  carry: {
+    plan(order) {
+      repointRollouts(order);
+      carryTrust(order);
+    },
+    relocation: async () => (await import('./relocate.ts')).relocation,
+    kinds: [threadUpdate, threadCopy, trustEntry],
+  },
   residue: { places: (root) => [{ path: codexHome(root), except: HISTORY }], projectPaths: ['.codex'] },
   storeVariables: (root) => folderVariables(root, ['CODEX_HOME', 'CODEX_SQLITE_HOME']),
   // Only `codex exec` runs without a terminal, and `resume` is a subcommand of that too.
@@ -60,5 +66,4 @@ export const sessions: SessionsPart = {
   },
   sessionVariable: 'CODEX_THREAD_ID',
   conversation: async () => (await import('./conversation.ts')).reader,
-  travel: async () => (await import('./travel.ts')).travel,
 };

@@ -1,12 +1,14 @@
 // Codex's index of its threads. Rollouts are the truth, but `resume` goes by these rows first.
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import * as v from 'valibot';
 import type { Root } from '../../../store/root.ts';
-import { exists, namesIn } from '../../../system/files.ts';
+import { exists, namesIn, realPath } from '../../../system/files.ts';
 import { describeError } from '../../../system/refusal.ts';
 import { connect, inTransaction, query } from '../../../system/sqlite.ts';
 import { absolutePath, defineWrite } from '../../../writes/write.ts';
-import { databaseFolder } from './store.ts';
+import type { CarryOrder } from '../../contract/sessions.ts';
+import { afterTransfer } from '../../shared/transcripts/session-files.ts';
+import { databaseFolder, listRollouts } from './store.ts';
 
 const KNOWN_DATABASE = 'state_5.sqlite';
 const COLUMNS = ['rollout_path', 'cwd', 'sandbox_policy'] as const;
@@ -62,25 +64,55 @@ function change(file: string, work: (database: ReturnType<typeof connect>) => vo
   }
 }
 
+const rowChange = v.object({ before: threadRow, after: threadRow });
+
 /** A value that Codex has changed in the meantime stands. */
-const update = (file: string, before: ThreadRow, after: ThreadRow): void =>
+const update = (file: string, rows: v.InferOutput<typeof rowChange>[]): void =>
   change(file, (database) => {
-    for (const column of COLUMNS.filter((name) => before[name] !== after[name])) {
-      const sql = `UPDATE threads SET ${column} = given(0) WHERE id = given(1) AND ${column} = given(2)`;
-      query(database, sql, after[column], before.id, before[column]);
+    for (const { before, after } of rows) {
+      for (const column of COLUMNS.filter((name) => before[name] !== after[name])) {
+        const sql = `UPDATE threads SET ${column} = given(0) WHERE id = given(1) AND ${column} = given(2)`;
+        query(database, sql, after[column], before.id, before[column]);
+      }
     }
   });
 
-export const threadUpdate = defineWrite(
-  'codex-thread',
-  v.object({ file: absolutePath, before: threadRow, after: threadRow }),
-  {
-    summary: ({ file, before }) => `update thread ${before.id} in ${file}`,
-    paths: ({ file }) => [file],
-    apply: ({ file, before, after }) => update(file, before, after),
-    undo: ({ file, before, after }) => update(file, after, before),
-  },
-);
+const updateSchema = v.union([
+  v.object({ file: absolutePath, rows: v.array(rowChange) }),
+  // Earlier releases had a write for each row.
+  v.pipe(
+    v.object({ file: absolutePath, ...rowChange.entries }),
+    v.transform(({ file, ...row }) => ({ file, rows: [row] })),
+  ),
+]);
+
+export const threadUpdate = defineWrite('codex-thread', updateSchema, {
+  summary: ({ file, rows }) => rows.map(({ before }) => `update thread ${before.id} in ${file}`),
+  paths: ({ file }) => [file],
+  sharesPhase: true,
+  apply: ({ file, rows }) => update(file, rows),
+  undo: ({ file, rows }) =>
+    update(
+      file,
+      rows.map(({ before, after }) => ({ before: after, after: before })),
+    ),
+});
+
+/** Points the rows of a store that was moved or copied at its own rollouts. */
+export function repointRollouts({ root, draft, shifts }: CarryOrder): void {
+  const { file, rows, unknown } = readThreads(root);
+  for (const database of unknown) draft.note(`Left alone: ${database}.`);
+  const rollouts = new Map(
+    rows.length > 0 ? listRollouts(root).map(({ transcript }) => [basename(transcript), transcript]) : [],
+  );
+  const stale = rows.flatMap((before) => {
+    const found = rollouts.get(basename(before.rollout_path));
+    const own = found === undefined ? before.rollout_path : afterTransfer(draft, shifts, found);
+    const isStale = own !== before.rollout_path && realPath(own) !== realPath(before.rollout_path);
+    return isStale ? [{ before, after: { ...before, rollout_path: own } }] : [];
+  });
+  if (stale.length > 0) draft.add(threadUpdate({ file, rows: stale }));
+}
 
 /** A row for a thread's copy. Its other columns are those of the `original` row. */
 export const threadCopy = defineWrite(
@@ -89,6 +121,7 @@ export const threadCopy = defineWrite(
   {
     summary: ({ file, row }) => `add thread ${row.id} to ${file}`,
     paths: ({ file }) => [file],
+    sharesPhase: true,
     apply: ({ file, original, row }) =>
       change(file, (database) => {
         const own = Object.keys(row);

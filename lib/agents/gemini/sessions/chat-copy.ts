@@ -1,6 +1,6 @@
 // A copy of a chat in which no path that the client acts on leads to the original.
 import { createHash } from 'node:crypto';
-import { fsyncSync, futimesSync, rmSync, writeFileSync } from 'node:fs';
+import { futimesSync, rmSync, writeFileSync } from 'node:fs';
 import * as v from 'valibot';
 import { chunksForward, type OpenFile, readRange, withOpenFile } from '../../../formats/json-lines.ts';
 import { withFile } from '../../../system/durable.ts';
@@ -48,7 +48,8 @@ const isSpare = (data: ChatCopy): boolean =>
 export const chatCopy = defineWrite('gemini-chat-copy', schema, {
   summary: ({ from, to }) => `copy ${from} -> ${to}`,
   paths: ({ to }) => [to],
-  apply(data, { note }) {
+  reads: ({ from }) => [from],
+  *apply(data, { note }) {
     const { from, to } = data;
     if (!exists(from)) return note(`Not copied: ${from}, which has gone.`);
     if (isSpare(data)) return;
@@ -58,9 +59,9 @@ export const chatCopy = defineWrite('gemini-chat-copy', schema, {
         withFile(partial, 'w', (descriptor) => {
           for (const chunk of copiedChunks(data, original)) writeFileSync(descriptor, chunk);
           futimesSync(descriptor, original.modifiedMs / 1000, original.modifiedMs / 1000);
-          fsyncSync(descriptor);
         }),
       );
+      yield [partial];
       renameToFreeName(partial, to);
     } finally {
       rmSync(partial, { force: true });

@@ -8,7 +8,6 @@ import { type Line, linesForward, type OpenFile } from '../../../formats/json-li
 import { parseLine } from '../../../formats/json.ts';
 import { shiftedJson } from '../../../paths/shift.ts';
 import { absolutePath, shiftSchema } from '../../../writes/write.ts';
-import { lastSetting } from './chat.ts';
 import { currentMessages } from './replay.ts';
 import { belongingsOf } from './store.ts';
 
@@ -52,22 +51,11 @@ export function repathed({ shifts, outputs }: Repathing, lines: Buffer): Buffer 
 }
 
 /** A message that is appended again takes the place of its earlier self. */
-function repathedMessages(file: OpenFile, repathing: Repathing): Line[] {
+export function repathedMessages(file: OpenFile, repathing: Repathing): Line[] {
   if (searchLines(file, { pattern: /"filePath"|\/tool-outputs\// }).next().done) return [];
   return currentMessages(linesForward(file, '{')).flatMap((message): Line[] => {
     const before = Buffer.from(JSON.stringify(message));
     const after = repathed(repathing, before);
     return after.equals(before) ? [] : [JSON.parse(after.toString()) as Line];
   });
-}
-
-/** The lines to append to a chat that is moved. None if all is in order. */
-export function linesAfterMove(file: OpenFile, { shifts, outputs }: Repathing): Line[] {
-  const before = lastSetting(file, 'directories');
-  const directories = shiftedJson(shifts, before);
-  return [
-    // A rewind must not take a removed worktree's edits out of the checkout that took its sessions.
-    ...repathedMessages(file, { shifts: shifts.filter(({ removed }) => !removed), outputs }),
-    ...(isDeepStrictEqual(before, directories) ? [] : [{ $set: { directories } }]),
-  ];
 }

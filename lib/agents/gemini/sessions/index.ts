@@ -1,6 +1,6 @@
 import { folderVariables } from '../../shared/store-variables.ts';
 import type { SessionsPart } from '../../contract/sessions.ts';
-import { carryGemini } from './carry.ts';
+import { carryGemini, handOverSlugs } from './carry.ts';
 import { chatCopy } from './chat-copy.ts';
 import { isHeader } from './chat.ts';
 import { liveGemini } from './live.ts';
@@ -14,7 +14,12 @@ export const sessions: SessionsPart = {
   list: geminiSessions,
   live: liveGemini,
   guessesLive: true,
-  carry: { plan: carryGemini, kinds: [slugMarker, chatCopy] },
+  carry: {
+    prepare: handOverSlugs,
+    plan: carryGemini,
+    relocation: async () => (await import('./relocate.ts')).relocation,
+    kinds: [slugMarker, chatCopy],
+  },
   residue: {
     // The client drops a stale entry of projects.json by itself.
     places: (root) =>
@@ -34,5 +39,4 @@ export const sessions: SessionsPart = {
   skipsGitHooks: 'Gemini CLI',
   conversation: async () => (await import('./conversation.ts')).reader,
   cleanup: async () => (await import('./cleanup.ts')).cleanup,
-  travel: async () => (await import('./travel.ts')).travel,
 };

@@ -1,11 +1,14 @@
 import { rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as v from 'valibot';
-import { writeDurable } from '../../../system/durable.ts';
-import { exists, namesIn } from '../../../system/files.ts';
+import { replaceFile } from '../../../system/durable.ts';
+import { exists, namesIn, realPath } from '../../../system/files.ts';
 import { Refusal } from '../../../system/refusal.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import { absolutePath, defineWrite } from '../../../writes/write.ts';
+import { geminiFolder } from '../home.ts';
+import type { PlaceOrder } from '../../contract/relocation.ts';
+import { oncePerPlan } from '../../shared/transcripts/session-files.ts';
 import { pathField } from '../../shared/transcripts/fields.ts';
 import { indexedSlugs, MARKER, markersOf, readMarker, slugsIn } from './store.ts';
 
@@ -23,18 +26,20 @@ export const chatsBeside = (marker: string): string[] => namesIn(join(dirname(ma
 export const slugMarker = defineWrite('gemini-marker', schema, {
   summary: ({ file, before, owner }) => (before === undefined ? undefined : `point ${file} at ${owner}`),
   paths: ({ file }) => [file],
-  apply({ file, before, owner }) {
+  // It comes before all else in its slug, and goes after it.
+  reads: ({ file }) => [dirname(file)],
+  *apply({ file, before, owner }) {
     const now = readMarker(file);
     if (now === owner) return;
     if (now !== undefined && now !== before)
       throw new Refusal(
         `Gemini CLI has meanwhile given ${dirname(file)} to ${now}. Undo this carry, and run it again.`,
       );
-    writeDurable(file, owner, { mode: 0o644 });
+    yield* replaceFile(file, owner, { mode: 0o644 });
   },
-  undo({ file, before, owner }) {
+  *undo({ file, before, owner }) {
     if (readMarker(file) !== owner) return;
-    if (before !== undefined) writeDurable(file, before);
+    if (before !== undefined) yield* replaceFile(file, before);
     // Whatever the client has put there since needs its marker.
     else if (namesIn(dirname(file)).length === 1) rmSync(file);
   },
@@ -46,7 +51,7 @@ export const slugMarker = defineWrite('gemini-marker', schema, {
 });
 
 /** Which slug each folder of one store has, or will have after the writes so far. */
-export class SlugPlan {
+class SlugPlan {
   readonly #store: string;
   readonly #draft: Draft;
   readonly #indexed: Record<string, unknown>;
@@ -98,4 +103,14 @@ export class SlugPlan {
     for (const file of markersOf(this.#store, basename(folder)).filter(exists))
       this.#draft.add(slugMarker({ file, before: readMarker(file), owner, chats: chatsBeside(file) }));
   }
+}
+
+const plansOf = oncePerPlan(() => new Map<string, SlugPlan>());
+
+/** The plan for the store that has this slug, or else for the usual one. */
+export function slugPlan(order: PlaceOrder, slugFolder?: string): SlugPlan {
+  const store = slugFolder === undefined ? realPath(geminiFolder(order.root)) : dirname(dirname(slugFolder));
+  const plan = plansOf(order).get(store) ?? new SlugPlan(store, order.draft);
+  plansOf(order).set(store, plan);
+  return plan;
 }

@@ -48,9 +48,9 @@ function editsFor(rules: Rules, shifts: Shift[], from: string, draft: Draft): Js
   ];
 }
 
-export function carryGeminiTrust({ root, shifts: all, draft, onlySessions }: CarryOrder): void {
+export function carryGeminiTrust({ root, shifts: all, draft }: CarryOrder): void {
   const shifts = all.filter(({ removed }) => !removed);
-  for (const file of shifts.length > 0 && !onlySessions ? trustFiles(root) : []) {
+  for (const file of shifts.length > 0 ? trustFiles(root) : []) {
     planJsonEdits(draft, { file, locked: true, hasComments: true }, (rules) =>
       [...new Set([...Object.keys(rules), ...shifts.map(({ from }) => from)])].flatMap((from) =>
         editsFor(rules, shifts, from, draft),

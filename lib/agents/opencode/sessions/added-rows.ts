@@ -44,6 +44,7 @@ export const addedRows = defineWrite('opencode-rows', schema, {
   summary: ({ file, id, before }) =>
     `add ${before === undefined ? '' : 'the new turns of '}the session ${id} to ${file}`,
   paths: ({ file }) => [file],
+  sharesPhase: true,
   apply: ({ file, id, rows, before, after }, { note }) =>
     changeDatabase(file, (database) => {
       const state = stateIn(database, id);

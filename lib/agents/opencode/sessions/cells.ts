@@ -41,6 +41,7 @@ export const cellChanges = defineWrite(
         .filter(({ column }) => column === 'directory' || column === 'worktree')
         .map(({ table, id, after }) => `point the ${table} ${id} at ${after}, in ${file}`),
     paths: ({ file }) => [file],
+    sharesPhase: true,
     apply: ({ file, cells }) =>
       changeDatabase(file, (database) => {
         for (const cell of cells) swap(database, cell, cell.before, cell.after);

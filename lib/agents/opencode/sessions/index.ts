@@ -3,7 +3,6 @@ import { namedFolder } from '../../../store/root.ts';
 import type { SessionsPart } from '../../contract/sessions.ts';
 import { folderVariables } from '../../shared/store-variables.ts';
 import { addedRows } from './added-rows.ts';
-import { carryOpencode } from './carry.ts';
 import { cellChanges } from './cells.ts';
 import { opencodeDatabases, variablesFor } from './database.ts';
 import { liveOpencode } from './live.ts';
@@ -11,6 +10,7 @@ import { newDatabase } from './new-database.ts';
 import { projectRow } from './place.ts';
 import { opencodeSessions } from './scan.ts';
 import { sessionCopy } from './session-copy.ts';
+import { repointSnapshots } from './snapshots.ts';
 
 /** What `opencode export` prints. */
 const EXPORT = /^\W{0,3}\{\s*"info":\s*\{\s*"id":\s*"ses_\w+",[^]{0,2000}?"projectID":/;
@@ -23,7 +23,14 @@ export const sessions: SessionsPart = {
   databases: opencodeDatabases,
   live: liveOpencode,
   guessesLive: true,
-  carry: { plan: carryOpencode, kinds: [cellChanges, sessionCopy, addedRows, projectRow, newDatabase] },
+  carry: {
+    prepare(order) {
+      repointSnapshots(order);
+      return order;
+    },
+    relocation: async () => (await import('./relocate.ts')).relocation,
+    kinds: [cellChanges, sessionCopy, addedRows, projectRow, newDatabase],
+  },
   residue: {
     places: ({ env }) => [{ path: join(namedFolder(env.XDG_CONFIG_HOME || '~/.config', env), 'opencode') }],
     projectPaths: ['.opencode', 'opencode.json', 'opencode.jsonc'],
@@ -52,5 +59,4 @@ export const sessions: SessionsPart = {
   sessionVariable: 'OPENCODE_SESSION_ID',
   idPrefix: 'ses_',
   conversation: async () => (await import('./conversation.ts')).reader,
-  travel: async () => (await import('./travel.ts')).travel,
 };

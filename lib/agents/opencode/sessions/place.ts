@@ -51,6 +51,7 @@ export const projectRow = defineWrite(
   {
     summary: () => undefined,
     paths: ({ file }) => [file],
+    sharesPhase: true,
     apply: ({ file, id, top, madeMs }) =>
       changeDatabase(file, (database) => {
         const sql = `INSERT OR IGNORE INTO project (id, worktree, vcs, sandboxes, time_created, time_updated)

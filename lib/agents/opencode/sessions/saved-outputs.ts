@@ -3,8 +3,8 @@ import { basename, join } from 'node:path';
 import { parseLine } from '../../../formats/json.ts';
 import type { Root } from '../../../store/root.ts';
 import { recordField, textField } from '../../shared/transcripts/fields.ts';
-import { filesUnder, packFolder, placeFiles } from '../../shared/transcripts/travel-files.ts';
-import type { ImportOrder, PackedFile, UnpackedFile } from '../../contract/travel.ts';
+import { addUnpacked, filesUnder, listFolder } from '../../shared/transcripts/session-files.ts';
+import type { PackedFile, PlaceOrder, UnpackedFile } from '../../contract/relocation.ts';
 import { dataFolder } from './database.ts';
 import type { Row } from './rows.ts';
 
@@ -23,14 +23,14 @@ const namesIn = (rows: Row[]): Set<string> =>
 
 export function packOutputs(root: Root, rows: Row[]): PackedFile[] {
   const names = namesIn(rows);
-  return names.size > 0 ? packFolder(outputsFolder(root), OUTPUTS).filter(({ name }) => names.has(name)) : [];
+  return names.size > 0 ? listFolder(outputsFolder(root), OUTPUTS).filter(({ name }) => names.has(name)) : [];
 }
 
 /** Plans to add the files that these rows name, and gives the rows with the paths of this machine. */
-export function addOutputs(order: ImportOrder, files: UnpackedFile[], rows: Row[]): Row[] {
+export function addOutputs(order: PlaceOrder, files: UnpackedFile[], rows: Row[]): Row[] {
   const [folder, names] = [outputsFolder(order.root), namesIn(rows)];
   const named = files.filter(({ name }) => names.has(name));
-  placeFiles(order, filesUnder(named, OUTPUTS, folder));
+  addUnpacked(order.draft, filesUnder(named, OUTPUTS, folder));
   const inJson = (path: string): string => JSON.stringify(path).slice(1, -1);
   return rows.map((row) => {
     const path = outputOf(row);

@@ -24,6 +24,7 @@ function isSpare(database: Database, { from, target }: v.InferOutput<typeof sche
 export const sessionCopy = defineWrite('opencode-copy', schema, {
   summary: ({ file, from, target }) => `copy the session ${from} -> ${target.id}, in ${file}`,
   paths: ({ file }) => [file],
+  sharesPhase: true,
   apply: ({ file, from, target }, { note }) =>
     changeDatabase(file, (database) => {
       if (readSessionRow(database, target.id)) return;

@@ -7,10 +7,11 @@ import { isFolder, namesIn } from '../../../system/files.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readBytes } from '../../../system/read.ts';
 import { replace } from '../../../writes/replace.ts';
+import type { PlaceOrder } from '../../contract/relocation.ts';
 import type { CarryOrder } from '../../contract/sessions.ts';
 import { dataFolder } from './database.ts';
 
-const storesFolder = ({ root }: CarryOrder): string => join(dataFolder(root), 'snapshot');
+const storesFolder = ({ root }: PlaceOrder): string => join(dataFolder(root), 'snapshot');
 
 const readSmall = (file: string): string => readBytes(file, LIMITS.pointerFile)?.toString() ?? '';
 
@@ -30,7 +31,7 @@ export function repointSnapshots(order: CarryOrder): void {
 }
 
 /** Plans to give a checkout's store to its new path. Returns whether it will be there. */
-export function moveSnapshots(order: CarryOrder, project: string, oldTop: string, newTop: string): boolean {
+export function moveSnapshots(order: PlaceOrder, project: string, oldTop: string, newTop: string): boolean {
   const { draft } = order;
   const storeOf = (top: string): string =>
     join(storesFolder(order), project, createHash('sha1').update(top).digest('hex'));

@@ -3,9 +3,9 @@ import { isFolder } from '../../../system/files.ts';
 import { processes } from '../../../system/process-table.ts';
 import type { LiveSession, Session, SessionsPart } from '../../contract/sessions.ts';
 import { folderVariables } from '../../shared/store-variables.ts';
-import { carryPi } from './carry.ts';
 import { isHeader, piSessions } from './scan.ts';
 import { piFolder, piStore } from './store.ts';
+import { carryPiTrust } from './trust.ts';
 
 /**
  * pi holds no lock. A process titled `pi` is taken to own the sessions of its folder that were written since it
@@ -29,7 +29,11 @@ export const sessions: SessionsPart = {
   list: piSessions,
   live,
   guessesLive: true,
-  carry: { plan: carryPi, kinds: [] },
+  carry: {
+    plan: carryPiTrust,
+    relocation: async () => (await import('./relocate.ts')).relocation,
+    kinds: [],
+  },
   residue: {
     places: (root) => [{ path: piFolder(root), except: /^(sessions|bin|git|npm)$|\.jsonl$/ }],
     projectPaths: ['.pi'],
@@ -45,5 +49,4 @@ export const sessions: SessionsPart = {
   },
   sessionVariable: 'PI_SESSION_ID',
   conversation: async () => (await import('./conversation.ts')).reader,
-  travel: async () => (await import('./travel.ts')).travel,
 };

@@ -1,12 +1,13 @@
 // Compares two states of a transcript in JSON Lines by their turns, and works out what the earlier one lacks.
 import { createHash } from 'node:crypto';
-import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { chunksForward, type Line, type OpenFile, withOpenFile } from '../../../formats/json-lines.ts';
 import { parseLine } from '../../../formats/json.ts';
 import { withFile } from '../../../system/durable.ts';
 import { lineBreakFor } from '../../../writes/append.ts';
+import type { Draft } from '../../../writes/draft.ts';
 import { extend } from '../../../writes/extend.ts';
-import type { ImportOrder } from '../../contract/travel.ts';
+import type { FromBundle, Placed } from '../../contract/relocation.ts';
 
 /** A line's key if it is a turn. A line that repeats a key is none. */
 export type TurnKey = (line: Line) => string | undefined;
@@ -14,7 +15,7 @@ export type TurnKey = (line: Line) => string | undefined;
 export const digestOf = (value: unknown): string =>
   createHash('sha1').update(JSON.stringify(value)).digest('base64');
 
-/** Each whole line from `start` on, with its line end. */
+/** Each whole line from `start` on, with its line end. A last line that lacks one is whole if it parses. */
 function* wholeLines(file: OpenFile, start = 0): Generator<Buffer> {
   let pieces: Buffer[] = [];
   for (const chunk of chunksForward(file, start)) {
@@ -25,6 +26,8 @@ function* wholeLines(file: OpenFile, start = 0): Generator<Buffer> {
     }
     pieces.push(chunk.subarray(at));
   }
+  const last = Buffer.concat(pieces).toString();
+  if (parseLine(last)) yield Buffer.from(`${last}\n`);
 }
 
 export function* wholeLinesIn(path: string, size: number): Generator<Buffer> {
@@ -74,11 +77,8 @@ function* missingLines(
 }
 
 export interface Extension {
-  /** The transcript here, as it is now, and its path when the write is made. */
-  local: string;
-  file: string;
-  arriving: string;
-  modifiedMs: number;
+  /** The file here as it is now, its path when the write is made, and the one from the bundle. */
+  files: { local: string; to: string; arriving: string };
   keyOf: TurnKey;
   /** Whether the first line is a header, which differs between machines. */
   hasHeader: boolean;
@@ -91,27 +91,26 @@ export interface Extension {
 }
 
 /** Plans to append the turns that only the arriving transcript has. */
-export function appendTurns(order: ImportOrder, extension: Extension): void {
-  const { file, modifiedMs, adjust, ending } = extension;
-  const tail = order.keptFile();
-  withOpenFile(extension.local, (ours) => {
+export function appendTurns(draft: Draft, placed: Placed<FromBundle>, extension: Extension): void {
+  const { files, adjust, ending } = extension;
+  const tail = placed.keptFile();
+  withOpenFile(files.local, (ours) => {
     withFile(tail, 'wx', (descriptor) => {
       writeFileSync(descriptor, lineBreakFor(ours));
-      withOpenFile(extension.arriving, (theirs) => {
+      withOpenFile(files.arriving, (theirs) => {
         for (const line of missingLines(ours, theirs, extension))
           writeFileSync(descriptor, adjust?.(line) ?? line);
       });
       writeFileSync(descriptor, ending?.() ?? '');
-      fsyncSync(descriptor);
     });
-    order.draft.add(
-      extend({
-        file,
-        size: ours.size,
-        wasModifiedMs: ours.modifiedMs,
-        tail,
-        modifiedMs: Math.max(modifiedMs, ours.modifiedMs),
-      }),
-    );
+    const modifiedMs = Math.max(placed.session.modifiedMs, ours.modifiedMs);
+    draft.add(extend({ file: files.to, size: ours.size, wasModifiedMs: ours.modifiedMs, tail, modifiedMs }));
   });
 }
+
+/** The `files` for the turns of a session's own transcript. */
+export const transcriptsOf = ({ onto, transcript, session }: Placed<FromBundle>): Extension['files'] => ({
+  local: onto?.transcript ?? transcript,
+  to: transcript,
+  arriving: session.transcript,
+});

@@ -1,6 +1,7 @@
 // Before a resume: makes a session's removed worktree again, and takes the session to its worktree.
 import { dirname } from 'node:path';
 import { agentNamed } from '../../../agents/index.ts';
+import type { FromStore } from '../../../agents/contract/relocation.ts';
 import type { Session } from '../../../agents/contract/sessions.ts';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { listWorktrees } from '../../../checkout/pointers.ts';
@@ -12,8 +13,7 @@ import {
   worktreeOf,
 } from '../../../checkout/restore-worktree.ts';
 import { contains } from '../../../paths/containment.ts';
-import type { Shift } from '../../../paths/shift.ts';
-import { boundCheckout } from '../../../routing/binding.ts';
+import { boundCheckout } from '../../../guard/binding.ts';
 import { findEntry } from '../../../sessions/entries.ts';
 import { resolvedOrNothing } from '../../../sessions/find.ts';
 import { readBinding } from '../../../store/bindings.ts';
@@ -26,7 +26,9 @@ import { shellCommand } from '../../../system/text.ts';
 import { Draft } from '../../../writes/draft.ts';
 import { addWorktree } from '../../../writes/worktree.ts';
 import { countSessions } from '../../counts.ts';
+import { placeSessions } from '../../place.ts';
 import type { CarryStep, Plan } from '../../step.ts';
+import { tidyAfterMoves } from '../../tidy.ts';
 import { project } from './index.ts';
 import { registryUpdate } from './records.ts';
 import { removedWorktrees } from '../../detect/removed.ts';
@@ -96,47 +98,57 @@ export function recipeFor(root: Root, { repository, path, branch }: LostWorktree
   );
 }
 
-function takeBack(root: Root, repository: Repository, session: Session, to: string, draft: Draft): Session[] {
-  const { cwd: from = to, id, agent } = session;
+/** Only the session changes its folder, with its subagents. The files that it names have not moved. */
+async function takeBack(
+  root: Root,
+  repository: Repository,
+  session: Session,
+  cwd: string,
+  draft: Draft,
+): Promise<Session[]> {
+  const { cwd: from = cwd, id, agent } = session;
   const { sessions: part } = agentNamed(agent);
-  // As with a removed worktree, only the session changes its folder: the files that it names have not moved.
-  const shifts: Shift[] = [{ from, to, mode: 'move', removed: true, trusted: false }];
-  const own = part
+  const relocation = await part.carry?.relocation();
+  if (!relocation) return [];
+  const wanted = part
     .list(root, [from])
-    .filter((other) => other.cwd === from && (other.id === id || other.parent === id));
-  const carried =
-    part.carry?.plan({
-      root,
-      shifts,
-      draft,
-      sessions: own.map((each) => ({ ...each, cwd: from })),
-      folders: [],
-      onlySessions: true,
-      vacates: () => false,
-      projectFiles: () => [],
-    }) ?? [];
+    .filter((other) => other.cwd === from && (other.id === id || other.parent === id))
+    .map((own): FromStore => {
+      return {
+        kind: 'resume',
+        session: { ...own, cwd: from },
+        id: own.id,
+        cwd,
+        project: repository.path,
+        shifts: [],
+      };
+    });
+  const placed = placeSessions({ root, draft, relocation, present: [], ids: new Map() }, wanted);
+  tidyAfterMoves(draft, 0);
   const entry = findEntry(readRegistry(root), repository);
   draft.add(
     registryUpdate({
       file: registryFile(root),
-      shifts,
+      shifts: [],
       entries: entry ? [{ before: storeProject(entry), moves: false }] : [],
-      sessions: carried
-        .filter(({ before }) => !before.auxiliary)
-        .map(({ before, transcript }) => ({ agent, id, transcript, cwd: to, was: before.transcript })),
+      sessions: placed
+        .filter((each) => !each.session.auxiliary)
+        .map((each) => ({ agent, id, transcript: each.transcript, cwd, was: each.session.transcript })),
     }),
   );
-  return carried.map(({ before }) => before);
+  return placed.map((each) => each.session);
 }
 
-function planTo(
+async function planTo(
   root: Root,
   repository: Repository,
   path: string,
   session: Session,
   draft: Draft,
-): Omit<Plan, 'title'> {
-  const carried = contains(path, session.cwd ?? '') ? [] : takeBack(root, repository, session, path, draft);
+): Promise<Omit<Plan, 'title'>> {
+  const carried = contains(path, session.cwd ?? '')
+    ? []
+    : await takeBack(root, repository, session, path, draft);
   return {
     writes: draft.writes,
     notes: draft.notes,
@@ -149,7 +161,7 @@ function planTo(
 /** The journals of these two are the project step's, which finishes and undoes them. */
 export const backToWorktree = (lost: LostWorktree, session: Session): CarryStep => ({
   ...project,
-  plan({ root }) {
+  async plan({ root }) {
     const recipe = recipeFor(root, lost);
     if (recipe instanceof Refusal) throw recipe;
     const draft = new Draft();
@@ -159,15 +171,15 @@ export const backToWorktree = (lost: LostWorktree, session: Session): CarryStep 
     }
     return {
       title: `Bring back the worktree ${recipe.path}, on ${recipe.branch}`,
-      ...planTo(root, lost.repository, recipe.path, session, draft),
+      ...(await planTo(root, lost.repository, recipe.path, session, draft)),
     };
   },
 });
 
 export const toBoundWorktree = (worktree: Checkout, session: Session): CarryStep => ({
   ...project,
-  plan: ({ root }) => ({
+  plan: async ({ root }) => ({
     title: `Take the session to ${worktree.path}, where it is bound`,
-    ...planTo(root, repositoryOf(worktree), worktree.path, session, new Draft()),
+    ...(await planTo(root, repositoryOf(worktree), worktree.path, session, new Draft())),
   }),
 });

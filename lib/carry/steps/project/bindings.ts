@@ -1,8 +1,8 @@
 // How the bindings of sessions follow a carry.
-import type { CarriedSession } from '../../../agents/contract/sessions.ts';
+import type { Placed } from '../../../agents/contract/relocation.ts';
 import { checkoutAt } from '../../../checkout/checkout.ts';
 import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
-import { boundCheckout } from '../../../routing/binding.ts';
+import { boundCheckout } from '../../../guard/binding.ts';
 import { allBindings } from '../../../sessions/bindings.ts';
 import { type Binding, bindingFile, readBinding } from '../../../store/bindings.ts';
 import type { Root } from '../../../store/root.ts';
@@ -21,15 +21,15 @@ function shiftedBinding(shifts: Shift[], { project, worktree }: Binding): Bindin
 }
 
 /** After a plain `mv`, another project may have taken the old path, and have sessions of its own. */
-const isNewcomers = (binding: Binding, { to }: Shift): boolean =>
+const belongsToNewcomer = (binding: Binding, { to }: Shift): boolean =>
   exists(to) && checkoutAt(binding.project) !== undefined && (!binding.worktree || !!boundCheckout(binding));
 
-export function carryBindings(root: Root, draft: Draft, shifts: Shift[], carried: CarriedSession[]): void {
-  const ids = new Map(carried.map(({ before, id }) => [before.id, id]));
+export function carryBindings(root: Root, draft: Draft, shifts: Shift[], placed: Placed[]): void {
+  const ids = new Map(placed.map(({ session, id }) => [session.id, id]));
   const moves = shifts.filter(({ mode }) => mode === 'move');
   for (const { caller, file, binding } of allBindings(root)) {
     const shift = shiftOf(shifts, binding.project);
-    if (shift?.mode === 'move' && !ids.has(caller.sessionId) && isNewcomers(binding, shift)) continue;
+    if (shift?.mode === 'move' && !ids.has(caller.sessionId) && belongsToNewcomer(binding, shift)) continue;
     const moved = shiftedBinding(moves, binding);
     if (moved.project !== binding.project || moved.worktree?.path !== binding.worktree?.path)
       draft.add(changeBinding({ file, before: binding, after: moved }));

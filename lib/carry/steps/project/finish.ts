@@ -1,4 +1,4 @@
-import type { CarriedSession } from '../../../agents/contract/sessions.ts';
+import type { Placed } from '../../../agents/contract/relocation.ts';
 import type { Shift } from '../../../paths/shift.ts';
 import { describeShift } from '../../../sessions/origin.ts';
 import { plural } from '../../../system/text.ts';
@@ -15,24 +15,19 @@ function titleOf(request: CarryRequest, [first, ...others]: Shift[], draft: Draf
   return describeShift(first) + (others.length > 0 ? `, with ${plural(others.length, 'more folder')}` : '');
 }
 
-export function finishPlan(
-  request: CarryRequest,
-  shifts: Shift[],
-  draft: Draft,
-  carried: CarriedSession[],
-): Plan {
+export function finishPlan(request: CarryRequest, shifts: Shift[], draft: Draft, placed: Placed[]): Plan {
   const movedFrom = shifts.filter(({ mode }) => mode === 'move').map(({ from }) => from);
   return {
     title: titleOf(request, shifts, draft),
     writes: draft.writes,
     notes: draft.notes,
-    counts: countSessions(carried.map(({ before }) => before)),
+    counts: countSessions(placed.map(({ session }) => session)),
     subjects: [
       ...new Set([...shifts.map(({ to }) => to), ...(shifts.length > 0 ? movedFrom : [request.cwd])]),
     ],
     shifts,
-    sessions: carried.flatMap(({ before, id }) =>
-      [...new Set([before.id, id])].map((each) => ({ agent: before.agent, id: each })),
+    sessions: placed.flatMap(({ session, id }) =>
+      [...new Set([session.id, id])].map((each) => ({ agent: session.agent, id: each })),
     ),
   };
 }

@@ -1,7 +1,9 @@
 // rootbound's own records of what is carried: the registry, the cwd records and the bindings.
 import { join } from 'node:path';
 import * as v from 'valibot';
-import type { CarriedSession, Session } from '../../../agents/contract/sessions.ts';
+import type { Placed } from '../../../agents/contract/relocation.ts';
+import type { Session } from '../../../agents/contract/sessions.ts';
+import { afterTransfer } from '../../../agents/shared/transcripts/session-files.ts';
 import { checkoutAt } from '../../../checkout/checkout.ts';
 import { findProject } from '../../../checkout/project.ts';
 import { contains, repath } from '../../../paths/containment.ts';
@@ -150,6 +152,8 @@ function edit({ root, barrier, warn }: WriteContext, change: (registry: Registry
 export const registryUpdate = defineWrite('registry', schema, {
   summary: ({ file }) => `update ${file}`,
   paths: ({ file }) => [file],
+  // It records what all the other writes have made.
+  reads: () => ['/'],
   apply: (update, context) => edit(context, (registry) => applyUpdate(update, context.root, registry)),
   undo: (update, context) => edit(context, (registry) => undoUpdate(update, context.root, registry)),
 });
@@ -157,12 +161,12 @@ export const registryUpdate = defineWrite('registry', schema, {
 export interface Records {
   shifts: Shift[];
   entries: { entry: RegisteredProject; moves: boolean }[];
-  carried: CarriedSession[];
+  placed: Placed[];
 }
 
-export function carryRecords(root: Root, draft: Draft, { shifts, entries, carried }: Records): void {
+export function carryRecords(root: Root, draft: Draft, { shifts, entries, placed }: Records): void {
   const moved = shifts.filter(({ mode }) => mode === 'move');
-  const ids = new Set(carried.map(({ id }) => id));
+  const ids = new Set(placed.map(({ id }) => id));
   for (const name of namesIn(recordsFolder(root))) {
     const [sessionId = '', agentId] = name.split('+');
     const before = ids.has(sessionId) ? readCwd(root, { sessionId, agentId }) : undefined;
@@ -170,9 +174,7 @@ export function carryRecords(root: Root, draft: Draft, { shifts, entries, carrie
     if (before && after && after !== before)
       draft.add(replace({ file: join(recordsFolder(root), name), before, after }));
   }
-  carryBindings(root, draft, shifts, carried);
-  const isCopied = ({ before }: CarriedSession): boolean =>
-    shiftedCwd(moved, before.cwd ?? '') !== shiftedCwd(shifts, before.cwd ?? '');
+  carryBindings(root, draft, shifts, placed);
   const worktreeLeftBy = ({ cwd = '', branch }: Session) => {
     const shift = shiftOf(shifts, cwd);
     if (!shift?.removed) return undefined;
@@ -192,19 +194,16 @@ export function carryRecords(root: Root, draft: Draft, { shifts, entries, carrie
       file: registryFile(root),
       shifts,
       entries: entries.map(({ entry, moves }) => ({ before: storeProject(entry), moves })),
-      sessions: carried
-        .filter(({ before }) => !before.auxiliary)
-        .map((session) => {
-          const { before, id, transcript, cwd } = session;
-          return {
-            agent: before.agent,
-            id,
-            transcript,
-            cwd,
-            was: isCopied(session) ? undefined : before.transcript,
-            leftWorktree: worktreeLeftBy(before),
-          };
-        }),
+      sessions: placed
+        .filter(({ session }) => !session.auxiliary)
+        .map(({ kind, session, id, transcript, cwd }) => ({
+          agent: session.agent,
+          id,
+          transcript: afterTransfer(draft, shifts, transcript),
+          cwd,
+          was: kind === 'copy' ? undefined : session.transcript,
+          leftWorktree: worktreeLeftBy(session),
+        })),
     }),
   );
 }

@@ -1,16 +1,14 @@
 // What a plan says about itself, beyond its writes.
 import { dirname, join } from 'node:path';
-import type { CarriedSession } from '../../../agents/contract/sessions.ts';
+import type { Placed } from '../../../agents/contract/relocation.ts';
 import { findCheckout } from '../../../checkout/checkout.ts';
 import { contains, repath } from '../../../paths/containment.ts';
 import { shifted, shiftOf } from '../../../paths/shift.ts';
-import type { Root } from '../../../store/root.ts';
 import { isFolder, realPath } from '../../../system/files.ts';
 import { plural } from '../../../system/text.ts';
-import type { Draft } from '../../../writes/draft.ts';
 import type { Write } from '../../../writes/write.ts';
 import { describeResidue, findResidue } from '../../residue.ts';
-import type { TreeRepository } from '../../git/marks.ts';
+import type { Survey } from './survey.ts';
 import type { Tree } from './tree.ts';
 
 /** The git folders that the shifted checkouts use. A copy has no part in one that lies outside it. */
@@ -27,7 +25,15 @@ const gitFoldersOf = (tree: Tree): string[] =>
   });
 
 /** Notes every place that will still name an old path once the draft's writes are made. */
-export function noteResidue(root: Root, tree: Tree, folders: string[], draft: Draft): void {
+export function noteResidue(survey: Survey, folders: string[]): void {
+  const {
+    draft,
+    request: { root },
+  } = survey;
+  const shifts = survey.shifts.filter(
+    ({ from, removed }) => !removed && survey.tree.shifts.some((shift) => shift.from === from),
+  );
+  const tree = { ...survey.tree, shifts };
   const destinations = new Map<string, string>();
   const writesOf = new Map<string, Write[]>();
   for (const write of draft.writes) {
@@ -48,6 +54,7 @@ export function noteResidue(root: Root, tree: Tree, folders: string[], draft: Dr
     shifts: tree.shifts,
     checkouts: folders.map((folder) => tree.present(folder)),
     gitFolders: [...new Set(gitFoldersOf(tree))],
+    links: draft.links,
     pathAfter,
     textAfter: (file, text) =>
       (writesOf.get(file) ?? []).reduce((result, write) => write.preview(result), text),
@@ -56,10 +63,10 @@ export function noteResidue(root: Root, tree: Tree, folders: string[], draft: Dr
 }
 
 /** A line for each project, with the number of its sessions. A worktree's count with their repository's. */
-export function overviewOf(tree: Tree, repositories: TreeRepository[], carried: CarriedSession[]): string[] {
+export function overviewOf({ tree, repositories }: Survey, placed: Placed[]): string[] {
   const counts = new Map(repositories.map(({ oldPath }) => [shifted(tree.shifts, oldPath), 0]));
-  for (const { before, cwd } of carried.filter((session) => !session.before.auxiliary)) {
-    const commonDir = findCheckout(tree.pending ? (before.cwd ?? cwd) : cwd)?.commonDir;
+  for (const { session, cwd } of placed.filter((each) => !each.session.auxiliary)) {
+    const commonDir = findCheckout(tree.pending ? session.cwd : cwd)?.commonDir;
     const owner = repositories.find(({ repository }) => repository.commonDir === commonDir);
     const project = owner
       ? shifted(tree.shifts, owner.oldPath)

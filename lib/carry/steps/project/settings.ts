@@ -42,7 +42,6 @@ export function settingsOrder(
   root: Root,
   tree: Tree,
   folders: string[],
-  withHome: Shift[],
 ): Pick<CarryOrder, 'vacates' | 'projectFiles'> {
   const isOwn = (path: string): boolean => tree.shifts.some(({ from }) => contains(tree.present(from), path));
   const projectFile = (source: string): ProjectFile => ({
@@ -52,11 +51,11 @@ export function settingsOrder(
     isTracked: () => isTracked(root, tree, source),
   });
   return {
-    // Another project may have come to the old path since a plain `mv`.
+    // Another project may have come to the old path since a plain `mv`. A copy of the home has left it for good.
     vacates: ({ from, to, mode }: Shift) =>
       mode === 'move' &&
       (tree.pending ||
-        withHome.some((shift) => shift.from === from) ||
+        tree.shifts.some((shift) => shift.from === from && shift.mode !== 'move') ||
         !isFolder(from) ||
         realPath(from) === to),
     projectFiles: (name) =>

@@ -1,12 +1,12 @@
 // Unpacks a bundle into a private folder, and runs the import step on it.
-import { findProject } from '../checkout/project.ts';
-import { Refusal } from '../system/refusal.ts';
-import { type BundleSource, unpackBundle } from './bundle/unpack.ts';
-import { type Outcome, runCarry } from './engine.ts';
-import { concerns, readJournals } from './journal.ts';
-import { withStaging } from './staging-folder.ts';
-import type { CarryContext, ImportRequest } from './step.ts';
-import { importStep } from './steps/import/index.ts';
+import { findProject } from '../../checkout/project.ts';
+import { Refusal } from '../../system/refusal.ts';
+import { type BundleSource, unpackBundle } from './unpack.ts';
+import { type Outcome, runCarry } from '../engine.ts';
+import { concerns, readJournals } from '../journal.ts';
+import { withStaging } from '../staging-folder.ts';
+import type { CarryContext, ImportRequest } from '../step.ts';
+import { importStep } from './import-step.ts';
 
 export interface ImportOptions {
   /** Undefined to do no more than finish an interrupted import. */
@@ -33,7 +33,7 @@ export async function importBundle(
   if (!open) throw new Refusal(`No import is unfinished in ${cwd}. Name a bundle, or - for stdin.`);
   // The bundle need not be the one of the interrupted import.
   const outcome = await withStaging(root, async (staging) =>
-    run({ bundle: await unpackBundle(open(), staging.unpacked, progress), staging, force, words }),
+    run({ bundle: await unpackBundle(open(), staging, progress), staging, force, words }),
   );
   if (!finished) return outcome;
   return outcome.changed === 0

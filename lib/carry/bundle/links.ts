@@ -1,14 +1,14 @@
 // The commit links of a bundle's sessions.
 import * as v from 'valibot';
-import { type GitPlace, gitText, placeAt } from '../../../checkout/git.ts';
-import { linkLine, mergeNotes } from '../../../commits/links.ts';
-import { addToNotes, NOTES_REF, readNotes } from '../../../commits/notes.ts';
-import { asLines } from '../../../commits/objects.ts';
-import type { Root } from '../../../store/root.ts';
-import { plural } from '../../../system/text.ts';
-import type { Draft } from '../../../writes/draft.ts';
-import { absolutePath, defineWrite } from '../../../writes/write.ts';
-import type { Manifest } from '../../bundle/manifest.ts';
+import { type GitPlace, gitText, placeAt } from '../../checkout/git.ts';
+import { linkLine, mergeNotes } from '../../commits/links.ts';
+import { addToNotes, NOTES_REF, readNotes } from '../../commits/notes.ts';
+import { asLines } from '../../commits/objects.ts';
+import type { Root } from '../../store/root.ts';
+import { plural } from '../../system/text.ts';
+import type { Draft } from '../../writes/draft.ts';
+import { absolutePath, defineWrite } from '../../writes/write.ts';
+import type { Manifest } from './manifest.ts';
 
 const schema = v.object({
   project: absolutePath,

@@ -1,5 +1,5 @@
-import { agents } from '../../../agents/index.ts';
-import type { Root } from '../../../store/root.ts';
+import { agents } from '../../agents/index.ts';
+import type { Root } from '../../store/root.ts';
 
 const DAY_MS = 86_400_000;
 /** For a client that has not run here yet. */

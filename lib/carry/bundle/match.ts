@@ -1,10 +1,10 @@
 // Decides what becomes of an arriving session, by comparing its turns with those of its relatives here.
-import { familyOf, forkUuid } from '../../../agents/shared/transcripts/derived-id.ts';
-import type { Session } from '../../../agents/contract/sessions.ts';
-import { TRANSCRIPT } from '../../../agents/shared/transcripts/travel-files.ts';
-import type { ArrivingSession, Travel } from '../../../agents/contract/travel.ts';
-import type { Root } from '../../../store/root.ts';
-import { startsWithFile } from '../../../system/tree.ts';
+import type { ArrivingSession, Relocation } from '../../agents/contract/relocation.ts';
+import type { Session } from '../../agents/contract/sessions.ts';
+import { familyOf } from '../../agents/shared/transcripts/derived-id.ts';
+import type { Root } from '../../store/root.ts';
+import { startsWithFile } from '../../system/tree.ts';
+import { forkIdOf } from '../place.ts';
 
 export type Match =
   | { kind: 'absent'; id: string }
@@ -15,21 +15,20 @@ export type Match =
   /** It was continued on both machines, and `id` is new. */
   | { kind: 'forked'; id: string };
 
-export const forkIdOf = (travel: Travel, id: string, seed: string): string =>
-  (travel.forkId ?? forkUuid)(id, seed);
-
 /**
  * A fork keeps the end of its id. So when one machine's fork comes back, it is found to be the other's original,
  * and a session that goes there and back never multiplies.
  */
 export function matchSessions(
   root: Root,
-  travel: Travel,
+  relocation: Relocation,
   arriving: ArrivingSession[],
   here: Session[],
 ): Map<ArrivingSession, Match> {
   const families = new Map<string, Session[]>();
-  for (const local of here)
+  // A session can have several files, of which one is listed.
+  const listed = new Set(here.flatMap(({ id, auxiliary }) => (auxiliary ? [] : id)));
+  for (const local of here.filter(({ id, auxiliary }) => !auxiliary || !listed.has(id)))
     families.set(familyOf(local.id), [...(families.get(familyOf(local.id)) ?? []), local]);
   const extended = new Set<Session>();
   const taken = new Set(here.map(({ id }) => id));
@@ -39,14 +38,13 @@ export function matchSessions(
     const relatives = families.get(familyOf(id)) ?? [];
     const namesake = relatives.find((local) => local.id === id);
     if (relatives.length === 0) return { kind: 'absent', id };
-    const transcript = session.files.find(({ name }) => name === TRANSCRIPT);
-    if (namesake && transcript && startsWithFile(namesake.transcript, transcript.path))
+    if (namesake && startsWithFile(namesake.transcript, session.transcript))
       return { kind: 'known', id, local: namesake };
 
-    const turns = travel.turnsArriving(session);
+    const turns = relocation.turns(root, session);
     const theirs = new Set(turns);
     const candidates = relatives
-      .map((local) => ({ local, own: new Set(travel.turnsHere(root, local)) }))
+      .map((local) => ({ local, own: new Set(relocation.turns(root, local)) }))
       .filter(({ local, own }) => local === namesake || turns.slice(0, 1).every((first) => own.has(first)))
       .sort((a, b) => Number(b.local === namesake) - Number(a.local === namesake) || b.own.size - a.own.size);
     const whole = candidates.find(({ own }) => turns.every((key) => own.has(key)));
@@ -56,8 +54,12 @@ export function matchSessions(
     );
     if (earlier) return { kind: 'ahead', id: earlier.local.id, local: earlier.local };
     if (!namesake) return { kind: 'absent', id };
-    let fork = forkIdOf(travel, id, turns.find((key) => !candidates.some(({ own }) => own.has(key))) ?? '');
-    while (taken.has(fork)) fork = forkIdOf(travel, fork, '');
+    let fork = forkIdOf(
+      relocation,
+      id,
+      turns.find((key) => !candidates.some(({ own }) => own.has(key))) ?? '',
+    );
+    while (taken.has(fork)) fork = forkIdOf(relocation, fork, '');
     return { kind: 'forked', id: fork };
   }
 
