@@ -112,7 +112,7 @@ export interface SessionsPart {
     kindOf(line: Line): 'transcript' | 'prompt history' | undefined;
     /** Sets of plain words. Each such line has all the words of one set, in quotes. A commit with no such line starts no check. */
     telltales: string[][];
-    /** For files that are no JSON Lines. `start` is the first 256 KiB as latin1. Some line of each matches a `telltaleLines` pattern (POSIX ERE). */
+    /** For files that are no JSON Lines. `start` is the first 256 KiB as latin1. Some line of each holds one of `telltaleLines`, which are plain texts. */
     document?: { isTranscript(start: string): boolean; telltaleLines: string[] };
   };
   /** The variable in which the agent gives its shell commands the session's id. */

@@ -33,7 +33,7 @@ export const sessions: SessionsPart = {
     telltales: [['sessionId', 'projectHash']],
     document: {
       isTranscript: (start) => ONE_OBJECT.test(start),
-      telltaleLines: ['^[[:space:]]*"projectHash":'],
+      telltaleLines: ['"projectHash":'],
     },
   },
   skipsGitHooks: 'Gemini CLI',

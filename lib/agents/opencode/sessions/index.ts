@@ -52,7 +52,7 @@ export const sessions: SessionsPart = {
     telltales: [],
     document: {
       isTranscript: (start) => EXPORT.test(start) || isDatabase(start),
-      telltaleLines: ['"id": ?"ses_', 'CREATE TABLE .session_share'],
+      telltaleLines: ['"ses_', 'session_share'],
     },
   },
   // The client gives none. rootbound's plugin sets it.
