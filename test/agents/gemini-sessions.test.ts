@@ -263,7 +263,10 @@ test('keeping sessions keeps the comments of the settings, and never shortens th
   const kept = (text: string) => [cleanup.keep(box.root, (box.write(file, text), 3650)), box.read(file)];
   const retention = (inner: string) =>
     `\uFEFF{ // mine\n  "general": { "sessionRetention": { ${inner} } }\n}`;
-  assert.deepEqual(kept(retention('"maxAge": "2w", "maxCount": 5')), [true, retention('"maxAge": "3650d"')]);
+  assert.deepEqual(kept(retention('"maxAge": "2w", "maxCount": 5')), [
+    true,
+    retention('"maxAge": "3650d", "maxCount": 5'),
+  ]);
   for (const inner of ['"enabled": false', '"maxAge": "200m"'])
     assert.deepEqual(kept(retention(inner)), [false, retention(inner)]);
   kept('');

@@ -1,20 +1,15 @@
 // Whatever is carried, killed, rerun and undone while a user works, what they last saved is still somewhere named.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { otherDisk, twoDisks } from '../support/disks.ts';
 import { killedAt } from '../support/kill.ts';
+import { LAYOUTS, type OddEntry, oddEntries, plant, projectIn } from '../support/odd-trees.ts';
 import { seeded } from '../support/property.ts';
 import { createSandbox, eventually, fingerprint, type Sandbox } from '../support/sandbox.ts';
 import { claudeSession } from '../support/stores.ts';
-
-const entry = fc.record({
-  folder: fc.constantFrom('', '/src', '/a b/-rf', '/caf\xe9', '/read-only'),
-  name: fc.constantFrom('a', 'new\nline', '\xff\xfe', "it's", '.env'),
-  kind: fc.constantFrom('file', 'file', 'symlink', 'hard link'),
-});
 
 const step = fc.record({
   verb: fc.constantFrom('mv', 'mv', 'mv', 'cp', 'cp', 'undo'),
@@ -24,26 +19,17 @@ const step = fc.record({
   seed: fc.integer({ min: 1, max: 1e6 }),
 });
 
-function plant(box: Sandbox, entries: { folder: string; name: string; kind: string }[]) {
+/** Returns the folder that is carried, the way from there to its checkout, and what must not be lost. */
+function prepare(box: Sandbox, layout: keyof typeof LAYOUTS, entries: OddEntry[]) {
   const filler = Array.from({ length: 60 }, (_, index) => [`z/${index}.txt`, `${index}`]);
-  const app = box.repo('app', Object.fromEntries(filler));
-  box.worktree(app, join(app, '.worktrees/near'));
-  box.worktree(app, 'wt');
-  claudeSession(box, app);
-  const bytes = (path: string) => Buffer.from(app + path, 'latin1');
-  const saved = new Map<string, string>();
-  for (const [index, { folder, name, kind }] of entries.entries()) {
-    const path = bytes(`${folder}/${index}${name}`);
-    fs.mkdirSync(bytes(folder), { recursive: true });
-    if (kind === 'symlink') fs.symlinkSync(join(app, 'z'), path);
-    else if (kind === 'hard link') fs.linkSync(join(app, 'z/0.txt'), path);
-    else {
-      fs.writeFileSync(path, `planted ${index}`);
-      saved.set(`entry ${index}`, `planted ${index}`);
-    }
-  }
-  if (fs.existsSync(join(app, 'read-only'))) fs.chmodSync(join(app, 'read-only'), 0o555);
-  return { app, saved };
+  const app = box.path('app');
+  const checkout = projectIn(box, app, layout, Object.fromEntries(filler));
+  box.worktree(checkout, join(checkout, '.worktrees/near'));
+  box.worktree(checkout, 'wt');
+  claudeSession(box, checkout);
+  fs.symlinkSync(join(checkout, 'z'), join(checkout, 'own-path'));
+  const saved = new Map(plant(checkout, entries).map((content) => [content, content]));
+  return { app, inner: relative(app, checkout), saved };
 }
 
 function contentsUnder(path: Buffer): string[] {
@@ -56,19 +42,21 @@ function contentsUnder(path: Buffer): string[] {
 
 /** The user's own files and git's records of commits change under their hands; nothing else may. */
 const UNTOUCHED =
-  /user-|^\.git\/(objects|logs|refs|index|COMMIT_EDITMSG|worktrees\/\w+\/(logs|index|COMMIT_EDITMSG))|caf|\uFFFD/;
+  /user-|(^|\/)(\.git|app\.git|\.bare)\/(worktrees\/\w+\/)?(objects|logs|refs|index|COMMIT_EDITMSG)|caf|\uFFFD/;
 
 test('moves, copies, kills and undos lose nothing that a busy user has saved', twoDisks, async () => {
   const property = fc.asyncProperty(
-    fc.array(entry, { maxLength: 8 }),
+    fc.constantFrom(...(Object.keys(LAYOUTS) as (keyof typeof LAYOUTS)[])),
+    // A fingerprint would wait at a pipe for ever.
+    oddEntries.map((entries) => entries.filter(({ kind }) => kind !== 'pipe')),
     fc.array(step, { minLength: 3, maxLength: 4 }),
-    async (entries, steps) => {
+    async (layout, entries, steps) => {
       const cleanUps: (() => void)[] = [];
       const scope = { after: (cleanUp: () => void) => cleanUps.push(cleanUp) };
       try {
         const box = createSandbox(scope);
         const disks = [box.dir, otherDisk(scope)];
-        const { app, saved } = plant(box, entries);
+        const { app, inner, saved } = prepare(box, layout, entries);
         const commits: string[] = [];
         const places = [app];
         let [here, output] = [app, ''];
@@ -77,9 +65,13 @@ test('moves, copies, kills and undos lose nothing that a busy user has saved', t
           const words = verb === 'undo' ? ['undo', '-C', here] : [verb, here, to];
           const original = verb === 'cp' && [here, box.path('wt')].map((top) => fingerprint(top, UNTOUCHED));
           const script = join(import.meta.dirname, '../support/busy-user.mjs');
-          const user = box.start(process.execPath, [script, `${seed}${index}`, '.', here, box.path('wt')], {
-            cwd: here,
-          });
+          const user = box.start(
+            process.execPath,
+            [script, `${seed}${index}`, '.', join(here, inner), box.path('wt')],
+            {
+              cwd: join(here, inner),
+            },
+          );
           await eventually(() => user.output.stdout, 'the user to start');
           let result = await box.rootbound(words, killAt ? killedAt(killAt) : {});
           if (result.signal) {
