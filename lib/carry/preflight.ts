@@ -2,11 +2,10 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { refuseExternalWrites } from '../store/root-mark.ts';
 import { type Root, statePath } from '../store/root.ts';
-import { temporaryBeside } from '../system/durable.ts';
 import { exists, realPath } from '../system/files.ts';
 import { mountPoints } from '../system/mounts.ts';
 import { errorCode, Refusal } from '../system/refusal.ts';
-import { relink } from '../writes/relink.ts';
+import { relink, stagedLink } from '../writes/relink.ts';
 import type { Write } from '../writes/write.ts';
 
 const CAUSES: Record<string, string> = {
@@ -25,8 +24,8 @@ export function refuseUnwritable(path: string): void {
 }
 
 /** A symlink that gets a new target is replaced from beside it, and what it leads to is not touched. */
-const pathsToWrite = ({ kind, paths }: Write): string[] =>
-  kind === relink.kind ? paths.map(temporaryBeside) : paths;
+export const pathsToWrite = ({ kind, paths }: Write): string[] =>
+  kind === relink.kind ? paths.map(stagedLink) : paths;
 
 /** Refuses, before the first write, whatever can be known to fail. */
 export function preflight(root: Root, writes: Write[]): void {

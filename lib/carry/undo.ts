@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { findProject } from '../checkout/project.ts';
 import { contains } from '../paths/containment.ts';
 import { suggest } from '../store/suggest.ts';
@@ -18,7 +19,7 @@ import {
   recordProgress,
 } from './journal.ts';
 import { runPhase } from '../writes/phases.ts';
-import { preflight } from './preflight.ts';
+import { pathsToWrite, preflight } from './preflight.ts';
 import type { CarryContext, Plan } from './step.ts';
 import { journalledStep } from './steps/index.ts';
 
@@ -105,8 +106,9 @@ export async function undoCarry(request: UndoRequest): Promise<Outcome> {
     check();
     const [context, before] = [writeContext(request, journal, plan, barrier), { ...journal }];
     try {
-      const unsure = plan.writes.slice(before.done).flatMap(({ paths }) => paths);
-      for (const path of unsure) removeAbandonedBeside(realPath(path));
+      const unsure = plan.writes.slice(before.done).flatMap(pathsToWrite).map(realPath);
+      for (const path of new Map(unsure.map((each) => [dirname(each), each])).values())
+        removeAbandonedBeside(path);
       let begun = 0;
       for (const { start, end } of phasesOf(journal).toReversed()) {
         if (start >= plan.writes.length) continue;

@@ -15,15 +15,10 @@ export function* replaceBindingFile(file: string, bindings: Binding[]): Steps<bo
   return yield* replaceFile(file, bindings.map(bindingLine).join(''), { mode: 0o600 });
 }
 
-export const writeBindingFile = (file: string, bindings: Binding[]): void =>
-  void replaceNow(file, replaceBindingFile(file, bindings));
-
 /** Replaces the caller's binding in that project. An id that is not a plain name writes nothing. */
 export function writeBinding(root: Root, caller: Caller, binding: Binding): void {
   const file = bindingFile(root, caller);
   if (file === undefined) return;
-  writeBindingFile(file, [
-    ...readBindingFile(file).filter(({ project }) => project !== binding.project),
-    binding,
-  ]);
+  const others = readBindingFile(file).filter(({ project }) => project !== binding.project);
+  replaceNow(file, replaceBindingFile(file, [...others, binding]));
 }

@@ -39,8 +39,8 @@ export function makePrivateFolder(path: string): void {
 }
 
 /** Named for its writer, so that one left by a killed process can be told from one in use. */
-export const temporaryBeside = (path: string): string =>
-  join(dirname(path), `.${basename(path).slice(0, 60)}.${process.pid}.rootbound-tmp`);
+export const temporaryBeside = (path: string, writer = process.pid): string =>
+  join(dirname(path), `.${basename(path).slice(0, 60)}.${writer}.rootbound-tmp`);
 
 /** The id of the process that made a temporary file, or undefined for any other name. */
 export function temporaryWriter(name: string): number | undefined {

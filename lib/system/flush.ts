@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { syncPath } from './durable.ts';
 import { nearestExisting } from './mounts.ts';
 import { runSystemProgram } from './programs.ts';
-import { errorCode } from './refusal.ts';
+import { errorCode, Refusal } from './refusal.ts';
 import { entryAt, pathIn, walkTree } from './tree.ts';
 
 /** Up to here each is flushed by itself, since a volume's flush also waits for what other programs have written. */
@@ -35,7 +35,10 @@ function* entriesOf(paths: Set<string>, folders: Set<string>): Generator<string 
 /** On Linux, `sync -f` waits for the disk. macOS's only hands the data over, and the fsync after it does the rest. */
 function flushVolumes(folders: Set<string>): boolean {
   const oneOfEach = [...new Map([...folders].map((folder) => [statSync(folder).dev, folder])).values()];
-  if (runSystemProgram('sync', ['-f', ...oneOfEach]).status !== 0) return false;
+  const { status, stderr } = runSystemProgram('sync', ['-f', ...oneOfEach]);
+  // The system reports a failed write once, so a second try would seem to work.
+  if (stderr?.includes('error syncing')) throw new Refusal(stderr.trim());
+  if (status !== 0) return false;
   oneOfEach.forEach(syncIfThere);
   return true;
 }

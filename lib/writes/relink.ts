@@ -1,16 +1,19 @@
 import { lchownSync, lutimesSync, readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import * as v from 'valibot';
-import { removeAbandonedBeside, temporaryBeside } from '../system/durable.ts';
+import { temporaryBeside } from '../system/durable.ts';
 import { entryAt } from '../system/tree.ts';
 import { absolutePath, defineWrite } from './write.ts';
+
+/** The same on every run, so that no folder of a thousand links is searched for what a killed one has left. */
+export const stagedLink = (link: string): string => temporaryBeside(link, 0);
 
 /** Returns whether the link has the `wanted` target afterwards. It keeps its time, which shows it to be no new work. */
 function swap(link: string, old: string, wanted: string): boolean {
   const stats = entryAt(link);
   if (!stats?.isSymbolicLink()) return false;
-  removeAbandonedBeside(link);
+  const temporary = stagedLink(link);
+  rmSync(temporary, { force: true });
   if (readlinkSync(link) !== old) return readlinkSync(link) === wanted;
-  const temporary = temporaryBeside(link);
   try {
     symlinkSync(wanted, temporary);
     if (process.getuid?.() === 0) lchownSync(temporary, stats.uid, stats.gid);

@@ -4,10 +4,13 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { listWorktrees, readGitFile } from '../../checkout/pointers.ts';
 import { type Shift, shifted, shiftOf } from '../../paths/shift.ts';
 import { isFinderFile, namesIn, realEntry } from '../../system/files.ts';
-import { printable, shellCommand } from '../../system/text.ts';
+import { unlessMissing } from '../../system/refusal.ts';
+import { plural, printable, shellCommand } from '../../system/text.ts';
 import type { Draft } from '../../writes/draft.ts';
 import { relink } from '../../writes/relink.ts';
 import { survey, type Tree } from '../steps/project/tree.ts';
+
+const MOST_NAMED = 10;
 
 /** A move's worktrees that stay where they are often link to its `.env` or its `node_modules`. */
 const symlinksOutside = (tree: Tree): (string | Buffer)[] =>
@@ -37,19 +40,22 @@ function mayReplace(link: string): boolean {
   }
 }
 
-function carrySymlink(tree: Tree, draft: Draft, present: string | Buffer, shifts: Shift[]): void {
-  const [old, before] = [tree.former(present.toString()), readlinkSync(present)];
+/** Returns a note if the link cannot follow. */
+function carrySymlink(tree: Tree, draft: Draft, present: string | Buffer, shifts: Shift[]): string[] {
+  const [old, before] = [tree.former(present.toString()), unlessMissing(() => readlinkSync(present))];
+  if (before === undefined) return [];
   const [link, target] = [shifted(shifts, old), targetOf(shifts, old, before)];
   const [leadsTo, wanted] = [resolve(dirname(link), before), shifted(shifts, target)];
-  if (leadsTo === wanted) return;
+  if (leadsTo === wanted) return [];
   const isText = typeof present === 'string' && !before.includes('\uFFFD');
   if (wanted !== target && isText && mayReplace(present)) {
     const after = isAbsolute(before) ? wanted : relative(dirname(link), wanted) || '.';
     draft.links.set(link, after);
     draft.add(relink({ link, before, after }));
   } else if (wanted !== target || (tree.pending && existsSync(target))) {
-    draft.note(printable(`Left alone: the symlink ${link}, which leads to ${leadsTo} and not to ${wanted}.`));
+    return [printable(`Left alone: the symlink ${link}, which leads to ${leadsTo} and not to ${wanted}.`)];
   }
+  return [];
 }
 
 /** All that `python -m venv` and uv put at the top of an environment. */
@@ -73,7 +79,8 @@ function nameEnvironment(tree: Tree, draft: Draft, present: string): void {
   const old = tree.former(present);
   const folder = shifted(tree.shifts, old);
   // It may have been made again already.
-  if (readGitFile(join(present, 'bin/activate'))?.includes(folder)) return;
+  const script = readGitFile(join(present, 'bin/activate')) ?? '';
+  if (script.includes(folder) && !script.includes(old)) return;
   const fault =
     shiftOf(tree.shifts, old)?.mode === 'move'
       ? `look for it at ${old}, and fail`
@@ -88,7 +95,12 @@ function nameEnvironment(tree: Tree, draft: Draft, present: string): void {
 /** Plan it before every other write in the tree, since those may go through a link. */
 export function carryOwnPaths(tree: Tree, draft: Draft): void {
   const moves = tree.shifts.filter(({ mode }) => mode === 'move');
-  for (const link of tree.symlinks) carrySymlink(tree, draft, link, tree.shifts);
-  for (const link of symlinksOutside(tree)) carrySymlink(tree, draft, link, moves);
+  const notes = [
+    ...tree.symlinks.flatMap((link) => carrySymlink(tree, draft, link, tree.shifts)),
+    ...symlinksOutside(tree).flatMap((link) => carrySymlink(tree, draft, link, moves)),
+  ];
+  for (const note of notes.slice(0, MOST_NAMED)) draft.note(note);
+  if (notes.length > MOST_NAMED)
+    draft.note(`The same goes for ${plural(notes.length - MOST_NAMED, 'more symlink')}.`);
   for (const folder of tree.environments) nameEnvironment(tree, draft, folder);
 }
