@@ -68,7 +68,7 @@ export async function runEdit(
     partial: [file],
   };
   const { objection, notice } = await admitEdit(root, written);
-  await enforce(objection, params.name, confirm);
+  await enforce({ objection, notice }, params.name, confirm);
   // An atomic edit that fails has a known outcome too.
   const [outcome] = await inSlot(root, call, routed, () => Promise.allSettled([edit()]));
   if (outcome.status === 'rejected') throw outcome.reason;
@@ -95,7 +95,7 @@ export async function admitCommand(
     folder,
     shell: 'bash',
   });
-  await enforce(objection, call.params.name, call.confirm);
+  await enforce({ objection, notice }, call.params.name, call.confirm);
   return async <T extends { outcome: CommandOutcome }>(run: () => Promise<T>) => {
     let unsettled: (T & { unknown: string }) | undefined;
     const work = async (): Promise<T> => {

@@ -2,11 +2,14 @@
 import { isAbsolute } from 'node:path';
 import type { HookEvent, HookReply } from '../agents/contract/events.ts';
 import { noticeOfCommand } from '../guard/borrowed/notice.ts';
+import { markRunning, takeRunning } from '../ledger/running.ts';
 import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
 import { judgeCommand, mayHaveSlot } from './command.ts';
 import { sourceOfEvent } from './call-source.ts';
 import { joinLines } from './lines.ts';
+
+const DEFERRED_CONTEXT = 'context';
 
 /** `entry` tells the installed hook entry that is asking from the others that see the same call. */
 export async function admitCommandEvent(root: Root, event: HookEvent, entry: string): Promise<HookReply> {
@@ -25,6 +28,7 @@ export async function admitCommandEvent(root: Root, event: HookEvent, entry: str
   const context = await noticeOfCommand(root, event, call?.command?.trace).catch(
     (error: unknown) => `rootbound: ${describeError(error)}`,
   );
+  if (context && event.defersContext) markRunning(root, { ...event, callId: DEFERRED_CONTEXT }, context);
   const reply = { objection, notice: joinLines(notice, context), context };
   // A command that the user is asked about needs its slot now: no hook fires when they agree.
   if (!selected) return reply;
@@ -35,9 +39,9 @@ export async function admitCommandEvent(root: Root, event: HookEvent, entry: str
   return { ...reply, objection: { ...held, reason: reasons.join('\n') } };
 }
 
-export async function recordOutcomeEvent(root: Root, event: HookEvent): Promise<void> {
-  if (event.kind !== 'outcome' || !isAbsolute(event.folder)) return;
-  if (!mayHaveSlot(root, event.command, event.folder)) return;
-  const { endShellCall } = await import('../ledger/shell-call.ts');
-  endShellCall(root, event, event.outcome);
+export async function recordOutcomeEvent(root: Root, event: HookEvent): Promise<HookReply> {
+  if (event.kind !== 'outcome' || !isAbsolute(event.folder)) return {};
+  if (mayHaveSlot(root, event.command, event.folder))
+    (await import('../ledger/shell-call.ts')).endShellCall(root, event, event.outcome);
+  return event.defersContext ? { context: takeRunning(root, { ...event, callId: DEFERRED_CONTEXT }, () => true) } : {};
 }

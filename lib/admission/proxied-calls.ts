@@ -15,7 +15,7 @@ import { describeError, Refusal } from '../system/refusal.ts';
 import { sourceOfRouted } from './call-source.ts';
 import { type Confirm, enforce } from './objection.ts';
 import { routeAmong } from './route.ts';
-import { toolEffect, writtenArguments } from './tool-effect.ts';
+import { deletedArguments, toolEffect, writtenArguments } from './tool-effect.ts';
 import { admitEdit, previewEdit } from './write.ts';
 
 type Annotations = NonNullable<DeclaredTool['annotations']>;
@@ -92,12 +92,13 @@ export class ProxiedCalls {
       tool: call.name,
       input: call.arguments,
       paths: this.#writtenPaths(call, routed, isShared),
+      deleted: this.#resolved(deletedArguments(call.name, call.arguments), routed, isShared),
       ignoresBinding: !hasPaths(call),
     });
     let warning;
     if (effect === 'writes') {
       const { objection, notice } = await admitEdit(root, edit());
-      await enforce(objection, call.name, confirm);
+      await enforce({ objection, notice }, call.name, confirm);
       warning = notice;
     } else if (effect === 'unknown' && hasPaths(call)) warning = await this.#warningFor(edit());
     return { ...routed, warning, ...(isShared && { path: served.workspace }) };
@@ -134,15 +135,17 @@ export class ProxiedCalls {
       );
   }
 
-  #writtenPaths(call: McpCall, routed: SessionRoot, isShared: boolean): string[] {
-    const paths = pathArguments(writtenArguments(call.name, call.arguments)).map((path) =>
-      expandHome(path, this.#root.env.HOME),
-    );
+  #resolved(args: Record<string, unknown>, routed: SessionRoot, isShared: boolean): string[] {
+    const paths = pathArguments(args).map((path) => expandHome(path, this.#root.env.HOME));
     const cwd = routed.path === this.#served?.workspace ? this.#server.cwd : routed.path;
-    // The user has said that a shared tool acts on the workspace. Any other acts on its checkout at the least.
-    const targets = isShared
-      ? paths.filter((path) => isAbsolute(path))
-      : (paths.length > 0 ? paths : ['.']).map((path) => resolve(cwd, path));
+    // The user has said that a shared tool acts on the workspace.
+    return isShared ? paths.filter((path) => isAbsolute(path)) : paths.map((path) => resolve(cwd, path));
+  }
+
+  #writtenPaths(call: McpCall, routed: SessionRoot, isShared: boolean): string[] {
+    const args = writtenArguments(call.name, call.arguments);
+    // A tool with no path acts on its checkout at the least.
+    const targets = this.#resolved(pathArguments(args).length > 0 ? args : { path: '.' }, routed, isShared);
     // `repo_root` only chooses the checkout: what is written there decides.
     const inside = routed.rule === 'argument' ? targets.filter((path) => realPath(path) !== routed.path) : [];
     return inside.length > 0 ? inside : targets;

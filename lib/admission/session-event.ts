@@ -30,11 +30,12 @@ async function resumedInMain(
 ): Promise<HookReply> {
   const { caller, cwd } = event;
   const session = sessionInWorktrees(root, agent, caller.sessionId, main);
+  const folder = session?.worktree?.path ?? session?.cwd;
+  const home = folder === undefined ? undefined : checkoutHolding(main.commonDir, folder);
+  if (home?.kind === 'linked' && !readBinding(root, caller, projectOf(main)))
+    await bindTo(root, caller, home, { origin: session?.worktree ? 'main' : 'worktree' });
   // The client itself takes such a session back into its worktree.
   if (session?.worktree) return {};
-  const home = session?.cwd === undefined ? undefined : checkoutHolding(main.commonDir, session.cwd);
-  if (home?.kind === 'linked' && !readBinding(root, caller, projectOf(main)))
-    await bindTo(root, caller, home, { origin: 'worktree' });
   const claim = claimOf(root, main, cwd, caller);
   const { own, worktree } = claim;
   if (!own || worktree?.origin !== 'worktree' || readConfig(root, own.path).editGuard.mode === 'off')

@@ -7,6 +7,7 @@ import { judge } from '../guard/judge.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
 import { admit } from './admit.ts';
+import { withWarnings } from './objection.ts';
 
 export const admitEdit = (root: Root, edit: Edit): Promise<HookReply> => admit(root, editCall(root, edit));
 
@@ -31,4 +32,4 @@ export const guardEdit = async (
   cwd: string,
   paths: readonly string[],
   caller?: Caller,
-): Promise<Objection | undefined> => (await admitEdit(root, { cwd, paths, caller, canAsk: true })).objection;
+): Promise<Objection | undefined> => withWarnings(await admitEdit(root, { cwd, paths, caller, canAsk: true }));

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { contains } from '../paths/containment.ts';
 import { realPath } from '../system/files.ts';
-import { commonDirOf, readBackPointer, readCoreSetting, readGitPointer } from './pointers.ts';
+import { commonDirOf, type ListedWorktree, listWorktrees, readBackPointer, readCoreSetting, readGitFile, readGitPointer } from './pointers.ts';
 
 /** All paths are real. A `bare` one holds a bare repository, and no files of its own. */
 export interface Checkout {
@@ -22,9 +22,18 @@ function gitDirAt(folder: string): string | undefined {
 /** A value of git's config. */
 export const isTrue = (value = 'false'): boolean => /^(true|yes|on|[1-9]\d*)$/i.test(value);
 
-/** `core.bare` can get into the config of a main checkout by accident. A bare repository has no index. */
-const isBare = (gitDir: string): boolean =>
-  isTrue(readCoreSetting(gitDir, 'bare')) && !existsSync(join(gitDir, 'index'));
+/**
+ * `core.bare` can get into a main checkout's config by accident. That is a `.git` folder with an index, whose branch
+ * no worktree has taken over, as one does when a clone is made bare on purpose.
+ */
+function isBare(gitDir: string): boolean {
+  if (!isTrue(readCoreSetting(gitDir, 'bare'))) return false;
+  if (basename(gitDir) !== '.git' || !existsSync(join(gitDir, 'index'))) return true;
+  const head = readGitFile(join(gitDir, 'HEAD'));
+  const isTakenBy = (worktree: ListedWorktree): boolean => readGitFile(join(worktree.gitDir, 'HEAD')) === head;
+  // With reftable every HEAD file holds the same stub.
+  return /^ref: refs\/heads\/[^.]/.test(head ?? '') && listWorktrees(gitDir).some(isTakenBy);
+}
 
 /** The checkout whose top is exactly this real folder. */
 export function checkoutAt(path: string): Checkout | undefined {

@@ -15,15 +15,12 @@ export type Project = Repository | { kind: 'folder'; path: string };
 
 export function repositoryOf({ kind, path, commonDir }: Checkout): Repository {
   if (kind === 'main') return { kind: 'repository', path, commonDir };
-  // Only a submodule's config says where its main checkout is.
-  const candidate = realPath(
-    resolve(commonDir, readCoreSetting(commonDir, 'worktree') ?? dirname(commonDir)),
-  );
-  return {
-    kind: 'repository',
-    path: checkoutAt(candidate)?.gitDir === commonDir ? candidate : commonDir,
-    commonDir,
-  };
+  // Only a submodule's config says where its main checkout is. In any other, that setting is an accident.
+  const candidates = [readCoreSetting(commonDir, 'worktree') ?? [], dirname(commonDir)].flat();
+  const main = candidates
+    .map((folder) => realPath(resolve(commonDir, folder)))
+    .find((folder) => checkoutAt(folder)?.gitDir === commonDir);
+  return { kind: 'repository', path: main ?? commonDir, commonDir };
 }
 
 /** The project that an absolute path belongs to. */

@@ -27,9 +27,9 @@ function ownCommandDoes(words: string[]): string | undefined {
   return verb === 'uninstall' ? "takes rootbound's hooks out" : undefined;
 }
 
-/** One in a subfolder of a checkout is never read. */
+/** One in a subfolder of a checkout is never read. On a volume that ignores case, any spelling is. */
 const isProjectConfig = (path: string): boolean =>
-  basename(path) === PROJECT_CONFIG && (findCheckout(dirname(path))?.path ?? dirname(path)) === dirname(path);
+  basename(path).toLowerCase() === PROJECT_CONFIG && (findCheckout(dirname(path))?.path ?? dirname(path)) === dirname(path);
 
 function changedSettings({ root, call, claim }: RuleContext): string | undefined {
   if (call.changes.length === 0) return undefined;

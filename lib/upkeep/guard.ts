@@ -1,9 +1,10 @@
 // Whatever turns the guard off, or keeps it from telling the checkouts apart.
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { isTrue } from '../checkout/checkout.ts';
 import { readCoreSetting } from '../checkout/pointers.ts';
 import { listCheckouts, type Project } from '../checkout/project.ts';
 import { type Config, readConfig } from '../store/config.ts';
+import { realPath } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
 import { shellCommand } from '../system/text.ts';
 import { nextAfter } from './bad-files.ts';
@@ -32,18 +33,26 @@ function guardsOff({ editGuard: { mode, shell, allow }, sources }: Config): Find
   });
 }
 
-function bareMain(project: Project): Finding[] {
-  if (project.kind !== 'repository' || !isTrue(readCoreSetting(project.commonDir, 'bare'))) return [];
-  if (!listCheckouts(project).some(({ kind }) => kind === 'main')) return [];
-  const file = join(project.commonDir, 'config');
+/** Either setting can get there from a worktree, since all checkouts share that file. */
+function misledMain(project: Project): Finding[] {
+  if (project.kind !== 'repository') return [];
+  const { path, commonDir } = project;
+  const checkouts = listCheckouts(project);
+  if (checkouts[0]?.kind !== 'main') return [];
+  const file = join(commonDir, 'config');
+  const problem = (message: string, ...words: string[]): Finding => ({
+    topic: 'guard',
+    level: 'problem',
+    message,
+    next: shellCommand(['git', 'config', '--file', file, ...words]),
+  });
+  const top = realPath(resolve(commonDir, readCoreSetting(commonDir, 'worktree') ?? path));
   return [
-    {
-      topic: 'guard',
-      level: 'problem',
-      message: `core.bare is true in ${file}, so git takes the main checkout ${project.path} for a bare repository.`,
-      next: shellCommand(['git', 'config', '--file', file, 'core.bare', 'false']),
-    },
-  ];
+    isTrue(readCoreSetting(commonDir, 'bare')) &&
+      problem(`core.bare is true in ${file}, so git takes the main checkout ${path} for a bare repository.`, 'core.bare', 'false'),
+    checkouts.some((one) => one.kind === 'linked' && one.path === top) &&
+      problem(`core.worktree is set in ${file}, so git in the main checkout acts on the files of ${top}.`, '--unset', 'core.worktree'),
+  ].filter((finding) => finding !== false);
 }
 
 function status({ root, cwd, project }: StatusRequest): Finding[] {
@@ -63,7 +72,7 @@ function status({ root, cwd, project }: StatusRequest): Finding[] {
       })),
       ...guardsOff(config),
     ]);
-  return [...new Map(findings.map((finding) => [finding.message, finding])).values(), ...bareMain(project)];
+  return [...new Map(findings.map((finding) => [finding.message, finding])).values(), ...misledMain(project)];
 }
 
 export const configUpkeep: Upkeep = { status };

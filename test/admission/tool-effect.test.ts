@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { toolEffect } from '../../lib/admission/tool-effect.ts';
+import { deletedArguments, toolEffect } from '../../lib/admission/tool-effect.ts';
 
 const effectOf = (name: string, annotations = {}, lists = {}) =>
   toolEffect({ name, annotations }, { writes: [], reads: [], ...lists });
@@ -19,4 +19,13 @@ test('annotations and lists overrule the name', () => {
   assert.equal(effectOf('write_file', {}, { reads: ['write_file'] }), 'reads');
   assert.equal(effectOf('run', {}, { writes: ['run'] }), 'writes');
   assert.equal(effectOf('run', { readOnlyHint: false }), 'writes');
+});
+
+test('a tool deletes a path only if its name says so of a whole file or folder', () => {
+  const deleted = (name: string, args) => Object.values(deletedArguments(name, args));
+  assert.deepEqual(deleted('delete_file', { path: 'a', repo_root: '/app' }), ['a']);
+  assert.deepEqual(deleted('removeDirectories', { paths: ['a'] }), [['a']]);
+  assert.deepEqual(deleted('move_file', { source: 'a', destination: 'b' }), ['a']);
+  for (const name of ['delete_lines', 'rename_symbol', 'write_file', 'remove_import_from_file'])
+    assert.deepEqual(deleted(name, { path: 'a', source: 'b' }), [], name);
 });

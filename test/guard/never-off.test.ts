@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { patchOf } from '../../lib/agents/shared/hooks/hook-payload.ts';
 import { MAX_COMMAND_LENGTH } from '../../lib/guard/call.ts';
 import { actAs } from '../support/callers.ts';
 import { setUp } from './set-up.ts';
@@ -84,6 +85,23 @@ test('`status` reports core.bare, and its command mends it', async (t) => {
   assert.equal(box.git(main, 'rev-parse', '--is-bare-repository'), 'false');
 });
 
+test('a binding holds with core.worktree in the shared config, which `status` mends', async (t) => {
+  const { box, main, inner, session } = setUp(t);
+  await session.start(inner);
+  box.git(inner, 'config', 'core.worktree', inner);
+  assert.equal(await session.heldTo(main), inner);
+  const [{ next }] = await guardFindings(box, inner);
+  await box.run('sh', ['-c', next]);
+  assert.equal(box.git(main, 'rev-parse', '--show-toplevel'), main);
+});
+
+test('a clone that was made bare on purpose is no problem', async (t) => {
+  const { box, main, inner } = setUp(t);
+  box.git(main, 'config', 'core.bare', 'true');
+  box.git(inner, 'worktree', 'add', `${main}/trunk`, 'main');
+  assert.deepEqual(await guardFindings(box, inner), []);
+});
+
 test('setting core.bare or core.worktree from a worktree is refused', async (t) => {
   const { box, main, inner, session } = setUp(t);
   await session.start(inner);
@@ -112,6 +130,15 @@ test("an edit of main's HEAD, index or branch is refused, as the command is", as
   const { main, inner, session } = setUp(t);
   for (const name of ['HEAD', 'index', 'refs/heads/main', 'worktrees/app-2/HEAD'])
     assert.equal((await session.write(inner, `${main}/.git/${name}`))?.decision, 'deny', name);
+});
+
+test('a patch may write an ignored file of main, and not delete or move it', async (t) => {
+  const { box, main, inner, session } = setUp(t);
+  const file = box.write(`${main}/.env`, 'KEY=1');
+  const decide = async (patch: string) => (await session.tool(inner, patchOf(patch, 'id'))).objection?.decision;
+  assert.equal(await decide(`*** Update File: ${file}`), undefined);
+  assert.equal(await decide(`*** Delete File: ${file}`), 'deny');
+  assert.equal(await decide(`*** Update File: ${file}\n*** Move to: ${inner}/.env`), 'deny');
 });
 
 test('a tracked file is refused after any number of ignored ones', async (t) => {

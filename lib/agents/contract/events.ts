@@ -61,6 +61,8 @@ export interface CommandDetail {
   folder: string;
   /** The name or path of the shell that runs it, if that is known. */
   shell?: string | undefined;
+  /** The client shows the model nothing before a command, so a `context` waits for its end. */
+  defersContext?: boolean;
   /** Some clients have no id for a call. */
   callId: string | undefined;
 }

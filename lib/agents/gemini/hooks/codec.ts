@@ -20,7 +20,7 @@ function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventD
   const input = isRecord(payload.tool_input) ? payload.tool_input : {};
   const { command } = input;
   if (payload.tool_name === SHELL_TOOL && typeof command === 'string') {
-    const call = { command, folder: callFolder(cwd, input.dir_path), shell: 'bash' };
+    const call = { command, folder: callFolder(cwd, input.dir_path), shell: 'bash', defersContext: true };
     return script === 'post-shell'
       ? { kind: 'outcome', outcome: outcomeOf(payload.tool_response), callId: undefined, ...call }
       : { kind: 'command', callId: callIdFor(command), ...call };
