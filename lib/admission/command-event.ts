@@ -43,5 +43,7 @@ export async function recordOutcomeEvent(root: Root, event: HookEvent): Promise<
   if (event.kind !== 'outcome' || !isAbsolute(event.folder)) return {};
   if (mayHaveSlot(root, event.command, event.folder))
     (await import('../ledger/shell-call.ts')).endShellCall(root, event, event.outcome);
-  return event.defersContext ? { context: takeRunning(root, { ...event, callId: DEFERRED_CONTEXT }, () => true) } : {};
+  return event.defersContext
+    ? { context: takeRunning(root, { ...event, callId: DEFERRED_CONTEXT }, () => true) }
+    : {};
 }

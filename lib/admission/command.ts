@@ -14,15 +14,15 @@ export interface CommandJudgement extends HookReply {
   call?: Call;
 }
 
-async function select(command: string, config: Config): Promise<SelectedCommand | undefined> {
+async function select({ command, shell }: Command, config: Config): Promise<SelectedCommand | undefined> {
   const bare = selectBareCommand(command, config);
   if (bare || !mayBeSelected(command, config)) return bare;
-  return (await import('./parsed-command.ts')).selectCommand(command, config);
+  return (await import('./parsed-command.ts')).selectCommand(command, config, shell);
 }
 
 /** Guards a command and says whether it needs a slot, whichever entrance it came by. */
 export async function judgeCommand(root: Root, request: Command): Promise<CommandJudgement> {
-  const selected = await select(request.command, readConfig(root, request.folder));
+  const selected = await select(request, readConfig(root, request.folder));
   try {
     const { admit, commandCall } = await import('./parsed-command.ts');
     const call = commandCall(root, request);

@@ -11,11 +11,7 @@ export const withWarnings = ({ objection, notice }: HookReply): Objection | unde
   objection && { ...objection, reason: joinLines(objection.reason, notice) ?? '' };
 
 /** For a server, which asks by itself. It throws a `Refusal` unless the call may run. */
-export async function enforce(
-  reply: HookReply,
-  tool: string,
-  confirm: Confirm | undefined,
-): Promise<void> {
+export async function enforce(reply: HookReply, tool: string, confirm: Confirm | undefined): Promise<void> {
   const objection = withWarnings(reply);
   if (!objection) return;
   const { decision, reason } = objection;

@@ -13,6 +13,7 @@ import { suggest } from '../store/suggest.ts';
 import { realPath } from '../system/files.ts';
 import { describeError, Refusal } from '../system/refusal.ts';
 import { sourceOfRouted } from './call-source.ts';
+import { joinLines } from './lines.ts';
 import { type Confirm, enforce } from './objection.ts';
 import { routeAmong } from './route.ts';
 import { deletedArguments, toolEffect, writtenArguments } from './tool-effect.ts';
@@ -100,7 +101,12 @@ export class ProxiedCalls {
       const { objection, notice } = await admitEdit(root, edit());
       await enforce({ objection, notice }, call.name, confirm);
       warning = notice;
-    } else if (effect === 'unknown' && hasPaths(call)) warning = await this.#warningFor(edit());
+    } else if (effect === 'unknown') {
+      // Settings that cannot be read may have named this tool as one to run once.
+      const { warnings } = readConfigAt(root, routed.path, served.project);
+      const stray = hasPaths(call) ? await this.#warningFor(edit()) : undefined;
+      warning = joinLines(...warnings.map((text) => `rootbound: ${text}`), stray);
+    }
     return { ...routed, warning, ...(isShared && { path: served.workspace }) };
   }
 

@@ -56,9 +56,14 @@ export const writtenArguments = (
 
 /** The arguments that name what a tool deletes or moves away. `delete_file` has some, and `delete_lines` none. */
 export function deletedArguments(name: string, args: Record<string, unknown> = {}): Record<string, unknown> {
-  const [, verb] = /\b(delete|remove|rm|rmdir|unlink|move|rename|mv)( (file|dir|director(y|ie)|folder|path)s?)?$/.exec(wordsOf(name).join(' ')) ?? [];
+  const [, verb] =
+    /\b(delete|remove|rm|rmdir|unlink|move|rename|mv)( (file|dir|director(y|ie)|folder|path)s?)?$/.exec(
+      wordsOf(name).join(' '),
+    ) ?? [];
   if (verb === undefined) return {};
-  const isGone = /^(move|rename|mv)$/.test(verb) ? /^(source|src|from|old)/i : /^(?!.*(root|repo|cwd|project|workspace|worktree))/i;
+  const isGone = /^(move|rename|mv)$/.test(verb)
+    ? /^(source|src|from|old)/i
+    : /^(?!.*(root|repo|cwd|project|workspace|worktree))/i;
   return Object.fromEntries(Object.entries(args).filter(([key]) => isGone.test(key)));
 }
 

@@ -32,4 +32,5 @@ export const guardEdit = async (
   cwd: string,
   paths: readonly string[],
   caller?: Caller,
-): Promise<Objection | undefined> => withWarnings(await admitEdit(root, { cwd, paths, caller, canAsk: true }));
+): Promise<Objection | undefined> =>
+  withWarnings(await admitEdit(root, { cwd, paths, caller, canAsk: true }));

@@ -2,7 +2,15 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { contains } from '../paths/containment.ts';
 import { realPath } from '../system/files.ts';
-import { commonDirOf, type ListedWorktree, listWorktrees, readBackPointer, readCoreSetting, readGitFile, readGitPointer } from './pointers.ts';
+import {
+  commonDirOf,
+  type ListedWorktree,
+  listWorktrees,
+  readBackPointer,
+  readCoreSetting,
+  readGitFile,
+  readGitPointer,
+} from './pointers.ts';
 
 /** All paths are real. A `bare` one holds a bare repository, and no files of its own. */
 export interface Checkout {
@@ -30,7 +38,8 @@ function isBare(gitDir: string): boolean {
   if (!isTrue(readCoreSetting(gitDir, 'bare'))) return false;
   if (basename(gitDir) !== '.git' || !existsSync(join(gitDir, 'index'))) return true;
   const head = readGitFile(join(gitDir, 'HEAD'));
-  const isTakenBy = (worktree: ListedWorktree): boolean => readGitFile(join(worktree.gitDir, 'HEAD')) === head;
+  const isTakenBy = (worktree: ListedWorktree): boolean =>
+    readGitFile(join(worktree.gitDir, 'HEAD')) === head;
   // With reftable every HEAD file holds the same stub.
   return /^ref: refs\/heads\/[^.]/.test(head ?? '') && listWorktrees(gitDir).some(isTakenBy);
 }

@@ -29,7 +29,8 @@ function ownCommandDoes(words: string[]): string | undefined {
 
 /** One in a subfolder of a checkout is never read. On a volume that ignores case, any spelling is. */
 const isProjectConfig = (path: string): boolean =>
-  basename(path).toLowerCase() === PROJECT_CONFIG && (findCheckout(dirname(path))?.path ?? dirname(path)) === dirname(path);
+  basename(path).toLowerCase() === PROJECT_CONFIG &&
+  (findCheckout(dirname(path))?.path ?? dirname(path)) === dirname(path);
 
 function changedSettings({ root, call, claim }: RuleContext): string | undefined {
   if (call.changes.length === 0) return undefined;

@@ -32,7 +32,9 @@ function pathIn(value: string, word: string): string | undefined {
   const isNamed = PATH_NAME.test(word) && !/^profiles?$/.test(word);
   if (value.length > MAX_PATH_LENGTH || !(isNamed || (VAGUE_NAME.test(word) && value.includes('/'))))
     return undefined;
-  const path = /^(file:\/|[a-z][\w+.-]*:\/\/)/i.test(value) ? pathOfUri(value) : value;
+  // A file's name may have a colon, but under such a key `data:text/html` and `localhost:3000/a` are addresses.
+  const uri = /^ur[il]s?$/.test(word) ? /^[a-z][\w+.-]*:/i : /^(file:\/|[a-z][\w+.-]*:\/\/)/i;
+  const path = uri.test(value) ? pathOfUri(value) : value;
   return path && !path.includes('\n') && !path.includes('\0') ? path : undefined;
 }
 

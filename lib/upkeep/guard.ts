@@ -49,9 +49,17 @@ function misledMain(project: Project): Finding[] {
   const top = realPath(resolve(commonDir, readCoreSetting(commonDir, 'worktree') ?? path));
   return [
     isTrue(readCoreSetting(commonDir, 'bare')) &&
-      problem(`core.bare is true in ${file}, so git takes the main checkout ${path} for a bare repository.`, 'core.bare', 'false'),
+      problem(
+        `core.bare is true in ${file}, so git takes the main checkout ${path} for a bare repository.`,
+        'core.bare',
+        'false',
+      ),
     checkouts.some((one) => one.kind === 'linked' && one.path === top) &&
-      problem(`core.worktree is set in ${file}, so git in the main checkout acts on the files of ${top}.`, '--unset', 'core.worktree'),
+      problem(
+        `core.worktree is set in ${file}, so git in the main checkout acts on the files of ${top}.`,
+        '--unset',
+        'core.worktree',
+      ),
   ].filter((finding) => finding !== false);
 }
 

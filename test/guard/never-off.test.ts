@@ -135,7 +135,8 @@ test("an edit of main's HEAD, index or branch is refused, as the command is", as
 test('a patch may write an ignored file of main, and not delete or move it', async (t) => {
   const { box, main, inner, session } = setUp(t);
   const file = box.write(`${main}/.env`, 'KEY=1');
-  const decide = async (patch: string) => (await session.tool(inner, patchOf(patch, 'id'))).objection?.decision;
+  const decide = async (patch: string) =>
+    (await session.tool(inner, patchOf(patch, 'id'))).objection?.decision;
   assert.equal(await decide(`*** Update File: ${file}`), undefined);
   assert.equal(await decide(`*** Delete File: ${file}`), 'deny');
   assert.equal(await decide(`*** Update File: ${file}\n*** Move to: ${inner}/.env`), 'deny');

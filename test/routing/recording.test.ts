@@ -103,5 +103,5 @@ test('session start drops stale records too', async (t) => {
   recordCwd(box.root, { sessionId: 'old' }, '/a');
   age(recordsFolder(box.root), 169 * HOUR);
   await box.hook('session-start', { hook_event_name: 'SessionStart', session_id: 'new', cwd: box.dir });
-  assert.deepEqual(fs.readdirSync(recordsFolder(box.root)), ['new']);
+  assert.deepEqual(fs.readdirSync(recordsFolder(box.root)), ['new', 'new+@outside']);
 });

@@ -100,7 +100,7 @@ test('edit obeys the edit guard, and asks the user if it is set to', async (t) =
   const answers = ['decline', 'accept'];
   const { box, main, work, ok, refused } = await project(t, { user: () => answers.shift() });
   const edit = { path: `${main}/README.md`, old_string: 'main', new_string: 'stray' };
-  assert.ok((await refused('edit', edit, { cwd: work })).endsWith(`meant ${work}/README.md`));
+  assert.ok((await refused('edit', edit, { cwd: work })).includes(`meant ${work}/README.md\n`));
   box.write('app/.rootbound.json', '{ "editGuard": { "mode": "ask" } }');
   assert.match(await refused('edit', edit, { cwd: work }), /has not allowed/);
   await ok('edit', edit, { cwd: work });

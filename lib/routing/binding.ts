@@ -1,1 +1,0 @@
-export { bindTo, boundCheckout, boundWorktree, endBinding } from '../guard/binding.ts';
