@@ -27,7 +27,7 @@ for (const oldHome of ['is gone', 'is still there']) {
     const env = { HOME: home };
     for (const name of Object.keys(own)) {
       const here = { cwd: join(home, name), env };
-      await box.rootbound(['init'], here);
+      await box.rootbound(['init', '--agent', 'claude'], here);
       for (let round = 0; ; round++) {
         const problem = (await box.json(['status'], here)).findings.find(({ level }) => level === 'problem');
         if (!problem) break;

@@ -25,7 +25,7 @@ function printClosing(root: Root, report: InstallReport, dryRun: boolean): void 
 
 export const command = defineCommand({
   usage: 'init',
-  summary: 'Protect your agents, and this repository',
+  summary: "Set up the protection: the user's, and this repository's",
   examples: [
     ['init', 'Install, upgrade or repair'],
     ['init --dry-run', 'See what that would change'],

@@ -7,6 +7,7 @@ import { Peer } from './peer.ts';
 import { startServer } from './server-process.ts';
 
 const KEPT_STDERR_LENGTH = 1000;
+const SUMMARY_LENGTH = 200;
 
 /** The server of one checkout. */
 export interface Child {
@@ -16,6 +17,24 @@ export interface Child {
   lost: Promise<unknown>;
   stop(): Promise<void>;
 }
+
+/** A server has ended with requests open. */
+export class ServerEnded extends Refusal {
+  /** How it ended, with the line of its output that most likely says why. */
+  readonly summary: string;
+
+  constructor(name: string, ending: string, output: string) {
+    super(
+      `${name} ${ending} before it answered. The call was not sent again.${output && `\nIts last output:\n${output}`}`,
+    );
+    const lines = output.split('\n');
+    const cause = lines.findLast((line) => /^\W*[\w.]*(error|exception|fatal)\b/i.test(line)) ?? lines.at(-1);
+    this.summary = `it ${ending}${cause ? ` (${cause.trim().slice(0, SUMMARY_LENGTH)})` : ''}.`;
+  }
+}
+
+export const briefly = (error: unknown): string =>
+  error instanceof ServerEnded ? error.summary : describeError(error);
 
 export async function startChild(
   checkout: string,
@@ -46,8 +65,7 @@ export async function startChild(
     void server.stop();
     // Answers that it wrote before it ended are still delivered.
     const [ending] = await Promise.all([server.exited, silent, finished(server.stderr).catch(describeError)]);
-    const output = stderrTail.trim() && `\nIts last output:\n${stderrTail.trim()}`;
-    peer.fail(new Refusal(`${name} ${ending} before it answered. The call was not sent again.${output}`));
+    peer.fail(new ServerEnded(name, ending, stderrTail.trim()));
   });
   return child;
 }

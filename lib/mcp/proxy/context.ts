@@ -1,6 +1,7 @@
-import type { ProxiedCalls } from '../../admission/proxied-calls.ts';
+import type { ProxiedCalls, ToolLists } from '../../admission/proxied-calls.ts';
 import type { Questions } from './client-questions.ts';
 import type { Conversation } from './conversation.ts';
+import type { Fallback } from './fallback.ts';
 import type { ServerCommand } from './launch.ts';
 import type { Pool } from './pool.ts';
 
@@ -10,7 +11,9 @@ export interface ProxyContext {
   workspace: string;
   /** False outside a repository, where every call goes to the one child. */
   isRouted: boolean;
+  toolLists: ToolLists;
   pool: Pool;
+  fallback: Fallback;
   conversation: Conversation;
   questions: Questions;
   admission: ProxiedCalls;

@@ -13,6 +13,8 @@ const ROOTS_SETTLE_MS = 100;
 /** What the client has set up with its one server, and so every later child has to be told. */
 export class Conversation {
   initialize: Fields | undefined;
+  /** What a stateless client states with each request, in place of `initialize`. */
+  stated: Fields | undefined;
   logging: Fields | undefined;
   /** The checkout that watches each resource. */
   readonly subscriptions = new Map<unknown, string>();
@@ -27,25 +29,31 @@ export class Conversation {
     return fieldsOf(metaOf(request)[`${PROTOCOL_KEY}clientInfo`] ?? this.initialize?.clientInfo).name;
   }
 
+  /** Rejects if the child does not get through its start. */
   async replay(child: Child): Promise<void> {
-    if (!this.initialize) return;
     const { peer, checkout } = child;
-    const { error } = (await peer.ask('initialize', this.initialize)).body;
-    if (error) {
-      throw new Refusal(`The server for ${checkout} would not start: ${String(fieldsOf(error).message)}`);
+    if (!this.initialize) {
+      if (this.stated) await peer.ask('server/discover', this.stated);
+      return;
     }
+    const { error } = (await peer.ask('initialize', this.initialize)).body;
+    if (error)
+      throw new Refusal(`The server for ${checkout} would not start: ${String(fieldsOf(error).message)}`);
     peer.send(compose({ method: 'notifications/initialized' }));
     if (this.logging) await peer.ask('logging/setLevel', this.logging);
     for (const [uri, watcher] of this.subscriptions) {
       if (watcher === checkout) await peer.ask('resources/subscribe', { uri });
     }
-    if (fieldsOf(this.initialize.capabilities).roots) await this.#letRootsSettle(child);
+    await this.#letSettle(child);
   }
 
-  /** A server that asks for roots at its start expects some time before its first call, and MCP has no signal. */
-  async #letRootsSettle(child: Child): Promise<void> {
+  /**
+   * A server may bind its port only once it is connected, and one that asks for roots at its start expects some time
+   * before its first call. MCP has no signal for either.
+   */
+  async #letSettle(child: Child): Promise<void> {
     const ping = (): Promise<unknown> => within(PING_WAIT_MS, child.peer.ask('ping'));
-    // The first may be answered in the same breath as `initialized`, before the server has asked.
+    // The first may be answered in the same breath as `initialized`, before the server has acted on that.
     if (await ping()) await ping();
     const answer = this.rootsAnswers.get(child);
     if (!answer) return;

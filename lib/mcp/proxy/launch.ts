@@ -23,6 +23,7 @@ export interface ServerCommand extends ServerLaunch {
 }
 
 const PLACEHOLDER = '{root}';
+const FLAG = /^--?[\w.-]+=/;
 /** After these a plain word names a script or a module, as in `npm run build`, whatever folders there are. */
 const BEFORE_A_NAME = ['run', 'run-script', 'exec', '-m'];
 
@@ -106,6 +107,14 @@ function pinVariable(name: string, value: string, server: ServerCommand): string
   return isKept ? resolve(server.cwd, expandHome(value, server.env.HOME)) : value;
 }
 
+/** Whether a server is told on its command line which checkout to work in. */
+export const isGivenCheckout = (server: ServerCommand): boolean =>
+  server.args.some(
+    (word) =>
+      word.includes(PLACEHOLDER) ||
+      [server.cwd, server.workspace?.path].includes(placeOf(word.replace(FLAG, ''), server) ?? ''),
+  );
+
 export async function launchFor(server: ServerCommand, checkout: string): Promise<ServerLaunch> {
   const isHome = checkout === (server.workspace?.path ?? server.cwd);
   const cwd = isHome ? server.cwd : checkout;
@@ -114,7 +123,7 @@ export async function launchFor(server: ServerCommand, checkout: string): Promis
   const args = server.args.map(async (argument, index) => {
     if (argument.includes(PLACEHOLDER)) return fill(argument);
     if (BEFORE_A_NAME.includes(server.args[index - 1] ?? '') && !/[./]/.test(argument)) return argument;
-    const flag = /^--?[\w.-]+=/.exec(argument)?.[0] ?? '';
+    const flag = FLAG.exec(argument)?.[0] ?? '';
     return flag + (await followWord(argument.slice(flag.length), server, checkout, cwd));
   });
   const variables = Object.entries(server.env).map(([name, value]): [string, string | undefined] => [

@@ -66,6 +66,12 @@ export const PROTOCOL_KEY = 'io.modelcontextprotocol/';
 /** Since protocol 2026-07-28 a client does not initialize. Each request states its version and capabilities. */
 export const isStateless = (request: Message): boolean => `${PROTOCOL_KEY}protocolVersion` in metaOf(request);
 
+/** The parameters by which a request of the proxy's own states the same. A stateless server refuses one without. */
+export function statedIn(request: Message): Fields | undefined {
+  const stated = Object.entries(metaOf(request)).filter(([key]) => key.startsWith(PROTOCOL_KEY));
+  return isStateless(request) ? { _meta: Object.fromEntries(stated) } : undefined;
+}
+
 const INTERNAL_ERROR = -32_603;
 
 /** A tool's failure is a result, so that the model reads it. */

@@ -1,9 +1,10 @@
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { exists } from '../../system/files.ts';
 import { type FolderIdentity, folderIdentity, isSameFolder } from '../../system/folder-identity.ts';
 import { Refusal, unlessMissing } from '../../system/refusal.ts';
-import type { Child } from './child.ts';
+import { briefly, type Child } from './child.ts';
 
 export interface PoolOptions {
   /** Its child is never stopped for being idle, and is not counted. */
@@ -23,11 +24,20 @@ interface Entry {
   folder: FolderIdentity | undefined;
   started: Promise<Child>;
   ready: Promise<Child>;
+  /** Rejects when calls have waited long enough for `ready`. */
+  overdue: Promise<never>;
   calls: number;
   lastUsed: number;
 }
 
 const SWEEP_MS = 2000;
+/** A server that waits for a lock never starts. Clients commonly give a call a minute. */
+const START_WAIT_MS = 20_000;
+/** A start that has failed twice is tried again after so many times the time that it took. */
+const RETRY_FACTOR = 10;
+
+/** The child of a checkout other than the workspace could not be started, so no call has reached it. */
+export class NotStarted extends Error {}
 
 const isInSameFolder = ({ checkout, folder }: Entry): boolean =>
   folder !== undefined && isSameFolder(folder, checkout);
@@ -39,6 +49,7 @@ const isRemoved = (entry: Entry): boolean => !isInSameFolder(entry) || !exists(j
 export class Pool {
   readonly #options: PoolOptions;
   readonly #entries = new Map<string, Entry>();
+  readonly #failures = new Map<string, { error: NotStarted; retryAt: number }>();
   readonly #stopping = new Set<Promise<void>>();
   readonly #events = new EventEmitter().setMaxListeners(0);
   readonly #sweeper: NodeJS.Timeout;
@@ -51,6 +62,8 @@ export class Pool {
 
   /** Works with a checkout's child. Once `signal` is aborted, the work no longer keeps that child alive. */
   async use<T>(checkout: string, work: (child: Child) => T | Promise<T>, signal?: AbortSignal): Promise<T> {
+    const failure = this.#failures.get(checkout);
+    if (failure && Date.now() < failure.retryAt) throw failure.error;
     let entry;
     while (!(entry = this.#entryFor(checkout))) await once(this.#events, 'room', { signal });
     const used = entry;
@@ -65,7 +78,9 @@ export class Pool {
     signal?.addEventListener('abort', release);
     try {
       signal?.throwIfAborted();
-      const child = await used.ready;
+      const child = await (checkout === this.#options.workspace
+        ? used.ready
+        : Promise.race([used.ready, used.overdue]));
       signal?.throwIfAborted();
       return await work(child);
     } finally {
@@ -76,6 +91,16 @@ export class Pool {
   /** Does something with each child that runs, other than the workspace's, once that child is ready. */
   forEachOther(work: (child: Child) => unknown): void {
     for (const { ready } of this.#others()) ready.then(work).catch(() => {});
+  }
+
+  hasOthers(): boolean {
+    return this.#others().length > 0;
+  }
+
+  /** Resolves when only the workspace's child is left. */
+  async stopOthers(): Promise<void> {
+    for (const entry of this.#others()) this.#retire(entry);
+    await Promise.all(this.#stopping);
   }
 
   async close(): Promise<void> {
@@ -107,13 +132,28 @@ export class Pool {
 
   #add(checkout: string): Entry {
     const started = this.#options.start(checkout);
-    const ready = started.then(async (child) => {
-      void child.lost.then(() => this.#retire(entry));
-      await this.#options.prepare(child);
-      return child;
+    const startedAt = Date.now();
+    const ready = started
+      .then(async (child) => {
+        void child.lost.then(() => this.#retire(entry));
+        await this.#options.prepare(child);
+        this.#failures.delete(checkout);
+        return child;
+      })
+      .catch((cause: unknown) => {
+        if (checkout === this.#options.workspace) throw cause;
+        const error = new NotStarted(briefly(cause));
+        const rest = this.#failures.has(checkout) ? RETRY_FACTOR * Math.min(Date.now() - startedAt, START_WAIT_MS) : 0;
+        this.#failures.set(checkout, { error, retryAt: Date.now() + rest });
+        throw error;
+      });
+    // The child goes on starting, and gets the calls once it is ready.
+    const overdue = delay(START_WAIT_MS, undefined, { ref: false }).then(() => {
+      throw new NotStarted(`it has not started within ${START_WAIT_MS / 1000} seconds.`);
     });
+    overdue.catch(() => {});
     const folder = unlessMissing(() => folderIdentity(checkout));
-    const entry = { checkout, folder, started, ready, calls: 0, lastUsed: Date.now() };
+    const entry = { checkout, folder, started, ready, overdue, calls: 0, lastUsed: startedAt };
     ready.catch(() => this.#retire(entry));
     this.#entries.set(checkout, entry);
     return entry;

@@ -6,6 +6,7 @@ import { shellCommand } from '../../system/text.ts';
 import { type Child, startChild } from './child.ts';
 import { Questions } from './client-questions.ts';
 import { Conversation, within } from './conversation.ts';
+import { Fallback } from './fallback.ts';
 import { launchFor, type ServerCommand } from './launch.ts';
 import { failureOf, kindOf, type Message, paramsOf } from './messages.ts';
 import { Peer } from './peer.ts';
@@ -68,7 +69,9 @@ class Proxy {
     this.#requests = new Requests({
       workspace,
       isRouted,
+      toolLists: tools,
       pool: this.#pool,
+      fallback: new Fallback(this.#pool, server, workspace),
       server,
       questions: new Questions(this.#client, conversation),
       conversation,

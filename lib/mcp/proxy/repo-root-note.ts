@@ -1,6 +1,7 @@
 // Telling the model which checkout answered, and what else admission has to say.
 import { isRecord } from '../../formats/json.ts';
 import { mcpClients } from '../../routing/client.ts';
+import type { Answered } from './fallback.ts';
 import { amend, type Fields, fieldsOf, listOf, type Message, resultOf } from './messages.ts';
 
 /** Where the note goes in a structured result. It is no name that a server would use itself. */
@@ -52,8 +53,9 @@ export interface Note {
   schema: Fields | 'widened';
 }
 
-export function noteText(checkout: string, workspace: string, warning?: string): string {
-  return [warning, checkout !== workspace && `repo_root: ${checkout}`].filter(Boolean).join('\n');
+export function noteText({ child, notice }: Answered, workspace: string, warning?: string): string {
+  const isNamed = notice !== undefined || child.checkout !== workspace;
+  return [warning, notice, isNamed && `repo_root: ${child.checkout}`].filter(Boolean).join('\n');
 }
 
 /** `at` leads to what holds the `result` or the `error`: the message itself, or a task in it. */

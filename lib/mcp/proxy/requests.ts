@@ -2,10 +2,10 @@
 import { resourceReadId } from '../../store/call-records.ts';
 import type { Decided } from './client-questions.ts';
 import type { ProxyContext } from './context.ts';
-import { amend, fieldsOf, listOf, type Message, paramsOf, resultOf } from './messages.ts';
+import type { Answered } from './fallback.ts';
+import { amend, fieldsOf, listOf, type Message, paramsOf, resultOf, statedIn } from './messages.ts';
 import { type PendingRequest, sendTo } from './pending-request.ts';
 import { addNote, noteText } from './repo-root-note.ts';
-import { withRootsFor } from './roots.ts';
 import { Rounds } from './rounds.ts';
 import { ToolCalls } from './tool-calls.ts';
 
@@ -22,6 +22,7 @@ export class Requests {
   async answer(pending: PendingRequest): Promise<Message> {
     const { workspace, conversation, pool } = this.#options;
     const params = paramsOf(pending.request);
+    conversation.stated = statedIn(pending.request) ?? conversation.stated;
     switch (pending.request.body.method) {
       case 'tools/call':
         return this.toolCalls.call(pending);
@@ -60,6 +61,10 @@ export class Requests {
     return this.#options.pool.use(checkout, (child) => sendTo(child, pending), pending.cancellation.signal);
   }
 
+  #deliver(pending: PendingRequest, checkout: string): Promise<Answered> {
+    return this.#options.fallback.deliver({ checkout, pending }, (send) => send());
+  }
+
   async #initialize(pending: PendingRequest): Promise<Message> {
     const { workspace, conversation, pool } = this.#options;
     // Noted only once this child runs, or it would be initialized twice.
@@ -86,24 +91,24 @@ export class Requests {
   }
 
   async #read(pending: PendingRequest, isNoted: boolean): Promise<Message> {
-    const { server, workspace, isRouted } = this.#options;
+    const { workspace, isRouted } = this.#options;
     const routed = await this.#route(pending);
     if (routed.kind === 'asking') return routed.answer;
     const checkout = routed.decision;
-    pending.request = withRootsFor(pending.request, checkout, server);
-    let answer = await this.#send(pending, checkout);
+    const answered = await this.#deliver(pending, checkout);
+    let { answer } = answered;
     this.#rounds.remember(pending.request, answer, checkout);
     // A client that kept this answer would give it to a caller in another checkout.
     if (isRouted && resultOf(answer).ttlMs) answer = amend(answer, ['result', 'ttlMs'], 0);
-    return isNoted ? addNote(answer, { text: noteText(checkout, workspace), schema: {} }) : answer;
+    return isNoted ? addNote(answer, { text: noteText(answered, workspace), schema: {} }) : answer;
   }
 
   async #subscribe(pending: PendingRequest): Promise<Message> {
     const routed = await this.#route(pending);
     if (routed.kind === 'asking') return routed.answer;
-    const answer = await this.#send(pending, routed.decision);
+    const { answer, child } = await this.#deliver(pending, routed.decision);
     if (!answer.body.error)
-      this.#options.conversation.subscriptions.set(paramsOf(pending.request).uri, routed.decision);
+      this.#options.conversation.subscriptions.set(paramsOf(pending.request).uri, child.checkout);
     return answer;
   }
 }

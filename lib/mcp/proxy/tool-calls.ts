@@ -1,6 +1,8 @@
+import { isWriter, objectionToFallback } from '../../admission/fallback.ts';
 import type { AdmittedCall, Sender } from '../../admission/proxied-calls.ts';
-import type { Child } from './child.ts';
 import type { ProxyContext } from './context.ts';
+import type { Answered, Delivery } from './fallback.ts';
+import { isGivenCheckout } from './launch.ts';
 import { amend, type Fields, fieldsOf, type Message, metaOf, paramsOf } from './messages.ts';
 import { type PendingRequest, sendTo } from './pending-request.ts';
 import { addNote, type Note, noteText, showsOnlyStructured, widenOutputSchemas } from './repo-root-note.ts';
@@ -38,7 +40,7 @@ export class ToolCalls {
   }
 
   async call(pending: PendingRequest): Promise<Message> {
-    const { isRouted, questions, admission, server, workspace } = this.#context;
+    const { isRouted, questions, admission, server, workspace, toolLists } = this.#context;
     const { request } = pending;
     const { name, arguments: args } = paramsOf(request);
     const call = { name: String(name), arguments: fieldsOf(args), _meta: metaOf(request) };
@@ -56,12 +58,18 @@ export class ToolCalls {
       admitted = decided.decision;
     }
     const { path, rule, warning } = admitted;
-    pending.request = withRootsFor(pending.request, path, server);
     if (rule === 'argument') pending.request = withoutForeignArgument(pending.request, tool);
 
     const schema = this.#isWidened(pending) ? 'widened' : fieldsOf(tool.outputSchema);
-    const note: Note = { text: noteText(path, workspace, warning), schema };
-    const answer = await this.#deliver(pending, path, note, admission.senderFor(call, annotations, admitted));
+    const note = (answered: Answered): Note => ({ text: noteText(answered, workspace, warning), schema });
+    const judged = { call, annotations, tools: toolLists, checkout: path, workspace };
+    const delivery = {
+      checkout: path,
+      pending,
+      isWrite: isWriter(judged),
+      objection: () => objectionToFallback({ ...judged, isGivenCheckout: isGivenCheckout(server) }),
+    };
+    const answer = await this.#deliver(delivery, note, admission.senderFor(call, annotations, admitted));
     this.#rounds.remember(request, answer, admitted);
     return answer;
   }
@@ -78,11 +86,12 @@ export class ToolCalls {
   }
 
   /** A call that becomes a task is answered at once, but holds its child and its slot until the task has ended. */
-  #deliver(pending: PendingRequest, checkout: string, note: Note, sender: Sender): Promise<Message> {
-    const { signal } = pending.cancellation;
+  #deliver(delivery: Delivery, noteFor: (answered: Answered) => Note, sender: Sender): Promise<Message> {
+    const { signal } = delivery.pending.cancellation;
     return new Promise((resolve, reject) => {
-      const run = async (child: Child): Promise<Message> => {
-        const answer = await sendTo(child, pending);
+      const run = async (send: () => Promise<Answered>): Promise<Message> => {
+        const answered = await send();
+        const [{ child, answer }, note] = [answered, noteFor(answered)];
         const task = this.tasks.track(child, answer, note);
         if (!task) return addNote(answer, note);
         resolve(task.answer);
@@ -90,8 +99,8 @@ export class ToolCalls {
         return task.answer;
       };
       // The child is ready before the slot is consumed, so one that cannot start leaves nothing UNKNOWN.
-      this.#context.pool
-        .use(checkout, (child) => sender(() => run(child), signal), signal)
+      this.#context.fallback
+        .deliver(delivery, (send) => sender(() => run(send), signal))
         .then(resolve, reject);
     });
   }

@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, listOf, type Message, metaOf, PROTOCOL_KEY, resultOf } from './messages.ts';
+import { type Fields, fieldsOf, listOf, type Message, resultOf, statedIn } from './messages.ts';
 
 /** What the server has declared about its tools. */
 export class Tools {
@@ -37,13 +37,10 @@ export class Tools {
   }
 
   async #listAll(call: Message): Promise<void> {
-    // A stateless server refuses a request that does not state its version and the client's capabilities.
-    const stated = Object.entries(metaOf(call)).filter(([key]) => key.startsWith(PROTOCOL_KEY));
-    const meta = stated.length > 0 && { _meta: Object.fromEntries(stated) };
     const seen = new Set<unknown>();
     for (let cursor: unknown; !seen.has(cursor);) {
       seen.add(cursor);
-      const answer = await this.#list({ cursor, ...meta });
+      const answer = await this.#list({ cursor, ...statedIn(call) });
       this.learn(answer);
       cursor = resultOf(answer).nextCursor ?? undefined;
     }
