@@ -1,7 +1,6 @@
 // The clients' hooks. Each agent's setup knows its own files.
 import type { HookPlan, HookSetup, InstalledHooks } from '../agents/contract/hooks.ts';
 import { agents } from '../agents/index.ts';
-import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 import { isDefaultAgent } from './managed-agents.ts';
 import { hookLauncherPath } from './launchers.ts';
@@ -10,11 +9,7 @@ import { hookLauncherPath } from './launchers.ts';
 export const hookSetups = (): HookSetup[] =>
   agents.filter(isDefaultAgent).flatMap(({ hooks }) => hooks?.setup ?? []);
 
-/** Refuses if the hooks could not read their config in `cwd`. */
-export function hookPlan(root: Root, cwd: string): HookPlan {
-  readConfig(root, cwd);
-  return { launcher: hookLauncherPath(root) };
-}
+export const hookPlan = (root: Root): HookPlan => ({ launcher: hookLauncherPath(root) });
 
 export const installedHooks = (root: Root, setup: HookSetup): InstalledHooks =>
   setup.inspect(root, hookLauncherPath(root));

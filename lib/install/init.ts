@@ -1,5 +1,6 @@
 import type { Agent } from '../agents/contract/agent.ts';
 import type { HookPlan } from '../agents/contract/hooks.ts';
+import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath } from '../store/suggest.ts';
 import { type Choices, readChoices, updateChoices } from './choices.ts';
@@ -51,19 +52,24 @@ async function guardClients(run: InitRun, clients: Agent[], plan: HookPlan): Pro
   const [guarded, titles]: [Agent[], string[]] = [[], []];
   for (const agent of clients) {
     const state = await installHooks(run, agent, plan);
-    if (state !== 'failed') guarded.push(agent);
-    if (state !== 'failed')
-      titles.push(state === 'working' ? titleOf(agent) : `${titleOf(agent)} (not yet: see below)`);
+    if (state === 'failed') continue;
+    guarded.push(agent);
+    titles.push(state === 'working' ? titleOf(agent) : `${titleOf(agent)} (not yet: see below)`);
   }
-  if (titles.length > 0)
-    run.report.protects.push(`Edits and commands stay in their own worktree, in ${inWords(titles)}.`);
+  const { editGuard, saves, warnings } = readConfig(run.root, run.cwd);
+  const holds = [
+    ...(editGuard.mode === 'off' ? [] : [`${editGuard.shell ? 'edits and commands' : 'edits'} stay in their own worktree`]),
+    ...(saves.enabled ? ['uncommitted work is saved before it can be destroyed'] : []),
+  ];
+  if (titles.length > 0 && holds.length > 0) run.report.protects.push(`In ${inWords(titles)}: ${holds.join(', and ')}.`);
+  run.report.todo.push(...warnings.map((message) => ({ message })));
   return guarded;
 }
 
 /** Installs for the user, then in the repository at `cwd`. Settings that cannot take the hooks stop it at once. */
 export async function init(root: Root, request: InitRequest): Promise<InstallReport> {
   const { cwd, dryRun, downgrade, shared } = request;
-  const plan = hookPlan(root, cwd);
+  const plan = hookPlan(root);
   const [managed, named] = [managedAgents(root), (request.agents ?? []).map(agentWithHooks)];
   for (const { hooks } of [...managed.filter(isDefaultAgent), ...named]) hooks?.setup.check(root, plan);
   const choices = choicesAfter(root, request);

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { finishingCommand } from '../carry/engine.ts';
 import { isUnfinished, leftoversOf, readJournals } from '../carry/journal.ts';
@@ -5,12 +6,14 @@ import { findProject, repositoryState } from '../checkout/project.ts';
 import { indexedProjects } from '../code/index/projects.ts';
 import { isLedgerDamaged } from '../ledger/damage.ts';
 import { withExistingTable } from '../ledger/table.ts';
+import { savesFolder } from '../saves/marks.ts';
+import { countSavePoints } from '../saves/store.ts';
 import { readRegistry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
-import type { Root } from '../store/root.ts';
-import { exists } from '../system/files.ts';
+import { type Root, statePath } from '../store/root.ts';
+import { exists, namesIn } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
-import { plural } from '../system/text.ts';
+import { plural, shellCommand } from '../system/text.ts';
 
 /** A copy of a root shares its repositories with its original, so it has none of its own. */
 function ownRepositories(root: Root, cwd: string): string[] {
@@ -54,13 +57,14 @@ function describeKeptFiles(root: Root, repositories: string[]): string[] {
 }
 
 /** The common dirs in which the root has state, and what a purge would lose. It refuses one that is not safe. */
-export function planPurge(root: Root, cwd: string): { repositories: string[]; losses: string[] } {
+export function planPurge(root: Root, cwd: string): { repositories: string[]; hasSavePoints: boolean; losses: string[] } {
   const undoable = countJournals(root);
   const isDamaged = isLedgerDamaged(root);
   const unknown = isDamaged ? 0 : (withExistingTable(root, (table) => table.unknown().length) ?? 0);
   const repositories = ownRepositories(root, cwd);
   return {
     repositories,
+    hasSavePoints: countSavePoints(root) > 0 || namesIn(savesFolder(root)).some((name) => name.includes('.damaged-')),
     losses: [
       ...describeKeptFiles(root, repositories),
       ...(undoable > 0 ? [`Dropped ${plural(undoable, 'carry journal')}, so there is no undo.`] : []),
@@ -72,4 +76,16 @@ export function planPurge(root: Root, cwd: string): { repositories: string[]; lo
         : []),
     ],
   };
+}
+
+/** Deletes the root's state, but for save points: they may hold the only copy of someone's work. Returns notes. */
+export function purgeState(root: Root, hasSavePoints: boolean): string[] {
+  const folder = savesFolder(root);
+  const paths = hasSavePoints ? namesIn(statePath(root)).map((name) => statePath(root, name)) : [statePath(root)];
+  for (const path of paths) if (path !== folder) rmSync(path, { recursive: true });
+  if (!hasSavePoints) return [];
+  return [
+    `Kept the save points in ${folder}, which may hold the only copy of discarded work. ` +
+      `\`rootbound saves\` and \`restore\` still read them. To delete them too:\n  ${shellCommand(['rm', '-r', '--', statePath(root)])}`,
+  ];
 }

@@ -11,7 +11,7 @@ import { recordFile } from './git-hooks/record.ts';
 import { resetPeriods } from './keep-sessions.ts';
 import { unlinkLauncher } from './path-link.ts';
 import { refuseProjectAsState, removeProgram } from './program.ts';
-import { planPurge } from './purge.ts';
+import { planPurge, purgeState } from './purge.ts';
 import { readInstallRecord } from './record.ts';
 import { attempt, emptyReport, type InstallReport, type InstallStep } from './steps.ts';
 import { unwrapEverywhere } from './unwrap.ts';
@@ -49,7 +49,7 @@ export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): P
   refuseProjectAsState(root);
   // This refuses a newer format: that release may have put entries where this one does not look.
   readInstallRecord(root);
-  const { repositories, losses = [] } = purge ? planPurge(root, cwd) : {};
+  const { repositories, hasSavePoints = false, losses = [] } = purge ? planPurge(root, cwd) : {};
   const report = emptyReport();
   await resetPeriods(root, report);
   for (const agent of managedAgents(root)) await removeHooks(root, agent, report);
@@ -61,12 +61,16 @@ export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): P
   if (!repositories) return report;
   // Git hooks that are still there are another root's, and it goes on using that repository's state.
   const unused = repositories.filter((commonDir) => !exists(recordFile(commonDir)));
-  for (const folder of [...unused.map(repositoryState), statePath(root)].filter(exists)) {
+  for (const folder of unused.map(repositoryState).filter(exists)) {
     await attempt(report, () => {
       rmSync(folder, { recursive: true });
       return [removed('state', folder)];
     });
   }
-  if (!exists(statePath(root))) report.notes.push(...losses);
+  await attempt(report, () => {
+    if (!exists(statePath(root))) return [];
+    report.notes.push(...purgeState(root, hasSavePoints), ...losses);
+    return [removed('state', statePath(root))];
+  });
   return report;
 }

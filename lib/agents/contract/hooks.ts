@@ -59,8 +59,6 @@ export interface HookSetup {
   file(root: Root): string;
   /** The key of `install.json` that holds its `SettingsMemory`. An added client's is kept under `agents`. */
   memoryKey?: 'settings';
-  /** For a client that `init --agent` adds: its name as people write it, and a folder that shows it is in use. */
-  optIn?: { client: string; folder: (root: Root) => string };
   /** Refuses, with nothing written, if `install` would fail. */
   check(root: Root, plan: HookPlan): void;
   install(root: Root, plan: HookPlan, memory: SettingsMemory): boolean;

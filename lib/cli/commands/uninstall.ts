@@ -10,7 +10,7 @@ export const command = defineCommand({
   examples: [
     ['uninstall', "Remove rootbound's entries, and keep its state"],
     ['uninstall --agent codex', 'Remove them from one client, which init then leaves out'],
-    ['uninstall --purge', 'Remove its state too; transcripts stay'],
+    ['uninstall --purge', 'Remove its state too; transcripts and save points stay'],
   ],
   options: (yargs) =>
     yargs

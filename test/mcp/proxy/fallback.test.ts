@@ -72,7 +72,7 @@ for (const way of ['at its start', 'lock']) {
     const [, advised] = /Give the whole path, (.*), or/.exec(textOf(refused[0]));
     for (const result of [
       await call('save', { path: advised }),
-      await call('click'),
+      await call('click', { url: 'example.com/page' }),
       await call('write_query'),
     ])
       assert.ok(!result.isError, textOf(result));

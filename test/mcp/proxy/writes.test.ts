@@ -132,9 +132,9 @@ test('a child that cannot start consumes no slot', async (t) => {
   box.write(join(main, '.env'), '');
   const server = ['/bin/sh', '-c', 'test -f .env && exec "$@"', 'sh', ...PROBE];
   const proxy = await connect(box, main, { server });
-  assert.match(textOf(await proxy.call(inner, {}, PAY)), /exited with status 1/);
+  assert.match(textOf(await proxy.call(inner, { path: 'a' }, PAY)), /was not run[^]*exited with status 1/);
   box.write(join(inner, '.env'), '');
-  assert.equal((await proxy.where(inner, {}, PAY)).cwd, inner);
+  assert.equal((await proxy.where(inner, { path: 'a' }, PAY)).cwd, inner);
 });
 
 test('settings that do not parse stop every tool but those that only read', async (t) => {

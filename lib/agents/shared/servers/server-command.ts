@@ -1,7 +1,6 @@
 // A server's command in a client's file. An edit touches only the words that differ, so its inverse gives back the bytes.
 import { isDeepStrictEqual } from 'node:util';
-import type { TextSyntax } from '../../../formats/text-syntax.ts';
-import type { Member, Span } from '../../../formats/toml-spans.ts';
+import type { Member, Span, TextSyntax } from '../../../formats/text-syntax.ts';
 import { Refusal } from '../../../system/refusal.ts';
 import { recordField } from '../transcripts/fields.ts';
 

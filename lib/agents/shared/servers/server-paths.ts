@@ -1,9 +1,9 @@
 // Has the paths in a client's server entries follow a carry. Each is one string swapped in place, so comments stay.
 import * as v from 'valibot';
-import { splice } from '../../../formats/json-edit.ts';
+import { type JsonPath, splice } from '../../../formats/json-edit.ts';
 import { stringsIn } from '../../../formats/json-strings.ts';
-import { SYNTAXES, type TextSyntax } from '../../../formats/text-syntax.ts';
-import type { Span } from '../../../formats/toml-spans.ts';
+import { type Span, SYNTAXES, type TextSyntax } from '../../../formats/text-syntax.ts';
+import { inQuotesOf } from '../../../formats/toml.ts';
 import { inShell, mentionFinder, newSpelling, replaceMentions } from '../../../paths/mentions.ts';
 import type { Shift } from '../../../paths/shift.ts';
 import { editText } from '../../../system/edit-text.ts';
@@ -87,6 +87,16 @@ export const serverPaths = defineWrite('server-paths', schema, {
   },
 });
 
+/** For one of a server's arguments, its program and the earlier ones, which may say that a path is another host's. */
+function wordsBefore(strings: { text: string; path: JsonPath }[], [, server, key, index]: JsonPath): string[] {
+  if (typeof index !== 'number') return [];
+  const own = strings.filter(({ path }) => path[1] === server);
+  return [
+    ...own.filter(({ path }) => key === 'args' && path[2] === 'command'),
+    ...own.filter(({ path }) => path[2] === key && Number(path[3]) < index),
+  ].map(({ text }) => text);
+}
+
 function swapsIn(
   text: string,
   file: string,
@@ -98,7 +108,7 @@ function swapsIn(
   if (!text.includes(key)) return [];
   const strings = stringsIn({ [key]: recordField(syntax.parse(text, file)[key]) });
   const swaps = strings.flatMap(({ text: value, path }, at): Swap[] => {
-    const mentions = find(value);
+    const mentions = find(value, wordsBefore(strings, path));
     if (mentions.length === 0) return [];
     const [last, keys] = [path.at(-1), path.filter((part) => typeof part === 'string')];
     const isShell = typeof last === 'number' && /^-l?c$/.test(strings[at - 1]?.text ?? '');
@@ -108,8 +118,7 @@ function swapsIn(
     const span = spansAt(text, syntax, keys)[typeof last === 'number' ? last + 1 : 0];
     if (!span) return [];
     const before = textAt(text, span);
-    const keepsQuotes = before === `'${value}'` && !/['\p{Cc}]/u.test(wanted);
-    return [{ keys, before, after: keepsQuotes ? `'${wanted}'` : JSON.stringify(wanted) }];
+    return [{ keys, before, after: inQuotesOf(before, wanted) }];
   });
   return [...new Map(swaps.map((swap) => [JSON.stringify(swap), swap])).values()];
 }
