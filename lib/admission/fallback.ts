@@ -47,7 +47,9 @@ export function objectionToFallback(fallback: FallbackCall): string | undefined 
   const { call, checkout, workspace } = fallback;
   if (!isWriter(fallback)) return undefined;
   // A browser's `example.com/page` looks like a path.
-  const written = Object.entries(writtenArguments(call.name, call.arguments)).filter(([key]) => !/^repo_root$|url$/i.test(key));
+  const written = Object.entries(writtenArguments(call.name, call.arguments)).filter(
+    ([key]) => !/^repo_root$|url$/i.test(key),
+  );
   const paths = pathArguments(Object.fromEntries(written));
   const relative = paths.find((path) => !isAbsolute(path) && !path.startsWith('~/'));
   const refused = `${call.name} was not run: the server in ${workspace} would write there, and not in ${checkout}.`;

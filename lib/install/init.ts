@@ -58,10 +58,13 @@ async function guardClients(run: InitRun, clients: Agent[], plan: HookPlan): Pro
   }
   const { editGuard, saves, warnings } = readConfig(run.root, run.cwd);
   const holds = [
-    ...(editGuard.mode === 'off' ? [] : [`${editGuard.shell ? 'edits and commands' : 'edits'} stay in their own worktree`]),
+    ...(editGuard.mode === 'off'
+      ? []
+      : [`${editGuard.shell ? 'edits and commands' : 'edits'} stay in their own worktree`]),
     ...(saves.enabled ? ['uncommitted work is saved before it can be destroyed'] : []),
   ];
-  if (titles.length > 0 && holds.length > 0) run.report.protects.push(`In ${inWords(titles)}: ${holds.join(', and ')}.`);
+  if (titles.length > 0 && holds.length > 0)
+    run.report.protects.push(`In ${inWords(titles)}: ${holds.join(', and ')}.`);
   run.report.todo.push(...warnings.map((message) => ({ message })));
   return guarded;
 }

@@ -57,14 +57,18 @@ function describeKeptFiles(root: Root, repositories: string[]): string[] {
 }
 
 /** The common dirs in which the root has state, and what a purge would lose. It refuses one that is not safe. */
-export function planPurge(root: Root, cwd: string): { repositories: string[]; hasSavePoints: boolean; losses: string[] } {
+export function planPurge(
+  root: Root,
+  cwd: string,
+): { repositories: string[]; hasSavePoints: boolean; losses: string[] } {
   const undoable = countJournals(root);
   const isDamaged = isLedgerDamaged(root);
   const unknown = isDamaged ? 0 : (withExistingTable(root, (table) => table.unknown().length) ?? 0);
   const repositories = ownRepositories(root, cwd);
   return {
     repositories,
-    hasSavePoints: countSavePoints(root) > 0 || namesIn(savesFolder(root)).some((name) => name.includes('.damaged-')),
+    hasSavePoints:
+      countSavePoints(root) > 0 || namesIn(savesFolder(root)).some((name) => name.includes('.damaged-')),
     losses: [
       ...describeKeptFiles(root, repositories),
       ...(undoable > 0 ? [`Dropped ${plural(undoable, 'carry journal')}, so there is no undo.`] : []),
@@ -81,7 +85,9 @@ export function planPurge(root: Root, cwd: string): { repositories: string[]; ha
 /** Deletes the root's state, but for save points: they may hold the only copy of someone's work. Returns notes. */
 export function purgeState(root: Root, hasSavePoints: boolean): string[] {
   const folder = savesFolder(root);
-  const paths = hasSavePoints ? namesIn(statePath(root)).map((name) => statePath(root, name)) : [statePath(root)];
+  const paths = hasSavePoints
+    ? namesIn(statePath(root)).map((name) => statePath(root, name))
+    : [statePath(root)];
   for (const path of paths) if (path !== folder) rmSync(path, { recursive: true });
   if (!hasSavePoints) return [];
   return [

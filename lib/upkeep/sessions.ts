@@ -1,20 +1,24 @@
+import { dirname, join } from 'node:path';
 import { agents } from '../agents/index.ts';
 import type { Session } from '../agents/contract/sessions.ts';
+import { situationOf } from '../carry/detect/situation.ts';
 import { runCarry } from '../carry/engine.ts';
 import { project as projectStep } from '../carry/steps/project/index.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { repositoryOf } from '../checkout/project.ts';
 import { describeUnreadDatabases } from '../sessions/databases.ts';
-import { allSessions, projectSessions } from '../sessions/find.ts';
+import { allSessions, projectSessions, resolvedOrNothing } from '../sessions/find.ts';
 import { findOrigin } from '../sessions/origin.ts';
-import { heirOf, strandedSessions } from '../sessions/stranded.ts';
-import { readRegistry } from '../store/registry.ts';
+import { heirOf, type Stranded, strandedSessions } from '../sessions/stranded.ts';
+import { readRegistry, type Registry } from '../store/registry.ts';
 import { rootStanding } from '../store/root-mark.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
 import { isFolder } from '../system/files.ts';
+import { describeSize } from '../system/limits.ts';
 import { isRefusal } from '../system/refusal.ts';
-import { plural } from '../system/text.ts';
+import { isPlainName, plural } from '../system/text.ts';
+import { walkTree } from '../system/tree.ts';
 import { nextAfter } from './bad-files.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
@@ -28,32 +32,64 @@ function tally(sessions: Session[]): string {
   return plural(sessions.length, 'session') + (counts.length > 0 ? ` (${counts.join(', ')})` : '');
 }
 
+/** The transcripts, and the folder that a client keeps beside one under its id, as for subagents and tool results. */
+function bytesOf(sessions: Session[]): number {
+  const paths = new Set(
+    sessions.flatMap(({ id, transcript }) => [
+      transcript,
+      ...(isPlainName(id) ? [join(dirname(transcript), id)] : []),
+    ]),
+  );
+  const entries = [...paths].flatMap((path) => [...walkTree(path)]);
+  return entries.reduce((sum, [, stats]) => sum + (stats.isFile() ? stats.size : 0), 0);
+}
+
 /** Asks the engine for a plan, so that `status` and `carry` cannot disagree. */
-async function needsCarry({ root, cwd }: StatusRequest): Promise<Finding[]> {
+async function needsCarry({ root, cwd, project }: StatusRequest): Promise<Finding[]> {
   const command = ['carry', '--apply', '-C', cwd];
+  const request = {
+    root,
+    cwd,
+    command,
+    apply: false,
+    progress: () => {},
+    warn: () => {},
+    kind: 'implicit' as const,
+  };
+  // If the project is where it was, sessions to carry are those of a removed worktree. That is everyday work.
+  const isInPlace = (): boolean => situationOf(request, readRegistry(root)).shifts.length === 0;
   try {
-    const request = { root, cwd, command, apply: false, progress: () => {}, warn: () => {} };
-    const { title, changed, resumed } = await runCarry(projectStep, { ...request, kind: 'implicit' });
+    const { title, changed, resumed, counts } = await runCarry(projectStep, request);
     if (changed === 0 || resumed) return [];
-    return [
-      {
-        topic,
-        level: 'problem',
-        message: `${title}. A carry would make ${plural(changed, 'change')}.`,
-        next: suggest(root, ...command),
-      },
-    ];
+    const next = suggest(root, ...command);
+    return counts.sessions && isInPlace()
+      ? [{ topic, level: 'note', message: `${title}. A carry makes its sessions resumable here.`, next }]
+      : [
+          {
+            topic,
+            level: 'problem',
+            message: `${title}. A carry would make ${plural(changed, 'change')}.`,
+            next,
+          },
+        ];
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    return [
-      {
-        topic,
-        level: 'problem',
-        message: `A carry is due, and would be refused: ${error.message}`,
-        next: nextAfter(root, error),
-      },
-    ];
+    const isEveryday = isInPlace() && strandedSessions(projectSessions(root, project)).length > 0;
+    const message = `A carry is due, and would be refused: ${error.message}`;
+    return [{ topic, level: isEveryday ? 'note' : 'problem', message, next: nextAfter(root, error) }];
   }
+}
+
+/** The repository, still in its place, of which a folder that is gone was a worktree or a part. */
+function homeOf(registry: Registry, { path, sessions }: Stranded): string | undefined {
+  const listing = registry.projects.find(
+    (entry) =>
+      entry.path !== path && entry.checkouts.some((checkout) => resolvedOrNothing(checkout) === path),
+  );
+  const around = findOutermostCheckout(
+    listing?.path ?? sessions.find(({ worktree }) => worktree)?.worktree?.enteredFrom ?? path,
+  );
+  return around && repositoryOf(around).path;
 }
 
 function stranded(root: Root, sessions: Session[]): Finding[] {
@@ -61,12 +97,10 @@ function stranded(root: Root, sessions: Session[]): Finding[] {
   const shifts = registry.projects.flatMap(({ path }) =>
     isFolder(path) ? findOrigin(registry, path).shifts : [],
   );
-  return strandedSessions(sessions).map(({ path, sessions: group }) => {
-    const around = findOutermostCheckout(
-      group.find(({ worktree }) => worktree)?.worktree?.enteredFrom ?? path,
-    );
+  return strandedSessions(sessions).map((lost) => {
+    const { path, sessions: group } = lost;
     const heir = shifts.find(({ from }) => from === path)?.to ?? heirOf(root, path);
-    const home = around && repositoryOf(around).path;
+    const home = homeOf(registry, lost);
     const message = `Stranded in ${path}, which is gone: ${tally(group)}.`;
     if (heir !== undefined)
       return { topic, level: 'problem', message, next: suggest(root, 'carry', '--apply', '-C', heir) };
@@ -77,7 +111,7 @@ function stranded(root: Root, sessions: Session[]): Finding[] {
           message: `${message} To see the plan, run this in the folder that took its place, and in no other.`,
           next: suggest(root, 'carry', '--from', path),
         }
-      : { topic, level: 'problem', message, next: suggest(root, 'carry', '-C', home) };
+      : { topic, level: 'note', message, next: suggest(root, 'carry', '-C', home) };
   });
 }
 
@@ -88,7 +122,7 @@ export const sessionsUpkeep: Upkeep = {
     const summary: Finding = {
       topic,
       level: 'ok',
-      message: `${tally(sessions)} in ${all ? root.path : project.path}`,
+      message: `${tally(sessions)} in ${all ? root.path : project.path}, taking ${describeSize(bytesOf(sessions))}`,
     };
     const unread = describeUnreadDatabases(root).map((message): Finding => ({
       topic,

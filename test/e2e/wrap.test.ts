@@ -5,7 +5,9 @@ import { bash, claudeCommand, claudeEnv, claudeProgram, runClaude } from '../sup
 import { runCodex } from '../support/codex.ts';
 import { geminiSettings, runGemini } from '../support/gemini.ts';
 import { runOpencode } from '../support/opencode.ts';
+import { runPi } from '../support/pi.ts';
 import { createSandbox } from '../support/sandbox.ts';
+import { toolPackage, toolProgram } from '../support/tools.ts';
 
 test('a wrapped shared server follows the caller after a move, and stops when it is unwrapped', async (t) => {
   const box = createSandbox(t);
@@ -96,6 +98,18 @@ const OTHER_CLIENTS = {
     call: (name: string, input: object) => ({ name: `mcp_files_${name}`, input }),
     run: runGemini,
   },
+  pi: {
+    file: 'home/.pi/agent/mcp.json',
+    text: JSON.stringify({
+      mcpServers: { files: { command: filesystemServer, args: ['.'], exposure: 'direct' } },
+    }),
+    call: (name: string, input: object) => ({ name: `mcp__files__${name}`, input }),
+    run: (box, turn) =>
+      runPi(box, {
+        ...turn,
+        through: [toolProgram('node'), toolPackage('@earendil-works/pi-coding-agent/dist/cli.js')],
+      }),
+  },
   opencode: {
     file: 'home/.config/opencode/opencode.json',
     text: JSON.stringify({ mcp: { files: { type: 'local', command: [filesystemServer, '.'] } } }),
@@ -108,7 +122,7 @@ for (const [agent, { file, text, call, run }] of Object.entries(OTHER_CLIENTS)) 
   test(`a wrapped server of ${agent} reaches the worktree that a path names, and keeps a worktree's writes out of main`, async (t) => {
     const { box, app, tree } = withWorktree(t);
     box.write(file, text);
-    await box.ok(['init', '--agent', agent, '--wrap'], { cwd: app });
+    await box.ok(['init'], { cwd: app });
     const told = async (cwd: string, ...calls: object[]) =>
       (await run(box, { cwd, calls })).results.map((result) => JSON.stringify(result));
 

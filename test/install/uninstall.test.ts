@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { readJournals, recordProgress } from '../../lib/carry/journal.ts';
 import { openLedger } from '../../lib/ledger/ledger.ts';
+import { sessionIn } from '../saves/support.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
 import { launcher, SETTINGS } from './support.ts';
 
@@ -100,4 +101,18 @@ test("--purge leaves the state of a repository that has another root's git hooks
   const before = fingerprint(cwd);
   await box.ok(['uninstall', '--purge'], { cwd, env: { CLAUDE_CONFIG_DIR: box.folder('other-config') } });
   assert.deepEqual(fingerprint(cwd), before);
+});
+
+test('--purge keeps the save points, from which discarded work can still be restored', async (t) => {
+  const box = createSandbox(t);
+  const cwd = box.repo('app');
+  await box.ok(['init'], { cwd });
+  box.write('app/draft.txt', 'the only copy');
+  await sessionIn(box, cwd).run('git clean -fd');
+  const { notes } = await box.json(['uninstall', '--purge'], { cwd });
+  assert.deepEqual(fs.readdirSync(join(box.config, 'rootbound')), ['saves']);
+  await box.ok(['restore', 'draft.txt'], { cwd });
+  assert.equal(box.read('app/draft.txt'), 'the only copy');
+  await box.run('sh', ['-c', /Kept the save points.*\n(.*)/.exec(notes.join('\n'))[1]]);
+  assert.deepEqual(fs.readdirSync(box.config), []);
 });

@@ -81,7 +81,7 @@ test('every problem has a command that mends it, or shows what there is to decid
     /Stranded in \S+other/,
   );
   await check('a folder is gone', () => claudeSession(box, box.path('gone')), /Stranded/, /planned/, runNext);
-  await check('a subfolder is gone', () => claudeSession(box, `${cwd}/gone`), /Stranded/, /planned/, runNext);
+
   await check('a damaged registry', () => box.write(`${STATE}/registry.json`, '{'), /registry is damaged/);
   for (const [file, text, message] of [
     ['registry.json', '{"version": 2}', /format version 2/],

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { SETTINGS } from '../install/support.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
+import { claudeSession } from '../support/stores.ts';
 
 const problems = ({ findings }) => findings.filter(({ level }) => level === 'problem');
 
@@ -66,4 +67,40 @@ test('status notices hooks that were edited or turned off', async (t) => {
   assert.match(problems(await box.json(['status']))[0].message, /out of date/);
   box.write(SETTINGS, JSON.stringify({ hooks, disableAllHooks: true }));
   assert.match(problems(await box.json(['status']))[0].message, /disableAllHooks/);
+});
+
+test('a worktree that git has removed is a note, whose command brings its sessions home', async (t) => {
+  const box = createSandbox(t);
+  const cwd = box.repo('app');
+  const early = box.worktree(cwd, 'app/before-init');
+  claudeSession(box, early);
+  box.git(cwd, 'worktree', 'remove', early);
+  await box.ok(['init'], { cwd });
+  const trees = ['app/.claude/worktrees/one', 'beside'].map((path) => box.worktree(cwd, path));
+  const [, last] = trees.map((tree) => claudeSession(box, tree));
+  for (const tree of trees) box.git(cwd, 'worktree', 'remove', tree);
+  const notes = async () =>
+    (await box.json(['status', '--all', '--check'], { cwd })).findings.filter(
+      ({ level }) => level === 'note',
+    );
+
+  const live = box.write(`home/.claude/sessions/${process.pid}.json`, JSON.stringify({ sessionId: last.id }));
+  assert.match((await notes())[0].message, /is live/);
+  fs.rmSync(live);
+  await box.run('sh', ['-c', (await notes())[0].next]);
+  assert.deepEqual(await notes(), []);
+});
+
+test('status says how much room the sessions take, with what lies beside a transcript', async (t) => {
+  const box = createSandbox(t);
+  const cwd = box.repo('app');
+  const { transcript } = claudeSession(box, cwd);
+  box.write(transcript.replace('.jsonl', '/tool-results/long.txt'), Buffer.alloc(2.5 * 2 ** 20));
+  assert.match(await box.ok(['status'], { cwd }), /1 session \(1 claude\)\s+in\s+\S+,\s+taking\s+3\s+MiB/);
+});
+
+test('the crontab line is shown only on request, and in the JSON', async (t) => {
+  const box = createSandbox(t);
+  assert.doesNotMatch(await box.ok(['status']), /prune|crontab/);
+  assert.equal(await box.ok(['status', '--crontab']), `${(await box.json(['status'])).crontab}\n`);
 });

@@ -143,7 +143,9 @@ export class Pool {
       .catch((cause: unknown) => {
         if (checkout === this.#options.workspace) throw cause;
         const error = new NotStarted(briefly(cause));
-        const rest = this.#failures.has(checkout) ? RETRY_FACTOR * Math.min(Date.now() - startedAt, START_WAIT_MS) : 0;
+        const rest = this.#failures.has(checkout)
+          ? RETRY_FACTOR * Math.min(Date.now() - startedAt, START_WAIT_MS)
+          : 0;
         this.#failures.set(checkout, { error, retryAt: Date.now() + rest });
         throw error;
       });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -8,7 +9,8 @@ import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { FILESYSTEM_SERVER } from '../../demo/story.ts';
 import { recordedCall } from '../../routing/calls.ts';
 import { cli } from '../../support/sandbox.ts';
-import { project, textOf } from './connect.ts';
+import { toolPackage } from '../../support/tools.ts';
+import { connect, project, textOf } from './connect.ts';
 
 for (const [name, folders] of [
   ['another client', ['.']],
@@ -42,3 +44,33 @@ for (const [name, folders] of [
     );
   });
 }
+
+test('server-memory, started by npx, gives a worktree the answers that it gives without the proxy', async (t) => {
+  const [direct, proxied] = await Promise.all(
+    [true, false].map(async (isDirect) => {
+      const { box, main, inner } = project(t);
+      // Only the workspace has it installed, as is usual.
+      fs.symlinkSync(toolPackage(''), join(main, 'node_modules'));
+      const env = { MEMORY_FILE_PATH: box.path('memory.jsonl'), npm_config_offline: 'true' };
+      const client = await connect(box, main, {
+        server: ['npx', '--no', 'mcp-server-memory'],
+        env,
+        direct: isDirect,
+      });
+      const create = (cwd: string, name: string) =>
+        client.call(
+          cwd,
+          { entities: [{ name, entityType: 'note', observations: [] }] },
+          { name: 'create_entities' },
+        );
+      const results = [
+        await create(main, 'a'),
+        await create(inner, 'b'),
+        await client.call(inner, {}, { name: 'read_graph' }),
+      ];
+      return results.map(({ content }) => content[0].text);
+    }),
+  );
+  assert.deepEqual(proxied, direct);
+  assert.equal(JSON.parse(direct[2]).entities.length, 2);
+});

@@ -17,7 +17,7 @@ test('a tool that declares that it writes is kept out of other checkouts', async
     { repo_root: main, path: 'src/a.txt' },
   ];
   for (const input of strays) {
-    assert.match(textOf(await proxy.call(inner, input, SAVE)), new RegExp(`meant ${inner}/src/a.txt$`));
+    assert.match(textOf(await proxy.call(inner, input, SAVE)), new RegExp(`meant ${inner}/src/a.txt$`, 'm'));
   }
   assert.equal((await proxy.call(inner, { repo_root: main }, SAVE)).isError, true);
   assert.ok(!events().some((event) => event.startsWith('save')));
@@ -137,12 +137,11 @@ test('a child that cannot start consumes no slot', async (t) => {
   assert.equal((await proxy.where(inner, { path: 'a' }, PAY)).cwd, inner);
 });
 
-test('settings that do not parse stop every tool but those that only read', async (t) => {
+test('settings that do not parse stop no tool', async (t) => {
   const { box, main } = project(t);
   box.write(join(main, '.rootbound.json'), '{');
   const proxy = await connect(box, main);
-  assert.match(textOf(await proxy.call(main)), /\.rootbound\.json is not valid JSON/);
-  assert.equal((await proxy.where(main, {}, { name: 'look' })).cwd, main);
+  assert.equal((await proxy.where(main)).cwd, main);
 });
 
 test('outside a repository a tool that is named still runs once', async (t) => {

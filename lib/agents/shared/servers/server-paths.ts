@@ -88,7 +88,10 @@ export const serverPaths = defineWrite('server-paths', schema, {
 });
 
 /** For one of a server's arguments, its program and the earlier ones, which may say that a path is another host's. */
-function wordsBefore(strings: { text: string; path: JsonPath }[], [, server, key, index]: JsonPath): string[] {
+function wordsBefore(
+  strings: { text: string; path: JsonPath }[],
+  [, server, key, index]: JsonPath,
+): string[] {
   if (typeof index !== 'number') return [];
   const own = strings.filter(({ path }) => path[1] === server);
   return [
