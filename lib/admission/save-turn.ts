@@ -16,7 +16,12 @@ const PROMPT_WAIT_MS = 1300;
 /** A worktree may be removed as soon as the turn has ended. */
 const END_WAIT_MS = 5000;
 
-export async function saveTurn(root: Root, event: HookEvent, script: HookScript): Promise<HookReply> {
+export async function saveTurn(
+  root: Root,
+  event: HookEvent,
+  script: HookScript,
+  waitMs = script === 'user-prompt-submit' ? PROMPT_WAIT_MS : END_WAIT_MS,
+): Promise<HookReply> {
   const { caller, cwd, agent } = event;
   const session = caller.sessionId;
   const isPrompt = script === 'user-prompt-submit';
@@ -37,7 +42,6 @@ export async function saveTurn(root: Root, event: HookEvent, script: HookScript)
     };
     const places = [standing ?? [], own ?? []].flat().map(({ path }) => join(path, '.git'));
     const checkouts = checkoutsHolding([...places, ...changed]).filter(({ kind }) => kind !== 'bare');
-    const waitMs = isPrompt ? PROMPT_WAIT_MS : END_WAIT_MS;
     return Promise.all(checkouts.map((checkout) => saveWithin(root, { ...request, checkout }, waitMs)));
   });
   return { notice: asNotice(attempts.flatMap(({ notices }) => notices)) };

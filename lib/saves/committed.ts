@@ -55,7 +55,9 @@ async function changesIn(
     else commit = record;
   };
   const args = ['diff-tree', '--stdin', '-z', '-r', '-c', '--raw', '--root', '--no-renames', '--no-abbrev'];
-  await eachRecord(place, args, take, { input: commits.map((id) => `${id}\n`).join('') });
+  // It has no use for the index, but would read it, and that may be large or damaged.
+  const env = { ...place.env, GIT_INDEX_FILE: '' };
+  await eachRecord({ ...place, env }, args, take, { input: commits.map((id) => `${id}\n`).join('') });
   return changes;
 }
 

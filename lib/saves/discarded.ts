@@ -4,7 +4,7 @@ import { commitNamed, readingAt } from '../checkout/git.ts';
 import { type Committed, olderBlobs, readCommitted } from './committed.ts';
 import { blobIdOf, digestOf, presentFile, statsOf } from './files.ts';
 import type { History, SavedFile } from './history.ts';
-import { repositoryHolding, type Scan, scanCheckout } from './scan.ts';
+import { emptyScan, repositoryHolding, type Scan, scanCheckout } from './scan.ts';
 import type { Store } from './store.ts';
 
 /** A file is `discarded` if it is gone or back at the commit, and `replaced` if it has other uncommitted content. */
@@ -20,36 +20,34 @@ function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
   return groups;
 }
 
-/** The versions that no later one has come of. */
-function lastOfTheirLine({ files }: History): SavedFile[] {
-  const byContent = groupBy(files, ({ content, size, path }) => (size > 0 ? content : `empty ${path}`));
-  const working = new Set(
-    files.filter(({ staged }) => !staged).map(({ last, path }) => `${last.id} ${path}`),
+/** The versions that no later one has come of. What the index held counts only if the file itself was never saved. */
+function lastOfTheirLine({ files: all }: History): SavedFile[] {
+  const working = groupBy(
+    all.filter(({ staged }) => !staged),
+    ({ path }) => path,
   );
+  const hasWorkingVersion = ({ path, first, last }: SavedFile): boolean =>
+    (working.get(path) ?? []).some((other) => other.first <= last.id && (other.until ?? Infinity) >= first);
+  const files = all.filter((file) => !file.staged || !hasWorkingVersion(file));
+  const byContent = groupBy(files, ({ content, size, path }) => (size > 0 ? content : `empty ${path}`));
   return [...byContent.values()].flatMap((twins) => {
     const latestStart = twins.reduce((most, { first }) => Math.max(most, first), 0);
     const hasHeir = ({ first, last }: SavedFile): boolean =>
       first < latestStart && twins.some((twin) => twin.first > first && twin.last.id > last.id);
-    return twins.filter(
-      (file) =>
-        file.fate !== 'edited' &&
-        file.blob !== file.base &&
-        !(file.staged && working.has(`${file.last.id} ${file.path}`)) &&
-        !hasHeir(file),
-    );
+    return twins.filter((file) => file.fate !== 'edited' && file.blob !== file.base && !hasHeir(file));
   });
 }
 
 export interface Present {
   scan: Scan;
-  uncommitted: Set<string>;
+  isUncommitted: (path: string) => boolean;
 }
 
-/** A checkout that has been removed has nothing. */
+/** Where git gives no answer, as in a checkout that has been removed, any file may be uncommitted. */
 export async function presentState(store: Store, { checkout }: History): Promise<Present> {
-  const empty: Scan = { commit: null, files: [], folders: [], submodules: [], overflow: 0 };
-  const scan = checkout ? await scanCheckout(store.root, checkout.path) : empty;
-  return { scan, uncommitted: new Set(scan.files.map(({ path }) => path)) };
+  const scan = checkout && (await scanCheckout(store.root, checkout.path).catch(() => undefined));
+  const paths = new Set(scan?.files.map(({ path }) => path));
+  return { scan: scan ?? emptyScan(), isUncommitted: (path) => !scan || paths.has(path) };
 }
 
 /** The contents that lie in the checkout uncommitted, under whichever name, if their size is one of `sizes`. */
@@ -73,10 +71,11 @@ function lossOf(
   commit: string | null,
 ): Loss | undefined {
   const { path, base, fate, threat, next, until } = file;
-  const isClean = head.has(path) && !present.uncommitted.has(path) && presentBlob !== undefined;
+  const isClean = head.has(path) && !present.isUncommitted(path) && presentBlob !== undefined;
   const isAtBase = presentBlob === base || (isClean && head.get(path) === base);
-  if (presentBlob === undefined || (base !== null && isAtBase))
-    return fate === 'overwritten' ? undefined : 'discarded';
+  // What a session has rewritten of its own was a draft of what came after.
+  const isDraft = fate === 'overwritten' && file.maker !== null && file.maker === file.last.session;
+  if (presentBlob === undefined || (base !== null && isAtBase)) return isDraft ? undefined : 'discarded';
   // As after `git reset --hard origin/main`.
   if (isClean)
     return threat === 'discard' && fate !== 'overwritten' && (next?.head ?? commit) === commit

@@ -2,7 +2,7 @@
 import { relative, resolve } from 'node:path';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { commitNamed, readingAt } from '../checkout/git.ts';
-import { type Repository, repositoryOf } from '../checkout/project.ts';
+import { findProject, type Repository, repositoryOf } from '../checkout/project.ts';
 import { contains } from '../paths/containment.ts';
 import { readRegistry } from '../store/registry.ts';
 import {
@@ -63,11 +63,16 @@ export function readHistory(store: Store, saved: SavedCheckout): History {
   };
 }
 
-/** The rows of repositories that are nowhere to be found. One that was carried is in the registry under its mark. */
+/** The rows of repositories that are nowhere to be found. The registry knows where one was carried. */
 function orphanRows(store: Store, isWanted: (row: CheckoutRow) => boolean): CheckoutRow[] {
-  const hasMoved = ({ mark, project }: CheckoutRow): boolean =>
-    readRegistry(store.root).projects.some(({ id, path }) => id === mark && path !== project);
-  return allRows(store).filter((row) => isWanted(row) && !repositoryAt(row) && !hasMoved(row));
+  const wasCarried = (row: CheckoutRow): boolean =>
+    readRegistry(store.root)
+      .projects.filter(({ formerPaths }) => formerPaths?.includes(row.project))
+      .map(({ path }) => findProject(path))
+      .some(
+        (project) => project.kind === 'repository' && rowsOf(store, project).some(({ id }) => id === row.id),
+      );
+  return allRows(store).filter((row) => isWanted(row) && !repositoryAt(row) && !wasCarried(row));
 }
 
 /** With those of a repository that was deleted, and has been cloned to the same place again. */

@@ -29,6 +29,8 @@ export interface Scan {
   overflow: number;
 }
 
+export const emptyScan = (): Scan => ({ commit: null, files: [], folders: [], submodules: [], overflow: 0 });
+
 interface ScanOptions {
   signal?: AbortSignal | undefined;
   /** Files that are listed however many there are. */
@@ -119,7 +121,7 @@ export async function scanCheckout(
   top: string,
   options: ScanOptions = {},
 ): Promise<Scan> {
-  const scan: Scan = { commit: null, files: [], folders: [], submodules: [], overflow: 0 };
+  const scan = emptyScan();
   await scanRepository(readingAt(caller, top), top, '', scan, options);
   // After `git rm --cached` a file is listed twice, and first as a tracked one.
   const files = new Map(scan.files.toReversed().map((file) => [file.path, file]));

@@ -14,7 +14,7 @@ import type { Makers } from '../marks.ts';
 import { isWithin } from '../names.ts';
 import { recordOmissions, takeUntold } from '../omissions.ts';
 import { pruneAfterSave } from '../prune.ts';
-import { type Scan, scanCheckout } from '../scan.ts';
+import { emptyScan, type Scan, scanCheckout } from '../scan.ts';
 import { type Dropped, type Moment, openStore, type Store, type Version } from '../store.ts';
 import { type Danger, threatsOf } from './dangers.ts';
 import { keyOf, readVersions, untouched } from './read.ts';
@@ -75,7 +75,7 @@ async function exclusionOf(
 async function blindScan(root: Root, top: string, fresh: string[]): Promise<Scan> {
   const commit = await commitNamed(readingAt(root, top), 'HEAD').catch(() => undefined);
   const files = fresh.map((path) => ({ path, kind: 'untracked' as const }));
-  return { commit: commit ?? null, files, folders: [''], submodules: [], overflow: 0 };
+  return { ...emptyScan(), commit: commit ?? null, files, folders: [''] };
 }
 
 function isMuch(before: Map<string, Version>, chosen: Chosen[]): boolean {

@@ -53,12 +53,12 @@ export async function chooseWhole(
   point: Point,
   staged: boolean,
 ): Promise<Selection> {
-  const { uncommitted } = await presentState(store, history);
+  const { isUncommitted } = await presentState(store, history);
   const differing = filesAt(history, point, staged).filter((file) => !isPresent(history.path, file));
   const hasNewer = ({ path, kind, base }: SavedFile): boolean => {
     const now = presentFile(join(history.path, path));
     if (now?.bytes && base !== null && blobIdOf(now.bytes, point.head) === base) return false;
-    return now !== undefined && (uncommitted.has(path) || kind === 'enclosed' || !history.checkout);
+    return now !== undefined && (isUncommitted(path) || kind === 'enclosed');
   };
   const newer = new Set(differing.filter(hasNewer));
   const files = differing.filter((file) => !newer.has(file));
@@ -77,7 +77,9 @@ export async function chooseNamed(
 ): Promise<Selection> {
   const chosen: SavedFile[] = [];
   for (const named of paths) {
-    const versions = history.files.filter((file) => isWithin(named, file.path) && (!staged || file.staged));
+    const versions = history.files
+      .filter((file) => isWithin(named, file.path) && (!staged || file.staged))
+      .sort((one, other) => one.staged - other.staged);
     const differing = firstOfEachPath(versions.filter((file) => !isPresent(history.path, file)));
     if (versions.every(({ path }) => path === named)) {
       chosen.push(...differing);

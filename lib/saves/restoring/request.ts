@@ -1,7 +1,7 @@
 // From what the user typed to the checkouts and files that are meant.
 import { basename, dirname, join } from 'node:path';
 import { suggest } from '../../store/suggest.ts';
-import { exists, isFolder, realPath } from '../../system/files.ts';
+import { exists, realPath } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
 import type { SavedCheckout } from '../checkouts.ts';
 import { type History, isHeldBy, locate, readHistory, savedAround } from '../history.ts';
@@ -48,10 +48,11 @@ export async function findTarget(
     known.set(history.path, history);
     return [{ history, inner: found.inner }].find(hasFiles);
   };
-  // A symlink stands for itself, if it was saved.
+  // A symlink stands for itself if it was saved, and may also have taken a saved folder's place.
   const target =
     (await at(join(realPath(dirname(path)), basename(path)))) ??
-    (isFolder(path) ? await at(realPath(path)) : undefined);
+    (await at(realPath(path))) ??
+    (await at(path));
   if (target || exists(path)) return target;
   const history = removedNamed(store, await savedAround(store, cwd), typed);
   return history && { history, inner: '' };
