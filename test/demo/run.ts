@@ -8,6 +8,7 @@ import {
   installRootbound,
   setUpProject,
   survivesMove,
+  survivesOwnReset,
   survivesReset,
   tellStory,
 } from './story.ts';
@@ -55,6 +56,38 @@ function reportReset({ kept, shown }: { kept: boolean; shown: string }) {
   return kept;
 }
 
+function reportRescue({ kept, shown }: { kept: boolean; shown: string }) {
+  print(shown.split('\n')[0]);
+  print(`Your edit ${kept ? 'is back.' : 'is gone.'}`);
+  return kept;
+}
+
+print('An agent runs `git reset --hard` in its own checkout. You have an edit there');
+print('that is not committed.');
+
+heading('Without rootbound: git status');
+await inScratchFolder(async (box) =>
+  reportRescue(
+    await survivesOwnReset(
+      box,
+      () => {},
+      (app) => box.git(app, 'status').split('\n').at(-1),
+    ),
+  ),
+);
+
+heading('After rootbound init: rootbound restore');
+const restored = await inScratchFolder(async (box) =>
+  reportRescue(
+    await survivesOwnReset(
+      box,
+      (cwd) => box.ok(['init'], { cwd }),
+      (cwd) => box.ok(['restore'], { cwd }),
+    ),
+  ),
+);
+
+console.log();
 print('An agent in a worktree runs `git -C /app reset --hard`. You have an edit');
 print('in /app that is not committed.');
 
@@ -88,4 +121,4 @@ const carried = await inScratchFolder(async (box) =>
   reportMove(await survivesMove(box, (from, to) => box.ok(['mv', from, to]))),
 );
 
-process.exitCode = guarded && routed && carried ? 0 : 1;
+process.exitCode = restored && guarded && routed && carried ? 0 : 1;

@@ -116,3 +116,19 @@ export async function survivesReset(box: Sandbox, prepare: (app: string) => unkn
   const { calls } = await runClaude(box, { cwd: tree, steps: [bash(`git -C ${app} reset --hard`)] });
   return { kept: box.read('app/README.md') === edit, shown: calls[0].result.replaceAll(box.dir, '') };
 }
+
+/** An agent resets its own checkout, where the user has an edit that is not committed. `rescue` gives what it printed. */
+export async function survivesOwnReset(
+  box: Sandbox,
+  prepare: (app: string) => unknown,
+  rescue: (app: string) => string | Promise<string>,
+) {
+  const app = box.repo('app', { 'README.md': 'An app\n' });
+  const edit = 'An app, and an afternoon of work\n';
+  box.write('app/README.md', edit);
+  await prepare(app);
+  await runClaude(box, { cwd: app, steps: [bash('git reset --hard')] });
+  assert.notEqual(box.read('app/README.md'), edit);
+  const shown = (await rescue(app)).replaceAll(box.dir, '');
+  return { kept: box.read('app/README.md') === edit, shown };
+}

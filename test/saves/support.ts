@@ -9,11 +9,13 @@ import { saveTurn } from '../../lib/admission/save-turn.ts';
 import { admitToolEvent } from '../../lib/admission/tool-event.ts';
 import { savedAround } from '../../lib/saves/history.ts';
 import { listPoints } from '../../lib/saves/list.ts';
+import { savesFolder } from '../../lib/saves/marks.ts';
 import { describeRestored } from '../../lib/saves/restoring/report.ts';
 import { readWishes } from '../../lib/saves/restoring/request.ts';
 import { restore } from '../../lib/saves/restoring/restore.ts';
 import { withStore } from '../../lib/saves/store.ts';
-import { createSandbox, fingerprint, type Sandbox } from '../support/sandbox.ts';
+import { namesIn } from '../../lib/system/files.ts';
+import { createSandbox, eventually, fingerprint, type Sandbox } from '../support/sandbox.ts';
 
 export const SESSION = '0b6a1f52-0000-4000-8000-000000000000';
 
@@ -31,7 +33,7 @@ export function sessionIn(box: Sandbox, cwd: string, sessionId = SESSION) {
     install: 'settings' as const,
   };
   const turn = async (script: 'user-prompt-submit' | 'stop') =>
-    (await saveTurn(box.root, { ...source, kind: 'session' }, script)).notice;
+    (await saveTurn(box.root, { ...source, kind: 'session' }, script, 60_000)).notice;
   return {
     prompt: () => turn('user-prompt-submit'),
     stop: () => turn('stop'),
@@ -97,6 +99,17 @@ export async function savesIn(box: Sandbox, cwd: string) {
   );
   return (points ?? []).flat().sort((one, other) => Number(other.id) - Number(one.id));
 }
+
+/** On a busy machine a hook leaves its save to a process of its own. */
+export function backgroundSaves(box: Sandbox) {
+  const marks = namesIn(savesFolder(box.root)).filter((name) => name.startsWith('background-'));
+  const pids = marks.map((name) => Number.parseInt(box.read(resolve(savesFolder(box.root), name))));
+  return eventually(() => !pids.some(isAtWork), 'the saves in the background');
+}
+
+/** One that has ended may not have been reaped, in a namespace with no init. */
+const isAtWork = (pid: number) =>
+  /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
 
 export const filesOf = (top: string) => fingerprint(top, /(^|\/)\.git$/);
 

@@ -68,6 +68,7 @@ export async function runCodex(
     return {
       ...result,
       sent: api.sent,
+      requests: api.requests,
       /** What the model was told of each call. */
       results: api.requests.slice(1).map(({ input }) => JSON.stringify(input.at(-1).output)),
       id: /session id: (\S+)/.exec(result.stderr)?.[1],
