@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { textField } from '../../agents/shared/transcripts/fields.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { parseLine } from '../../formats/json.ts';
+import { type Caller, callerName } from '../../store/cwd-records.ts';
 import { type Root, statePath } from '../../store/root.ts';
 import { makePrivateFolder, writeAtomic } from '../../system/durable.ts';
 import { namesIn } from '../../system/files.ts';
@@ -14,8 +15,7 @@ import type { StashEntry } from './stash-entries.ts';
 const MAX_DELAY_SECONDS = 600;
 const NOTE_LIFE_MS = 90 * 24 * 3_600_000;
 
-export interface StashMaker {
-  sessionId: string;
+export interface StashMaker extends Caller {
   /** git's name for the worktree in which it stashed. The main checkout has none. */
   worktree: string | undefined;
   note: string;
@@ -38,18 +38,18 @@ const prefixOf = ({ commonDir }: Checkout): string => `${statSync(commonDir).ino
 /** `place` tells the entries of one command apart. Two hooks that see one call write the same note. */
 export function noteStash(
   root: Root,
-  sessionId: string,
+  caller: Caller,
   checkout: Checkout,
   { before, place }: { before: StashEntry[]; place: number },
 ): void {
   const seconds = Math.floor(Date.now() / 1000);
   const worktree = nameOf(checkout);
   const older = before.filter((entry) => entry.seconds >= seconds).map(({ commit }) => commit);
-  const name = `${prefixOf(checkout)}${sessionId}+${before[0]?.commit.slice(0, 12) ?? ''}+${place}`;
+  const name = `${prefixOf(checkout)}${callerName(caller)}+${before[0]?.commit.slice(0, 12) ?? ''}+${place}`;
   makePrivateFolder(notesFolder(root));
   writeAtomic(
     join(notesFolder(root), name),
-    JSON.stringify({ version: 1, sessionId, worktree, seconds, older }),
+    JSON.stringify({ version: 1, ...caller, worktree, seconds, older }),
   );
 }
 
@@ -68,11 +68,12 @@ export function stashMakers(
     const note = join(notesFolder(root), name);
     const fields = name.startsWith(prefix) && unlessMissing(() => parseLine(readFileSync(note, 'utf8')));
     if (!fields) return [];
-    const { sessionId, commit, worktree, seconds = Infinity, older } = fields;
+    const { sessionId, agentId, commit, worktree, seconds = Infinity, older } = fields;
     return [
       {
         note,
         sessionId: String(sessionId),
+        agentId: textField(agentId),
         commit,
         worktree: textField(worktree),
         seconds: Number(seconds),

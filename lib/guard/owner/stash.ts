@@ -1,7 +1,8 @@
 // Refuses a command that would take or delete, without naming it, a stash entry that is someone else's.
 import type { Objection } from '../../agents/contract/events.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
-import type { StashVerb } from '../../shell/effects.ts';
+import type { SharedChange, StashVerb } from '../../shell/effects.ts';
+import { callerName } from '../../store/cwd-records.ts';
 import { shellWord } from '../../system/text.ts';
 import { sessionsAtWork, type Worker } from './at-work.ts';
 import { type OwnedCall, stepsOf } from './call.ts';
@@ -30,28 +31,29 @@ const isOld = (entry: StashEntry | NewEntry): entry is StashEntry => 'commit' in
 /** Why an entry is not the caller's to take in a checkout: it is from elsewhere, or a running session's. */
 function claimOn(stash: Stash, entry: StashEntry, here: Checkout): Objection['decision'] | undefined {
   const { caller, own } = stash.call;
-  const maker = stash.makers.get(entry)?.sessionId;
-  if (maker !== undefined && maker === caller?.sessionId) return undefined;
+  const maker = stash.makers.get(entry);
+  // Subagents in worktrees of their own are as apt to take each other's entries as sessions are.
+  if (maker && caller && callerName(maker) === callerName(caller)) return undefined;
   const isFrom = ({ path }: Checkout): boolean =>
-    originsOf(entry, stash.makers.get(entry)).some((origin) => origin.path === path);
+    originsOf(entry, maker).some((origin) => origin.path === path);
   if (!isFrom(here) || (own && !isFrom(own))) return 'deny';
-  return maker !== undefined && stash.others().some(({ id }) => id === maker) ? 'ask' : undefined;
+  return maker && stash.others().some(({ id }) => id === maker.sessionId) ? 'ask' : undefined;
+}
+
+function describeMaker(stash: Stash, maker: StashMaker | undefined): string {
+  if (!maker) return 'the user or another session';
+  const running = stash.others().find(({ id }) => id === maker.sessionId);
+  const session = running ? `the running ${describeSession(running)}` : `session ${maker.sessionId}`;
+  return maker.agentId === undefined ? session : `a subagent of ${session}`;
 }
 
 function describeEntry(stash: Stash, entry: StashEntry): string {
-  const { name, message } = entry;
-  const id = stash.makers.get(entry)?.sessionId;
-  const running = id === undefined ? undefined : stash.others().find((worker) => worker.id === id);
-  const maker = running
-    ? `the running ${describeSession(running)}`
-    : id
-      ? `session ${id}`
-      : 'the user or another session';
+  const maker = stash.makers.get(entry);
   const place =
-    originsOf(entry, stash.makers.get(entry))
+    originsOf(entry, maker)
       .map(({ path }) => path)
       .join(' or ') || 'another checkout';
-  return `${name} ("${message}"), which ${maker} made in ${place}`;
+  return `${entry.name} ("${entry.message}"), which ${describeMaker(stash, maker)} made in ${place}`;
 }
 
 function objectToTaking(
@@ -100,6 +102,40 @@ function placeOf(entry: string | undefined): number | undefined {
   return number === undefined ? undefined : Number(number);
 }
 
+async function push(
+  stash: Stash,
+  forecast: Forecast,
+  step: SharedChange,
+  here: Checkout,
+): Promise<undefined> {
+  const mayStash =
+    !step.uncommitted ||
+    forecast.mayReachMore(step.uncommitted, here) ||
+    (await forecast.reachedBy(step, here)).length > 0;
+  if (mayStash) stash.stack.unshift({ madeIn: here });
+  else stash.stashedNothing = true;
+}
+
+/** Takes the step on the stack as it will be, unless there is an objection to it. */
+async function follow(stash: Stash, forecast: Forecast, step: SharedChange): Promise<Objection | undefined> {
+  const here = checkoutOfGit(step);
+  if (step.action.type !== 'stash' || here?.commonDir !== stash.call.member.commonDir) return undefined;
+  const { verb, entry } = step.action;
+  if (verb === 'push' || verb === 'store') return push(stash, forecast, step, here);
+  // A careful script pops only if it has stashed.
+  if (step.conditional && stash.stashedNothing && verb !== 'clear') return undefined;
+  const objection =
+    verb === 'clear'
+      ? objectToClearing(stash, here)
+      : entry === undefined
+        ? objectToTaking(stash, here, verb, step.words)
+        : undefined;
+  const place = placeOf(entry);
+  if (verb === 'clear') stash.stack = [];
+  else if (verb !== 'apply' && place !== undefined) stash.stack.splice(place, 1);
+  return objection;
+}
+
 /** It also takes note of the entries that a command which may run is about to make. */
 export async function judgeStash(call: OwnedCall): Promise<Objection | undefined> {
   const { root, caller, member } = call;
@@ -110,35 +146,15 @@ export async function judgeStash(call: OwnedCall): Promise<Objection | undefined
   const stash: Stash = { call, stack: [...before], makers, others, stashedNothing: false };
   const forecast = new Forecast(root);
   const steps = stepsOf(call.trace);
+  let question: Objection | undefined;
   for (const step of steps.slice(0, steps.findLastIndex(({ kind }) => kind === 'shared') + 1)) {
-    const here = step.kind === 'shared' ? checkoutOfGit(step) : undefined;
-    if (step.kind === 'shared' && step.action.type === 'stash' && here?.commonDir === member.commonDir) {
-      const { verb, entry } = step.action;
-      if (verb === 'push' || verb === 'store') {
-        const mayStash =
-          !step.uncommitted ||
-          forecast.mayReachMore(step.uncommitted, here) ||
-          (await forecast.reachedBy(step, here)).length > 0;
-        if (mayStash) stash.stack.unshift({ madeIn: here });
-        else stash.stashedNothing = true;
-      } else if (!(step.conditional && stash.stashedNothing)) {
-        // A pop under a test, after a stash that makes no entry, is how a careful script does it.
-        const objection =
-          verb === 'clear'
-            ? objectToClearing(stash, here)
-            : entry === undefined
-              ? objectToTaking(stash, here, verb, step.words)
-              : undefined;
-        if (objection) return objection;
-        const place = placeOf(entry);
-        if (verb === 'clear') stash.stack = [];
-        else if (verb !== 'apply' && place !== undefined) stash.stack.splice(place, 1);
-      }
-    }
+    const objection = step.kind === 'shared' ? await follow(stash, forecast, step) : undefined;
+    if (objection?.decision === 'deny') return objection;
+    question ??= objection;
     await forecast.follow(step);
   }
   for (const [entry, maker] of makers) pinStash(maker, entry);
   for (const [place, entry] of stash.stack.entries())
-    if (caller && !isOld(entry)) noteStash(root, caller.sessionId, entry.madeIn, { before, place });
-  return undefined;
+    if (caller && !isOld(entry)) noteStash(root, caller, entry.madeIn, { before, place });
+  return question;
 }

@@ -196,3 +196,18 @@ test("the command offered for a clear drops only the worktree's own entries", as
   await me.run(tree, /this session or checkout: (.*)/.exec((await judge('git stash clear')).reason)[1]);
   assert.deepEqual(messages(), ['newer', "the user's"]);
 });
+
+test("one subagent does not pop another's entry", async (t) => {
+  const { box, main } = await withUsersEntry(t);
+  const [one, two] = ['one', 'two'].map((name) => ({
+    tree: box.worktree(main, name),
+    ...actAs(box, 'parent', name),
+  }));
+  box.write(join(one.tree, 'a.txt'), 'one\n');
+  await one.run(one.tree, 'git stash');
+  assert.match(
+    (await two.judge(two.tree, 'git stash && git stash pop')).reason,
+    /a subagent of session parent made/,
+  );
+  assert.equal(await one.judge(one.tree, 'git stash pop'), undefined);
+});
