@@ -2,7 +2,7 @@
 import { lstatSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { type Checkout, checkoutHolding } from '../../checkout/checkout.ts';
-import { gitText, placeAt } from '../../checkout/git.ts';
+import { gitText, readingAt } from '../../checkout/git.ts';
 import { contains } from '../../paths/containment.ts';
 import type { Root } from '../../store/root.ts';
 import { exists } from '../../system/files.ts';
@@ -36,9 +36,7 @@ export const MANIFESTS = {
 
 export function packageFolders(root: Root, checkout: Checkout): PackageFolders {
   const patterns = Object.values(MANIFESTS).flatMap((names) => names.map((name) => `:(glob)**/${name}`));
-  const files = gitText(placeAt(root, checkout.path), ['ls-files', '-z', '--', ...patterns], {
-    settings: ['core.fsmonitor=false'],
-  }).split('\0');
+  const files = gitText(readingAt(root, checkout.path), ['ls-files', '-z', '--', ...patterns]).split('\0');
   const holding = (names: string[]): string[] => [
     ...new Set(files.filter((file) => names.includes(basename(file))).map((file) => dirname(file))),
   ];

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
-import { gitBytes, gitText, placeAt } from '../../checkout/git.ts';
+import { gitBytes, gitText, readingAt } from '../../checkout/git.ts';
 import { fileEventsOf } from '../../sessions/authorship/file-events.ts';
 import { editsIn, type Hunk } from '../../sessions/authorship/hunks.ts';
 import { keyOf, splitLines, weightOf } from '../../sessions/authorship/lines.ts';
@@ -28,7 +28,7 @@ function textNow(path: string): string | undefined {
 function committedTexts(root: Root, checkout: Checkout, paths: string[]): Map<string, string> {
   const asked = paths.filter((path) => !path.includes('\n'));
   const input = asked.map((path) => `HEAD:${relative(checkout.path, path)}\n`).join('');
-  let rest = gitBytes(placeAt(root, checkout.path), ['cat-file', '--batch'], { input });
+  let rest = gitBytes(readingAt(root, checkout.path), ['cat-file', '--batch'], { input });
   return new Map(
     asked.map((path) => {
       const start = rest.indexOf('\n') + 1;
@@ -55,7 +55,7 @@ function commitTimes(root: Root, checkout: Checkout, sinceMs: number): Map<strin
   ];
   const times = new Map<string, number>();
   let seconds = 0;
-  for (const field of gitText(placeAt(root, checkout.path), args, { accept: [128] }).split(/\0\n?/)) {
+  for (const field of gitText(readingAt(root, checkout.path), args, { accept: [128] }).split(/\0\n?/)) {
     if (field.startsWith('/')) seconds = Number(field.slice(1));
     else times.set(join(checkout.path, field), seconds);
   }

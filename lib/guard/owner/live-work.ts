@@ -49,15 +49,14 @@ async function threatIn(call: OwnedCall, workers: Worker[], stake: Stake): Promi
   const self = workers.find(({ id }) => id === call.caller?.sessionId);
   for (const owner of workers) {
     const isHeld = holds(call, owner, stake.checkout);
-    if (owner === self) {
-      if (isHeld) return { stake, owner, theirs: [...stake.files], mine: undefined };
-      continue;
-    }
     // A caller that is not known may be that very session.
-    if (!isHeld && (stake.isMild || !call.caller)) continue;
-    const recorded = new Set(await claims(call, owner, stake));
+    if (!isHeld && (owner === self || stake.isMild || !call.caller)) continue;
+    // In its worktree, a transcript that cannot be read leaves everything the owner's.
+    const read = (worker: Worker | undefined): Promise<string[]> =>
+      isHeld ? claims(call, worker, stake).catch(() => []) : claims(call, worker, stake);
+    const recorded = new Set(await read(owner));
     if (!isHeld && recorded.size === 0) continue;
-    const mine = new Set(await claims(call, self, stake));
+    const mine = new Set(owner === self ? [] : await read(self));
     // A file that both have edited may be edited on, and committed, by either.
     const mayShare = stake.fate === 'changed' || stake.fate === 'taken';
     const theirs = [...stake.files].filter((file) =>

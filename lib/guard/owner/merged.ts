@@ -1,5 +1,5 @@
 // Which of many commits have landed, with a few git processes for them all.
-import { gitTextAsync, placeAt } from '../../checkout/git.ts';
+import { gitTextAsync, readingAt } from '../../checkout/git.ts';
 import type { Root } from '../../store/root.ts';
 import { hasLanded } from '../landed.ts';
 
@@ -13,9 +13,18 @@ function basesOf(tip: string, unmerged: Map<string, string[]>): string[] {
 /** The files that differ in each pair of commits, which is given as `A B`. */
 async function differences(root: Root, project: string, pairs: string[]): Promise<Map<string, Set<string>>> {
   const asked = [...new Set(pairs)];
-  const args = ['diff-tree', '--stdin', '--always', '-r', '-z', '--name-only', '--no-renames', '--format=/'];
+  const args = [
+    'diff-tree',
+    '--stdin',
+    '--always',
+    '-r',
+    '-z',
+    '--name-only',
+    '--no-renames',
+    '--format=tformat:/',
+  ];
   const input = asked.map((pair) => `${pair}\n`).join('');
-  const answers = asked.length > 0 ? await gitTextAsync(placeAt(root, project), args, { input }) : '';
+  const answers = asked.length > 0 ? await gitTextAsync(readingAt(root, project), args, { input }) : '';
   const lists = answers.split(/(?<=^|\0)\/\0\n?/).slice(1);
   return new Map(asked.map((pair, index) => [pair, new Set(lists[index]?.split('\0').filter(Boolean))]));
 }
@@ -23,7 +32,7 @@ async function differences(root: Root, project: string, pairs: string[]): Promis
 /** `hasLanded` decides. It is spared the commits that main has, and those that change a file which main has not. */
 export async function landedAmong(root: Root, project: string, tips: string[]): Promise<Set<string>> {
   const git = (args: string[], input = ''): Promise<string> =>
-    gitTextAsync(placeAt(root, project), args, { input, accept: [1] });
+    gitTextAsync(readingAt(root, project), args, { input, accept: [1] });
   const head = tips.length > 0 ? await git(['rev-parse', '--quiet', '--verify', 'HEAD']) : '';
   if (head === '') return new Set();
   const listed = await git(['rev-list', '--parents', '--stdin'], [...tips, `^${head}`, ''].join('\n'));

@@ -1,4 +1,5 @@
 // The uncommitted files that one step of a call would destroy, change or take.
+import { resolve } from 'node:path';
 import { type Checkout, checkoutHolding, findCheckout } from '../../checkout/checkout.ts';
 import { listCheckouts, repositoryOf } from '../../checkout/project.ts';
 import { contains } from '../../paths/containment.ts';
@@ -6,6 +7,7 @@ import type { FileChange, Origin, Uncommitted } from '../../shell/effects.ts';
 import { SOME_FILE, UNKNOWN } from '../../shell/text.ts';
 import type { OwnedCall, Step } from './call.ts';
 import { checkoutOfGit, cleanedPaths, type Forecast } from './forecast.ts';
+import { searchIn } from './searches.ts';
 
 export type Fate = Uncommitted['fate'] | 'changed';
 
@@ -42,19 +44,25 @@ export class Risks {
   }
 
   /** With the checkouts that lie in it. */
-  #deleting(path: string, holder = findCheckout(path)): Risk[] {
+  #under(path: string, fate: Fate, holder = findCheckout(path)): Risk[] {
     const inside = this.#checkouts.filter((each) => contains(path, each.path) && each.path !== holder?.path);
-    return [holder, ...inside].flatMap((each) => (each ? this.#at(path, 'discarded', each) : []));
+    return [holder, ...inside].flatMap((each) => (each ? this.#at(path, fate, each) : []));
   }
 
   #byFileChange({ kind, path, anchor, discards, written, part }: FileChange & Origin): Risk[] {
     const [known = ''] = path.split(SOME_FILE);
-    if (kind === 'make-folder' || path.includes(UNKNOWN) || (known !== path && !known.endsWith('/')))
-      return [];
-    const [target, holder] = [known.replace(/(?<=.)\/$/, ''), findCheckout(anchor)];
-    if (kind === 'delete' && known === path) return this.#deleting(path, holder);
+    const isNamed = known === path;
+    if (kind === 'make-folder' || path.includes(UNKNOWN) || !(isNamed || known.endsWith('/'))) return [];
+    const [target, holder] = [resolve(known), findCheckout(anchor)];
+    if (kind === 'delete' && isNamed) return this.#under(path, 'discarded', holder);
     const fate = kind === 'delete' || written?.appends === false ? 'discarded' : 'changed';
-    const isMild = !discards || part === '' || kind === 'fill-folder' || known !== path;
+    const search = isNamed ? undefined : searchIn(this.#call.root, this.#call.trace.runs ?? []);
+    if (search)
+      return this.#under(target, fate, holder).map((risk) => ({
+        ...risk,
+        files: () => risk.files().then(search),
+      }));
+    const isMild = !discards || part === '' || kind === 'fill-folder' || !isNamed;
     return this.#at(target, fate, holder).map((risk) => ({ ...risk, isMild }));
   }
 
@@ -63,7 +71,7 @@ export class Risks {
     const linked = this.#checkouts.filter(({ kind }) => kind === 'linked');
     const bySuffix = linked.filter((each) => each.path.endsWith(`/${typed}`));
     const removed = bySuffix.length === 1 ? bySuffix : linked.filter((each) => each.path === path);
-    return removed.flatMap((each) => this.#deleting(each.path));
+    return removed.flatMap((each) => this.#under(each.path, 'discarded'));
   }
 
   async of(step: Step): Promise<Risk[]> {
@@ -77,7 +85,7 @@ export class Risks {
         ? this.#removing(action.typed, action.path)
         : [];
     if (words[0] === 'clean')
-      return (await cleanedPaths(this.#call.root, step)).flatMap((path) => this.#deleting(path));
+      return (await cleanedPaths(this.#call.root, step)).flatMap((path) => this.#under(path, 'discarded'));
     // Unstaging leaves each file as it is.
     if (uncommitted.fate === 'discarded' && uncommitted.kinds.join() === 'staged') return [];
     const files = async (): Promise<string[]> =>

@@ -1,7 +1,7 @@
 // What is uncommitted in a checkout.
 import { join } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
-import { gitTextAsync, placeAt } from '../../checkout/git.ts';
+import { gitTextAsync, readingAt } from '../../checkout/git.ts';
 import type { FileKind } from '../../shell/effects.ts';
 import type { Root } from '../../store/root.ts';
 import { isFinderFile } from '../../system/files.ts';
@@ -20,7 +20,7 @@ export async function uncommittedFiles(
 ): Promise<UncommittedFile[]> {
   const args = ['status', '--porcelain', '-z', '--untracked-files=all', '--no-renames', '--', ...pathspecs];
   // git refuses a pathspec that leads outside the checkout, and so would the command that has it.
-  const listed = await gitTextAsync(placeAt(root, folder), args, { accept: pathspecs[0] ? [128] : [] });
+  const listed = await gitTextAsync(readingAt(root, folder), args, { accept: pathspecs[0] ? [128] : [] });
   return listed.split('\0').flatMap((line): UncommittedFile[] => {
     const path = join(checkout.path, line.slice(3));
     if (line.startsWith('??'))

@@ -59,6 +59,8 @@ const FROM_MAIN = [
   "find . -name '*.txt' -exec sed -i s/a/b/ {} +",
   "find . -name '*.txt' -exec sed -i s/a/b/ {} \\;",
   'find . -name new.txt -delete',
+  "find . -name '*.txt' -print0 | xargs -0 perl -pi -e s/a/b/",
+  'grep -rl changed . | xargs sed -i s/a/b/',
   `echo x > ${WT}/src/a.txt`,
   `echo x >> ${WT}/src/a.txt`,
   `cp src/a.txt ${WT}/src/a.txt`,
@@ -87,6 +89,11 @@ const HARMLESS_FROM_MAIN = [
   `echo x > ${WT}/src/added.txt`,
   `cp ${WT}/src/a.txt src/a.txt`,
   `cp -r docs ${WT}/more-docs`,
+  'grep -rl alpha . | xargs sed -i s/a/b/',
+  'grep -rl --exclude-dir=.claude changed . | xargs sed -i s/a/b/',
+  'grep -rl changed . | grep -v worktrees | xargs sed -i s/a/b/',
+  "sed -i s/a/b/ $(grep -rl --include='*.md' changed)",
+  'git grep -l alpha | xargs sed -i s/a/b/',
   `echo 'rm -rf ${WT}'`,
 ];
 
