@@ -133,12 +133,16 @@ export async function describeCheckouts(
     ({ path }) => !checkouts.some((each) => each.path === path),
   );
 
+  // In a bare layout a linked worktree has the branch that the others land on.
+  const trunk = branchOf({ ...project, kind: 'bare', gitDir: project.commonDir });
+
   function rowOf({ path, gitDir }: Pick<Checkout, 'path' | 'gitDir'>, checkout?: Checkout): CheckoutRow {
     const { files = [], fault } = (checkout && states.get(checkout)) ?? {};
     const running = workers.filter(
       (each) => each.checkout?.path === path || worktreesOf(each).includes(path),
     );
     const ended = last.get(path);
+    const branch = (checkout ? branchOf(checkout) : heads.get(path)?.branch) ?? null;
     const stashes = stash.filter(({ origins }) => origins.some((origin) => origin.path === path));
     const merged = files.length === 0 && fault === undefined && landed.has(heads.get(path)?.commit ?? '');
     const isLive = (session: Session): boolean => workers.some(({ id }) => id === session.id);
@@ -156,7 +160,7 @@ export async function describeCheckouts(
       path,
       main: checkout?.kind === 'main',
       missing: !checkout,
-      branch: (checkout ? branchOf(checkout) : heads.get(path)?.branch) ?? null,
+      branch,
       sessions:
         running.length > 0
           ? running.map((each) => sessionRow(each, true))
@@ -165,7 +169,12 @@ export async function describeCheckouts(
             : [],
       uncommitted: files.length,
       merged,
-      removable: checkout?.kind === 'linked' && merged && running.length === 0 && stashes.length === 0,
+      removable:
+        checkout?.kind === 'linked' &&
+        branch !== trunk &&
+        merged &&
+        running.length === 0 &&
+        stashes.length === 0,
       stashes: stashes.map(({ name, commit, message }) => ({ name, commit, message })),
       lastActivity: activeMs > 0 ? new Date(activeMs).toISOString() : null,
       warnings: [
