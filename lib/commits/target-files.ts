@@ -76,7 +76,7 @@ function filesOfCommit(place: GitPlace, commit: string, parent: string | undefin
       const version = versionAt(place, { commit, name });
       const { added, removed } = diffLines(versionAt(place, before).keys, version.keys);
       const lines = added.flatMap((isAdded, index) => (isAdded ? [index] : []));
-      return { version, lines, removed, committedSince: historyUpTo(place, before) };
+      return { version, lines, isCommit: true, removed, committedSince: historyUpTo(place, before) };
     },
   }));
 }

@@ -2,8 +2,15 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { type GitPlace, gitText } from '../checkout/git.ts';
 import { readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
+import { isPlainName } from '../system/text.ts';
 
-export const TRAILER_KEY = 'Session';
+const TRAILER_KEY = 'Session';
+
+/** A squash on a forge leaves trailers in the middle of the message, where git no longer sees them. */
+export const sessionsInTrailers = (message: string): string[] =>
+  [...message.matchAll(new RegExp(`^\\s*${TRAILER_KEY}: (\\S+)\\s*$`, 'gm'))]
+    .map(([, session]) => session)
+    .filter(isPlainName);
 
 /** Adds a trailer for each session to the message that git is preparing, if the settings ask for it. */
 export function addTrailers(

@@ -1,29 +1,35 @@
 import { basename, join } from 'node:path';
 import type { Session } from '../agents/contract/sessions.ts';
+import { checkoutAt } from '../checkout/checkout.ts';
 import { type GitPlace, gitText } from '../checkout/git.ts';
+import { listWorktrees } from '../checkout/pointers.ts';
 import { findProject } from '../checkout/project.ts';
-import { editsBehind } from '../sessions/authorship/authors.ts';
-import { isSameFile, type RecordedEdit, SessionHistory } from '../sessions/authorship/recorded-edits.ts';
+import { editsBehind, type MatchingEdit } from '../sessions/authorship/authors.ts';
+import { isSameFile, type Prompt, SessionHistory } from '../sessions/authorship/recorded-edits.ts';
 import { projectSessionsAndSubagents } from '../sessions/find.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
-import { isPlainName } from '../system/text.ts';
+import { LIMITS } from '../system/limits.ts';
+import { readText } from '../system/read.ts';
 import { findLinked, type SessionName } from './linked-session.ts';
 import { parseLink } from './links.ts';
 import { readNotes } from './notes.ts';
 import { filesOf } from './target-files.ts';
 import type { Target } from './target.ts';
-import { TRAILER_KEY } from './trailer.ts';
+import { sessionsInTrailers } from './trailer.ts';
 
-/** `transcript` and `resume` are null if this root does not have the session. */
+/** `transcript`, `show` and `resume` are null if this root does not have the session. */
 export interface ExplainedSession {
   id: string;
   agent: string | null;
   /** Oldest first. Those behind its edits, or with a link alone the last one before each of its commits. */
   prompts: string[];
   transcript: string | null;
+  show: string | null;
   resume: string | null;
   knownBy: ('content' | 'link')[];
+  /** A session in another checkout wrote the same, and nothing tells whose work this is. */
+  tie: boolean;
 }
 
 /** `commit` and `subject` are null for a line that is not committed. */
@@ -58,11 +64,9 @@ function readCommit(place: GitPlace, commit: string): CommitFacts {
   ]).split('\0');
   const note = readNotes(place, [commit]).notes.get(commit) ?? '';
   const noted = note.split('\n').flatMap((line) => parseLink(line) ?? []);
-  // A squash on a forge leaves trailers in the middle of the message, where git no longer sees them.
-  const trailers = [...message.matchAll(new RegExp(`^\\s*${TRAILER_KEY}: (\\S+)\\s*$`, 'gm'))]
-    .map(([, session]) => session)
-    .filter(isPlainName)
-    .filter((session) => !noted.some((link) => link.session === session));
+  const trailers = sessionsInTrailers(message).filter(
+    (session) => !noted.some((link) => link.session === session),
+  );
   const links = [
     ...noted.map((link) => ({ ...link, timesMs: link.times.map(Date.parse) })),
     ...[...new Set(trailers)].map((session) => ({ session, timesMs: [endOfSecond(authored)] })),
@@ -81,15 +85,26 @@ function readCommit(place: GitPlace, commit: string): CommitFacts {
   };
 }
 
+/** The linked worktree whose reflog says that a commit was made in it. In main, people also commit what they squash. */
+function committedIn(checkout: string, commit: string): string | undefined {
+  const project = findProject(checkout);
+  const made = new RegExp(`^\\w+ ${commit} .*\\tcommit`, 'm');
+  return (project.kind === 'repository' ? listWorktrees(project.commonDir) : []).find(({ path }) => {
+    const gitDir = checkoutAt(path)?.gitDir;
+    return gitDir && made.test(readText(join(gitDir, 'logs/HEAD'), LIMITS.dataFile) ?? '');
+  })?.path;
+}
+
 async function matchingEdits(
   history: SessionHistory,
   target: Target,
   facts: CommitFacts,
   linked: Session[],
-): Promise<RecordedEdit[]> {
+): Promise<MatchingEdit[]> {
   const checkout = target.place.cwd;
   const files = filesOf(target, facts.parent);
   const edits = await history.editsOf(files.flatMap(({ names }) => names));
+  const origin = target.kind === 'uncommitted line' ? checkout : committedIn(checkout, target.commit);
   const paths = [...new Set(edits.map(({ path }) => path))];
   return files
     .flatMap((file) => {
@@ -103,7 +118,8 @@ async function matchingEdits(
         {
           ...facts,
           isLinked: (session) => linked.includes(session),
-          isHere: ({ path }) => target.kind === 'uncommitted line' && path === join(checkout, target.name),
+          isHere: ({ path }) =>
+            origin !== undefined && file.names.some((name) => path === join(origin, name)),
         },
       );
     })
@@ -127,17 +143,18 @@ export async function explain(
 
   async function explained(
     session: Session,
-    moments: { maker: Session; timeMs: number }[],
+    moments: { maker: Session; timeMs: number; isTie?: boolean }[],
     knownBy: ExplainedSession['knownBy'],
   ): Promise<ExplainedSession> {
     const { id, agent, transcript, auxiliary } = session;
-    const prompts = new Set<string>();
-    for (const { maker, timeMs } of moments) {
-      const prompt = await history.promptBefore(maker, timeMs);
-      if (prompt !== undefined) prompts.add(prompt);
-    }
+    const asked: Prompt[] = [];
+    for (const { maker, timeMs } of moments) asked.push(...(await history.promptsBefore(maker, timeMs)));
+    const prompts = [...new Set(asked.map(({ text }) => text))];
+    const place = asked[0] ? ['--from', String(asked[0].turn)] : [];
+    const show = suggest(root, 'show', id, ...place, '-C', checkout);
     const resume = auxiliary ? null : suggest(root, 'resume', id, '-C', checkout);
-    return { id, agent, prompts: [...prompts], transcript, resume, knownBy };
+    const tie = moments.length > 0 && moments.every(({ isTie }) => isTie);
+    return { id, agent, prompts, transcript, show, resume, knownBy, tie };
   }
 
   const authors = [...new Set(edits.map(({ session }) => session))];
@@ -150,7 +167,17 @@ export async function explain(
   for (const { found, session: id, agent = null, timesMs } of target.kind === 'commit' || authors.length === 0
     ? links
     : []) {
-    if (!found) sessions.push({ id, agent, prompts: [], transcript: null, resume: null, knownBy: ['link'] });
+    if (!found)
+      sessions.push({
+        id,
+        agent,
+        prompts: [],
+        transcript: null,
+        show: null,
+        resume: null,
+        knownBy: ['link'],
+        tie: false,
+      });
     else if (!authors.includes(found))
       sessions.push(
         await explained(

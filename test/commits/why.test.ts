@@ -16,8 +16,16 @@ test('a commit and a line lead to the prompt of their time, also after a rebase'
   await box.sh(app, 'echo more >>src/a; git commit -qam more', env);
   ask('Something later');
   await box.sh(app, 'GIT_COMMITTER_DATE=2040-01-01T00:00:00 git rebase -qf HEAD~2');
-  const [{ resume, ...found }] = await sessionsOf(join(app, 'src'), 'a:1');
-  assert.deepEqual(found, { id, agent: 'claude', prompts: ['Write a'], transcript, knownBy: ['link'] });
+  const [{ resume, show, ...found }] = await sessionsOf(join(app, 'src'), 'a:1');
+  assert.deepEqual(found, {
+    id,
+    agent: 'claude',
+    prompts: ['Write a'],
+    transcript,
+    knownBy: ['link'],
+    tie: false,
+  });
+  assert.ok(show.endsWith(`show ${id} --from 1 -C '${app}'`), show);
   assert.ok(resume.endsWith(`resume ${id} -C '${app}'`), resume);
   assert.equal(
     await box.ok(['why', 'HEAD'], { cwd: app }),
@@ -28,6 +36,7 @@ known by    a link alone, so this is the last prompt before the commit
 prompt      Extend it
             \\u001b[31min red
 transcript  ${transcript}
+show        ${show.replace('--from 1', '--from 2')}
 resume      ${resume}
 `,
   );
@@ -73,7 +82,16 @@ test("a forge's squash is explained by its trailer, and a lost transcript is sai
   );
   fs.rmSync(transcript);
   assert.deepEqual(await sessionsOf(app, 'HEAD'), [
-    { id, agent: null, prompts: [], transcript: null, resume: null, knownBy: ['link'] },
+    {
+      id,
+      agent: null,
+      prompts: [],
+      transcript: null,
+      show: null,
+      resume: null,
+      knownBy: ['link'],
+      tie: false,
+    },
   ]);
   assert.match(
     await box.ok(['why', 'HEAD'], { cwd: app }),

@@ -28,7 +28,8 @@ function promptLines(prompt: string): string[] {
     : lines;
 }
 
-function describeEvidence({ knownBy, transcript }: ExplainedSession): string {
+function describeEvidence({ knownBy, transcript, tie }: ExplainedSession): string {
+  if (tie) return 'matching content, in a tie with a session in another checkout';
   if (knownBy.includes('content'))
     return knownBy.includes('link') ? 'matching content, and a link' : 'matching content';
   return transcript === null ? 'a link' : 'a link alone, so this is the last prompt before the commit';
@@ -49,12 +50,13 @@ async function describeLoss(root: Root, { agent }: ExplainedSession): Promise<st
 }
 
 async function printSession(root: Root, session: ExplainedSession): Promise<void> {
-  const { id, agent, prompts, transcript, resume } = session;
+  const { id, agent, prompts, transcript, show, resume } = session;
   print('');
   printField('session', [agent ? `${id} (${agent})` : id]);
   printField('known by', [describeEvidence(session)]);
   for (const prompt of prompts) printField('prompt', promptLines(prompt));
   printField('transcript', transcript === null ? await describeLoss(root, session) : [transcript]);
+  if (show) printField('show', [show]);
   if (resume) printField('resume', [resume]);
 }
 

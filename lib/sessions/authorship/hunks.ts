@@ -7,6 +7,8 @@ export interface Hunk {
   lines: string[];
   added: boolean[];
   removed: string[];
+  /** The lines that it took out, each joined to the line above it and to the line below. */
+  cuts?: string[];
   /** Its first line was the file's. */
   startsFile?: boolean;
   /** Set if it may start and end within a line. `everywhere`: it was put in several places. */
@@ -21,6 +23,19 @@ export interface FileEdit {
 
 const CONTEXT_LINES = 5;
 
+/** A line with each of its neighbours, which tells it from its twins. */
+export const pairsAround = (lines: string[], index: number): string[] => [
+  ...(index > 0 ? [`${lines[index - 1]}\n>${lines[index]}`] : []),
+  ...(index < lines.length - 1 ? [`>${lines[index]}\n${lines[index + 1]}`] : []),
+];
+
+function cutsIn(patch: string[]): string[] {
+  const old = patch.filter((line) => !line.startsWith('+'));
+  const lines = old.map((line) => line.slice(1));
+  // The last may only have gained a line end.
+  return old.slice(0, -1).flatMap((line, index) => (line.startsWith('-') ? pairsAround(lines, index) : []));
+}
+
 function patchHunk(patch: string[]): Hunk {
   const kept = patch.filter((line) => !line.startsWith('-'));
   const removed = patch.filter((line) => line.startsWith('-')).map((line) => line.slice(1));
@@ -28,6 +43,7 @@ function patchHunk(patch: string[]): Hunk {
   const unchanged = new Set(removed);
   return {
     lines: kept.map((line) => line.slice(1)),
+    cuts: cutsIn(patch),
     startsFile: patch.every((line) => line.startsWith('+')),
     added: kept.map((line) => line.startsWith('+') && !unchanged.delete(line.slice(1))),
     removed: removed.filter((line) => unchanged.has(line)),

@@ -1,4 +1,5 @@
 // Comparing texts line by line.
+import { diffArrays } from 'diff';
 
 /** `length` equal lines, from `a` in the first text and `b` in the second. */
 export interface Run {
@@ -9,6 +10,9 @@ export interface Run {
 
 /** A line that occurs more often than this starts no run, which keeps the comparison linear. */
 const MAX_REPEATS = 50;
+
+/** The time of a diff grows with the square of this. Beyond it, a line is new if the other text lacks it. */
+const MAX_CHANGES = 1000;
 
 export const splitLines = (text: string): string[] =>
   text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
@@ -49,23 +53,18 @@ export function commonRuns(first: string[], second: string[], positions = positi
 
 /** For each line of `after`, whether it is new; and the lines of `before` that are gone. A moved line is neither. */
 export function diffLines(before: string[], after: string[]): { added: boolean[]; removed: string[] } {
-  const [gone, added] = [before.map(() => true), after.map(() => true)];
-  const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && before[head] === after[head]) head++;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const middle = commonRuns(before.slice(head, before.length - tail), after.slice(head, after.length - tail));
-  const runs = [
-    { a: 0, b: 0, length: head },
-    { a: before.length - tail, b: after.length - tail, length: tail },
-    ...middle
-      .sort((x, y) => y.length - x.length)
-      .map(({ a, b, length }) => ({ a: a + head, b: b + head, length })),
+  const parts = diffArrays(before, after, { maxEditLength: MAX_CHANGES }) ?? [
+    { value: before, added: false, removed: true },
+    { value: after, added: true, removed: false },
   ];
-  for (const { a, b, length } of runs) {
-    for (let step = 0; step < length; step++) {
-      if (gone[a + step] && added[b + step]) gone[a + step] = added[b + step] = false;
-    }
-  }
-  return { added, removed: before.filter((_, index) => gone[index]) };
+  const removed = parts.flatMap((part) => (part.removed ? part.value : []));
+  const gone = positionsOf(removed);
+  const added = parts.flatMap(({ value, ...part }) => {
+    if (!part.added) return part.removed ? [] : value.map(() => false);
+    const isNew = value.map((line) => (weightOf(line) > 0 ? gone.get(line)?.pop() === undefined : undefined));
+    // A `}` goes with the line above it, or at the start with the first below.
+    let above = isNew.find((verdict) => verdict !== undefined);
+    return value.map((line, index) => (above = isNew[index] ?? above) ?? gone.get(line)?.pop() === undefined);
+  });
+  return { added, removed: removed.filter((line) => gone.get(line)?.pop() !== undefined) };
 }

@@ -1,9 +1,10 @@
 // Finds where the lines that an edit brought are in a later version of the file. In doubt, it finds none.
-import type { Hunk } from './hunks.ts';
+import { type Hunk, pairsAround } from './hunks.ts';
 import { commonRuns, keyOf, positionsOf, type Run, splitLines, weightOf } from './lines.ts';
 
 export interface FileVersion {
   text: string;
+  lines: string[];
   keys: string[];
   positions: Map<string, number[]>;
 }
@@ -20,8 +21,9 @@ const FAR = 40;
 const PASSAGE = 5;
 
 export function fileVersion(text: string): FileVersion {
-  const keys = splitLines(text).map(keyOf);
-  return { text: text.replaceAll('\r\n', '\n'), keys, positions: positionsOf(keys) };
+  const lines = splitLines(text);
+  const keys = lines.map(keyOf);
+  return { text: text.replaceAll('\r\n', '\n'), lines, keys, positions: positionsOf(keys) };
 }
 
 /** For each line of a hunk, its index in the file, if it was found. */
@@ -97,6 +99,48 @@ function placeLines(hunk: Hunk, weights: number[], file: FileVersion): Places {
   return places;
 }
 
+const indentOf = (line = ''): string => /^[ \t]*(?=\S)/.exec(line)?.[0] ?? '';
+
+/** The indexes of a hunk's lines that were found, in groups that still stand together. */
+function piecesOf(places: Places): number[][] {
+  const pieces: number[][] = [];
+  for (const [index, place] of places.entries()) {
+    if (place === undefined) continue;
+    if (places[index - 1] === place - 1) pieces.at(-1)?.push(index);
+    else pieces.push([index]);
+  }
+  return pieces;
+}
+
+/**
+ * Whoever changed the file since may have brought a common line of their own, such as `}` or `return result;`. So one
+ * does not count next to lines that are gone, cut off from all others, or indented otherwise than the rest of the edit.
+ */
+function withoutDoubtful(found: Places, { lines, added }: Hunk, file: FileVersion, isCut: boolean[]): Places {
+  const isCommon = (index: number): boolean => {
+    const key = keyOf(lines[index] ?? '');
+    return weightOf(key) === 0 || (file.positions.get(key)?.length ?? 0) > 1;
+  };
+  const isShifted = (index: number): boolean =>
+    indentOf(lines[index]) !== indentOf(file.lines[found[index] ?? -1]);
+  const places = found.map((place, index) => (isCut[index] ? undefined : place));
+  const isGone = (index: number): boolean => index in places && places[index] === undefined && !isCut[index];
+  const drop = (indexes: number[]): void => indexes.forEach((index) => (places[index] = undefined));
+  const [largest = []] = piecesOf(places).sort((a, b) => b.length - a.length);
+  if (!largest.some((index) => isShifted(index) && !isCommon(index)))
+    drop([...lines.keys()].filter(isShifted));
+  for (const piece of piecesOf(places)) if (piece.length < lines.length && piece.every(isCommon)) drop(piece);
+  const endsInDoubt = (index: number, step: number): boolean => {
+    const next = index + step;
+    if (!added[next] || isCut[next] || places[next] === (places[index] ?? 0) + step || !isCommon(index))
+      return false;
+    // Lines are often put in after a `}`, which then still closes what is above it.
+    return isGone(next) || weightOf(lines[index] ?? '') > 0;
+  };
+  drop([...lines.keys()].filter((index) => endsInDoubt(index, -1) || endsInDoubt(index, 1)));
+  return places;
+}
+
 const joinsWord = (left = '', right = ''): boolean => weightOf(left) > 0 && weightOf(right) > 0;
 
 /** The lines at which a fragment starts, if it is there word for word and that is evidence. */
@@ -128,12 +172,17 @@ function hasCompany(index: number, { added }: Hunk, weights: number[], places: P
 }
 
 /** The indexes of the file's lines that a hunk brought. */
-export function linesFrom(hunk: Hunk, file: FileVersion): number[] {
+export function linesFrom(
+  hunk: Hunk,
+  file: FileVersion,
+  wasCut: (pair: string) => boolean = () => false,
+): number[] {
   const addedIndexes = hunk.added.flatMap((isAdded, index) => (isAdded ? [index] : []));
   const starts = fragmentStarts(hunk, file);
   if (starts.length > 0) return starts.flatMap((start) => addedIndexes.map((index) => start + index));
   const weights = hunk.lines.map(weightOf);
-  const places = placeLines(hunk, weights, file);
+  const isCut = hunk.lines.map((_, index) => pairsAround(hunk.lines, index).some(wasCut));
+  const places = withoutDoubtful(placeLines(hunk, weights, file), hunk, file, isCut);
   return addedIndexes.flatMap((index) => {
     const place = places[index];
     return place !== undefined && hasCompany(index, hunk, weights, places) ? [place] : [];

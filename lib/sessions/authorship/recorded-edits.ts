@@ -8,6 +8,7 @@ import { exists, realPath } from '../../system/files.ts';
 import { describeError, unlessMissing } from '../../system/refusal.ts';
 import { readerOf } from '../conversation.ts';
 import { eventsIn } from './file-events.ts';
+import { isGoAhead } from './go-ahead.ts';
 import { editsIn, type FileEdit } from './hunks.ts';
 
 export interface RecordedEdit extends FileEdit {
@@ -30,11 +31,15 @@ export function isSameFile(recorded: string, checkout: string, name: string): bo
   return true;
 }
 
+/** Turns are counted from 1, as `show` does. */
+export type Prompt = Message & { turn: number };
+
 const sameSession = (a: Session, b: Session): boolean => a.agent === b.agent && a.id === b.id;
 
 /** Reads sessions, and remembers their prompts. One that cannot be read is named, and passed over. */
 export class SessionHistory {
-  readonly #prompts = new Map<Session, Message[]>();
+  readonly #prompts = new Map<Session, Prompt[]>();
+  readonly #rewound = new Map<Session, boolean[]>();
   readonly #root: Root;
   readonly #sessions: Session[];
   readonly #warn: (text: string) => void;
@@ -84,22 +89,58 @@ export class SessionHistory {
     return edits.flat().sort((a, b) => a.timeMs - b.timeMs);
   }
 
-  async #promptsOf(session: Session): Promise<Message[]> {
+  async #promptsOf(session: Session): Promise<Prompt[]> {
     const reader = await readerOf(session);
     const prompts =
       this.#prompts.get(session) ??
-      this.#read(session, () => [...(reader?.messages(this.#root, session) ?? [])].filter(isPrompt));
+      this.#read(session, () => {
+        const found: Prompt[] = [];
+        for (const message of reader?.messages(this.#root, session) ?? [])
+          if (isPrompt(message)) found.push({ ...message, turn: found.length + 1 });
+        return found;
+      });
     this.#prompts.set(session, prompts);
     return prompts;
   }
 
-  /** What the user last asked before a moment. A subagent works on what was asked before it got its task. */
-  async promptBefore(maker: Session, momentMs: number): Promise<string | undefined> {
-    let [prompt, untilMs]: [Message | undefined, number] = [undefined, momentMs];
-    for (const session of this.#lineage(maker)) {
+  /** For each turn. It takes a reading of the whole transcript. */
+  async #rewoundIn(session: Session): Promise<boolean[]> {
+    const reader = await readerOf(session);
+    const rewound =
+      this.#rewound.get(session) ??
+      this.#read(session, () => {
+        const found: boolean[] = [];
+        for (const step of reader?.steps(this.#root, session) ?? [])
+          if (step.kind === 'message' && isPrompt(step)) found.push(step.isRewound);
+        return found;
+      });
+    this.#rewound.set(session, rewound);
+    return rewound;
+  }
+
+  async #requestBehind(session: Session, goAhead: Prompt): Promise<Prompt | undefined> {
+    const rewound = await this.#rewoundIn(session);
+    const wasKnown = ({ turn }: Prompt): boolean => !rewound[turn - 1] || rewound[goAhead.turn - 1] === true;
+    return (await this.#promptsOf(session))
+      .slice(0, goAhead.turn - 1)
+      .findLast((prompt) => wasKnown(prompt) && !isGoAhead(prompt.text));
+  }
+
+  /**
+   * What the user last asked before a moment: a request, and then its go-ahead if there was one. A subagent works on
+   * what was asked before it got its task.
+   */
+  async promptsBefore(maker: Session, momentMs: number): Promise<Prompt[]> {
+    const lineage = this.#lineage(maker);
+    let [prompt, untilMs]: [Prompt | undefined, number] = [undefined, momentMs];
+    for (const session of lineage) {
       prompt = (await this.#promptsOf(session)).findLast(({ timeMs }) => !(timeMs > untilMs));
       untilMs = prompt?.timeMs || untilMs;
     }
-    return prompt?.text;
+    if (!prompt) return [];
+    const request = isGoAhead(prompt.text)
+      ? await this.#requestBehind(lineage.at(-1) ?? maker, prompt)
+      : undefined;
+    return request ? [request, prompt] : [prompt];
   }
 }
