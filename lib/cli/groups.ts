@@ -1,7 +1,7 @@
 /** Every command, by the user's job, with the everyday ones first. Each is a file in commands/. */
 const GROUPS: Record<string, string[]> = {
   'Work in worktrees, and get work back': ['status', 'worktrees', 'restore', 'saves', 'bind'],
-  'Find and continue a conversation': ['sessions', 'resume', 'why'],
+  'Find and continue a conversation': ['sessions', 'show', 'resume', 'why'],
   'Move a project, or take it elsewhere': ['mv', 'cp', 'carry', 'undo', 'export', 'import'],
   'Set up': ['init', 'uninstall', 'wrap', 'unwrap', 'mcp'],
   'Run a call at most once': ['once', 'slots'],

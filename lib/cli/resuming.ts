@@ -11,12 +11,13 @@ import {
   toBoundWorktree,
 } from '../carry/steps/project/back-to-worktree.ts';
 import { project } from '../carry/steps/project/index.ts';
+import { checkoutAt } from '../checkout/checkout.ts';
 import { findProject } from '../checkout/project.ts';
 import { contains } from '../paths/containment.ts';
 import { boundWorktree } from '../guard/binding.ts';
+import { restoreSavedWorktree } from '../saves/restoring/for-resume.ts';
 import { findOrigin } from '../sessions/origin.ts';
 import { registerCheckout } from '../sessions/register.ts';
-import { type ChoiceRequest, chooseSession } from '../sessions/resume.ts';
 import { readRegistry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
@@ -24,11 +25,9 @@ import { isFolder } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
 import { plural } from '../system/text.ts';
 import { mendGitHooks } from './carrying.ts';
-import { printNotice, printWarning } from './output.ts';
+import { oneSession, type Wanted } from './choosing.ts';
+import { printNotice } from './output.ts';
 import { withProgress } from './progress.ts';
-import { printSessions } from './session-table.ts';
-
-type Wanted = Omit<ChoiceRequest, 'warn'>;
 
 async function carry(root: Root, cwd: string, step = project): Promise<void> {
   const request = { root, cwd, command: ['carry', '--apply', '-C', cwd], apply: true };
@@ -50,35 +49,27 @@ function lostWorktree(root: Root, cwd: string, session: Session): LostWorktree |
   return undefined;
 }
 
-async function oneSession(root: Root, wanted: Wanted): Promise<Session> {
-  const choice = await chooseSession(root, { ...wanted, warn: printWarning });
-  if (choice.kind === 'one') return choice.session;
-  printSessions({
-    rows: choice.found,
-    among: choice.among,
-    home: root.env.HOME,
-    project: findProject(wanted.cwd).path,
-  });
-  throw new Refusal(`${choice.found.length} sessions match. Give more words, or the id of one.`);
-}
+const isSaved = (root: Root, { path }: LostWorktree): Promise<boolean> =>
+  restoreSavedWorktree(root, path, true).then(Boolean, () => false);
 
 const exactly = ({ id, agent }: Session, cwd: string): Wanted => ({ cwd, words: [id], agentNames: [agent] });
 
-/** A session that started in one checkout may have done its work in another. */
-async function whereBound(root: Root, session: Session): Promise<Session> {
+/** A session that started in one checkout may have done its work in another. `client` is the agent that will go on. */
+async function whereBound(root: Root, session: Session, client = session.agent): Promise<Session> {
   const { id, cwd } = session;
   // A client that has a worktree of its own on record goes there, wherever it is started.
   if (cwd === undefined || session.worktree) return session;
   const owner = findProject(cwd).path;
   const bound = boundWorktree(root, { sessionId: id }, owner);
   if (!bound || contains(bound.path, cwd)) return session;
-  if (agentNamed(session.agent).sessions.resumesAnywhere) return { ...session, cwd: bound.path };
+  if (client !== session.agent || agentNamed(client).sessions.resumesAnywhere)
+    return { ...session, cwd: bound.path };
   await carry(root, owner, toBoundWorktree(bound, session));
   return oneSession(root, exactly(session, bound.path));
 }
 
 /** The session, with the folder to start it in as its `cwd`. */
-export async function sessionToResume(root: Root, wanted: Wanted): Promise<Session> {
+export async function sessionToResume(root: Root, wanted: Wanted, client?: string): Promise<Session> {
   await carry(root, wanted.cwd);
   let session = await oneSession(root, wanted);
   const home = session.worktree?.enteredFrom;
@@ -88,26 +79,41 @@ export async function sessionToResume(root: Root, wanted: Wanted): Promise<Sessi
     session = await oneSession(root, exactly(session, home));
   }
   const lost = lostWorktree(root, wanted.cwd, session);
-  if (lost && !(recipeFor(root, lost) instanceof Refusal)) {
-    const again = suggest(root, 'resume', session.id, '--worktree', '-C', lost.repository.path);
+  if (lost && (!(recipeFor(root, lost) instanceof Refusal) || (await isSaved(root, lost)))) {
+    const again = suggest(
+      root,
+      'resume',
+      session.id,
+      '--worktree',
+      ...(client ? ['--in', client] : []),
+      '-C',
+      lost.repository.path,
+    );
     printNotice(
-      `This session ran in the worktree ${lost.path}, which was removed. To continue there, on ${lost.branch}:\n  ${again}`,
+      `This session ran in the worktree ${lost.path}, which was removed. To continue there${lost.branch ? `, on ${lost.branch}` : ''}:\n  ${again}`,
     );
   }
-  return whereBound(root, session);
+  return whereBound(root, session, client);
 }
 
 /** The same in its removed worktree. Nothing is carried before the branch is known to be free, unless the project has moved. */
-export async function sessionInRemadeWorktree(root: Root, wanted: Wanted): Promise<Session> {
+export async function sessionInRemadeWorktree(root: Root, wanted: Wanted, client?: string): Promise<Session> {
   const { cwd } = wanted;
   if (findOrigin(readRegistry(root), cwd).shifts.length > 0) await carry(root, cwd);
   const session = await oneSession(root, wanted);
   const lost = lostWorktree(root, cwd, session);
   if (!lost) {
     printNotice(`No removed worktree is on record for ${session.id}.`);
-    return sessionToResume(root, exactly(session, cwd));
+    return sessionToResume(root, exactly(session, cwd), client);
   }
-  await carry(root, lost.repository.path, backToWorktree(lost, session));
+  const restored = await restoreSavedWorktree(root, lost.path);
+  if (restored) printNotice(restored.join('\n'));
+  const worktree = restored && checkoutAt(lost.path);
+  await carry(
+    root,
+    lost.repository.path,
+    worktree ? toBoundWorktree(worktree, session) : backToWorktree(lost, session),
+  );
   registerCheckout(root, lost.path);
   const back = await oneSession(root, exactly(session, lost.path));
   // It may have run in a subfolder that git does not track.

@@ -27,15 +27,23 @@ function parseSince(typed: unknown): number {
   );
 }
 
-function parseLimit(typed: unknown): number {
-  if (typeof typed === 'string' && /^[1-9]\d*$/.test(typed)) return Number(typed);
-  throw new UsageError(`--limit takes one whole number from 1 up, not "${String(typed)}".`);
-}
+export const countOption = (flag: string, describe: string) =>
+  ({
+    type: 'string',
+    requiresArg: true,
+    describe,
+    coerce(typed: unknown): number {
+      if (typeof typed === 'string' && /^[1-9]\d*$/.test(typed)) return Number(typed);
+      throw new UsageError(`${flag} takes one whole number from 1 up, not "${String(typed)}".`);
+    },
+  }) as const;
 
-function parseBranch(typed: unknown): string {
-  if (typeof typed === 'string' && typed !== '') return typed;
-  throw new UsageError('--branch takes the name of one branch.');
-}
+const oneValue =
+  (problem: string) =>
+  (typed: unknown): string => {
+    if (typeof typed === 'string' && typed !== '') return typed;
+    throw new UsageError(problem);
+  };
 
 export const searchOptions = {
   since: {
@@ -44,6 +52,17 @@ export const searchOptions = {
     coerce: parseSince,
     describe: 'Only those used since: 7d, 2026-03-01',
   },
-  branch: { type: 'string', requiresArg: true, coerce: parseBranch, describe: 'Only those on this branch' },
-  limit: { type: 'string', requiresArg: true, coerce: parseLimit, describe: 'Only this many, the newest' },
+  branch: {
+    type: 'string',
+    requiresArg: true,
+    coerce: oneValue('--branch takes the name of one branch.'),
+    describe: 'Only those on this branch',
+  },
+  file: {
+    type: 'string',
+    requiresArg: true,
+    coerce: oneValue('--file takes the path of one file.'),
+    describe: 'Only those that changed this file',
+  },
+  limit: countOption('--limit', 'Only this many, the newest'),
 } as const;

@@ -1,8 +1,10 @@
 import { relative } from 'node:path';
+import cliTruncate from 'cli-truncate';
 import ms from 'ms';
 import type { Session } from '../agents/contract/sessions.ts';
 import { contains } from '../paths/containment.ts';
 import type { FoundSession, MatchingLine } from '../sessions/search.ts';
+import { printable } from '../system/text.ts';
 import { columns } from './output.ts';
 import { type Column, printTable } from './table.ts';
 
@@ -45,22 +47,34 @@ function describeMatch({ role, text, at }: MatchingLine): string {
   return `${role}: ${start > 0 ? '…' : ''}${text.slice(start).replace(/\s+/g, ' ')}`;
 }
 
-export function printSessions({ rows, among, home = '/', project }: SessionTable): void {
+function cellsOf({ rows, among, home = '/', project }: SessionTable): string[][] {
   const ids = shortIds(among);
   function place(cwd: string): string {
     if (project !== undefined && contains(project, cwd)) return relative(project, cwd) || '.';
     return home !== '/' && contains(home, cwd) ? `~/${relative(home, cwd)}` : cwd;
   }
+  return rows.map(({ id, agent, live, modifiedMs, cwd, branch = '', title = '', match }) => [
+    ids.get(id) ?? id,
+    agent,
+    live ? 'live' : ms(Math.max(1000, Date.now() - modifiedMs)),
+    cwd === undefined ? '' : place(cwd),
+    branch,
+    title,
+    ...(match ? [describeMatch(match)] : []),
+  ]);
+}
+
+export const printSessions = (table: SessionTable): void =>
   printTable(
-    rows.some(({ match }) => match) ? [...LAYOUT, { title: 'MATCH', below: true }] : LAYOUT,
-    rows.map(({ id, agent, live, modifiedMs, cwd, branch = '', title = '', match }) => [
-      ids.get(id) ?? id,
-      agent,
-      live ? 'live' : ms(Math.max(1000, Date.now() - modifiedMs)),
-      cwd === undefined ? '' : place(cwd),
-      branch,
-      title,
-      ...(match ? [describeMatch(match)] : []),
-    ]),
+    table.rows.some(({ match }) => match) ? [...LAYOUT, { title: 'MATCH', below: true }] : LAYOUT,
+    cellsOf(table),
   );
+
+/** For a list to pick from, which shows the hint of the row that the cursor is on. */
+export function choiceLabels(table: SessionTable): { label: string; hint: string | undefined }[] {
+  const fit = (text: string): string => cliTruncate(printable(text), columns() - 10);
+  return cellsOf(table).map((cells) => {
+    const [match] = cells.splice(LAYOUT.length);
+    return { label: fit(cells.filter(Boolean).join('  ')), hint: match && fit(match) };
+  });
 }

@@ -2,16 +2,15 @@ import { statSync } from 'node:fs';
 import type { Agent } from '../agents/contract/agent.ts';
 import { agents as allAgents } from '../agents/index.ts';
 import type { Session } from '../agents/contract/sessions.ts';
-import { findCheckout, checkoutHolding } from '../checkout/checkout.ts';
 import { listWorktrees } from '../checkout/pointers.ts';
 import type { Project } from '../checkout/project.ts';
-import { contains } from '../paths/containment.ts';
 import { resolveLocation } from '../paths/location.ts';
 import { type RegisteredSession, readRegistry, type Registry } from '../store/registry.ts';
 import type { Root } from '../store/root.ts';
 import { realPath } from '../system/files.ts';
 import { isRefusal } from '../system/refusal.ts';
 import { findEntry } from './entries.ts';
+import { ownFolderTest } from './own-folders.ts';
 
 const newestFirst = (a: Session, b: Session): number => b.modifiedMs - a.modifiedMs;
 
@@ -72,23 +71,11 @@ export const projectSessions = (root: Root, project: Project, agents = allAgents
 export function projectSessionsAndSubagents(root: Root, project: Project, agents = allAgents): Session[] {
   const registry = readRegistry(root);
   const folders = foldersOf(project, registry);
-  const verdicts = new Map<string, boolean>();
-  const isOwn = (cwd: string): boolean => {
-    const holder = folders.some((folder) => contains(folder, cwd))
-      ? (findCheckout(cwd) ?? 'none')
-      : undefined;
-    if (holder === undefined || holder === 'none') return holder === 'none';
-    // A removed worktree may have lain inside some other repository.
-    if (!folders.some((folder) => contains(folder, holder.path))) return true;
-    return project.kind === 'repository' && checkoutHolding(project.commonDir, cwd) !== undefined;
-  };
+  const isOwn = ownFolderTest(project, folders);
   const scanned = agents.flatMap((agent) => agent.sessions.list(root, folders));
-  const own = scanned.filter((session) => {
-    const { cwd } = session;
-    if (cwd === undefined || session.unreadable !== undefined) return false;
-    if (!verdicts.has(cwd)) verdicts.set(cwd, isOwn(cwd));
-    return verdicts.get(cwd);
-  });
+  const own = scanned.filter(
+    ({ cwd, unreadable }) => cwd !== undefined && unreadable === undefined && isOwn(cwd),
+  );
   return [...own, ...registeredElsewhere(findEntry(registry, project)?.sessions ?? [], scanned, agents)].sort(
     newestFirst,
   );

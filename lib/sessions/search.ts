@@ -1,9 +1,10 @@
 // Finds the sessions in which some words were said. It keeps no index, and reads a session only as far as it must.
-import type { Message } from '../agents/contract/conversation.ts';
-import { agentNamed } from '../agents/index.ts';
+import { isPrompt, type Message } from '../agents/contract/conversation.ts';
 import type { Session } from '../agents/contract/sessions.ts';
 import type { Root } from '../store/root.ts';
 import { describeError, unlessMissing } from '../system/refusal.ts';
+import { plural } from '../system/text.ts';
+import { readerOf } from './conversation.ts';
 
 /** The line that holds most of the words. `at` is where the first of them starts. */
 export interface MatchingLine {
@@ -19,18 +20,30 @@ export interface SessionQuery {
   sinceMs?: number | undefined;
   branch?: string | undefined;
   limit?: number | undefined;
+  /** A further test, for those that pass the others. */
+  accepts?: ((session: Session) => Promise<boolean>) | undefined;
 }
 
 interface Word {
+  typed: string;
   folded: string;
   /** The part to look for in storage. Around spaces and signs, a client may store other text than was typed. */
   core: string;
 }
 
-type Messages = (holding: string) => Iterable<Message>;
+type Messages = (holding: string) => Iterable<Pick<Message, 'role' | 'text'>>;
 
 /** Of a longer line, such as a pasted log, only this much around the match is kept. */
 const MAX_LINE = 2000;
+
+/** A shorter start of an id is too often a word, or a number. */
+const SHORTEST_ID = 4;
+
+export const startsId = (word: string, id: string): boolean =>
+  word.length >= SHORTEST_ID && (id.startsWith(word) || id.startsWith(word.toLowerCase()));
+
+export const describeUnreadable = ({ id, transcript }: Session, count: number): string =>
+  `${plural(count, 'line')} of session ${id} could not be read, in ${transcript}.`;
 
 const fold = (text: string): string => text.normalize().toLowerCase().replaceAll('ς', 'σ');
 
@@ -38,7 +51,7 @@ const longest = (texts: string[]): string => texts.reduce((a, b) => (b.length > 
 
 function parseWord(typed: string): Word {
   const letters = longest(typed.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? []);
-  return { folded: fold(typed), core: letters.length >= 3 ? letters : longest(typed.split(/\s+/)) };
+  return { typed, folded: fold(typed), core: letters.length >= 3 ? letters : longest(typed.split(/\s+/)) };
 }
 
 function saysAll(messages: Messages, words: Word[]): boolean {
@@ -77,33 +90,59 @@ function bestLine(messages: Messages, words: Word[]): MatchingLine | undefined {
   return best;
 }
 
-async function matchIn(root: Root, session: Session, words: Word[]): Promise<MatchingLine | undefined> {
-  const reader = await agentNamed(session.agent).sessions.conversation?.();
-  const messages: Messages = (holding) => reader?.messages(root, session, { holding }) ?? [];
-  return unlessMissing(() =>
+/** The number of the first turn that has a line with most of the words. */
+export function turnWith(messages: Iterable<Message>, typed: string[]): number | undefined {
+  const words = typed.map(fold);
+  let [turn, best, most]: [number, number | undefined, number] = [0, undefined, 0];
+  for (const message of messages) {
+    if (isPrompt(message)) turn++;
+    for (const line of fold(message.text).split('\n')) {
+      const count = words.filter((word) => line.includes(word)).length;
+      if (count > most) [best, most] = [Math.max(1, turn), count];
+    }
+  }
+  return best;
+}
+
+/** Undefined unless each word starts the session's id, was said in it, or is in its title. */
+async function matchIn(
+  root: Root,
+  session: Session,
+  all: Word[],
+  warn: (text: string) => void,
+): Promise<FoundSession | undefined> {
+  const words = all.filter(({ typed }) => !startsId(typed, session.id));
+  if (words.length === 0) return session;
+  const [reader, unreadable] = [await readerOf(session), new Set<string>()];
+  const messages: Messages = function* (holding) {
+    yield* reader?.messages(root, session, { holding, onUnreadable: (line) => unreadable.add(line) }) ?? [];
+    if (session.title) yield { role: 'title', text: session.title };
+  };
+  const match = unlessMissing(() =>
     words.length === 1 || saysAll(messages, words) ? bestLine(messages, words) : undefined,
   );
+  if (unreadable.size > 0) warn(describeUnreadable(session, unreadable.size));
+  return match && { ...session, match };
 }
 
 /** The sessions that fit a query, in the order given. */
 export async function searchSessions(
   root: Root,
   sessions: Session[],
-  { words: typed, sinceMs = -Infinity, branch, limit = Infinity }: SessionQuery,
+  { words: typed, sinceMs = -Infinity, branch, limit = Infinity, accepts }: SessionQuery,
   warn: (text: string) => void,
 ): Promise<FoundSession[]> {
   const candidates = sessions.filter(
     (session) => session.modifiedMs >= sinceMs && (branch === undefined || session.branch === branch),
   );
-  if (typed.length === 0) return candidates.slice(0, limit);
   // A long word is likely to be rare, and so to rule a session out in one pass.
   const words = typed.map(parseWord).sort((a, b) => b.core.length - a.core.length);
   const found: FoundSession[] = [];
   for (const session of candidates) {
     if (found.length >= limit) break;
     try {
-      const match = await matchIn(root, session, words);
-      if (match) found.push({ ...session, match });
+      const matching = await matchIn(root, session, words, warn);
+      if (matching && (!accepts || (await accepts(session)))) found.push(matching);
     } catch (error) {
       warn(`Session ${session.id} was not searched: ${describeError(error)}`);
     }
