@@ -29,19 +29,28 @@ function compiled(name: string, ...flags: string[]) {
 
 const libc = () => compiled('libc.c', '-shared', '-fPIC', '-ldl');
 
+const FUSE = [`-I${programs}/include/fuse3`, `-L${programs}/lib`, `-Wl,-rpath,${programs}/lib`, '-lfuse3'];
+const volumeServer = () => compiled('volume.c', ...FUSE);
+
 function whyNoVolume() {
   if (isMac) return !fs.existsSync(tmpdir().toUpperCase()) && 'this volume minds case';
   if (process.env.TEST_ISOLATED !== 'with-mounts') return 'needs a mount namespace';
-  try {
-    fs.accessSync('/dev/fuse', fs.constants.W_OK);
-  } catch {
-    return 'needs FUSE';
-  }
-  return noCompiler;
+  if (noCompiler) return noCompiler;
+  if (!fs.existsSync(join(programs, 'include/fuse3'))) return 'needs libfuse3';
+  const folder = fs.mkdtempSync(join(tmpdir(), 'rb-volume-'));
+  const { status, stderr } = spawnSync(volumeServer(), [folder], { encoding: 'utf8' });
+  fs.rmdirSync(folder);
+  return status !== 0 && `needs FUSE (${stderr.trim().split('\n')[0]})`;
 }
 
+let noVolume: string | false | undefined;
+
 /** Options for a test that needs `macSandbox`. */
-export const ignoresCase = { skip: whyNoVolume() };
+export const ignoresCase = {
+  get skip() {
+    return (noVolume ??= whyNoVolume());
+  },
+};
 
 /** Run options under which Node has no /proc, and asks `ps` and `lsof`. */
 export const withoutProc = {
@@ -52,8 +61,7 @@ export const withoutProc = {
 export async function macSandbox(test: { after(cleanUp: () => unknown): void }) {
   if (isMac) return createSandbox(test);
   const [store, volume] = ['rb-store-', 'rb-volume-'].map((name) => fs.mkdtempSync(join(tmpdir(), name)));
-  const fuse = [`-I${programs}/include/fuse3`, `-L${programs}/lib`, `-Wl,-rpath,${programs}/lib`, '-lfuse3'];
-  const server = spawn(compiled('volume.c', ...fuse), [store, volume], {
+  const server = spawn(volumeServer(), [store, volume], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const ended = once(server, 'exit');

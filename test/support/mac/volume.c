@@ -1,9 +1,14 @@
 // volume STORE MOUNTPOINT: shows the folder STORE as a volume that keeps the case of names and ignores it.
+// volume MOUNTPOINT: only tries whether this system lets it mount.
 #include "spelling.h"
 #define FUSE_USE_VERSION 31
 #include <errno.h>
 #include <fcntl.h>
 #include <fuse.h>
+#include <fuse_lowlevel.h>
+#include <linux/fuse.h>
+#include <signal.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 typedef struct fuse_file_info Open;
@@ -89,6 +94,17 @@ static int on_write(const char *path, const char *bytes, size_t size, off_t offs
   return answer(pwrite(file->fh, bytes, size, offset));
 }
 
+static void serve(struct fuse_session *session) {
+  enum { STATX = 52, UNKNOWN = 0 };
+  struct fuse_buf request = {0};
+  while (!fuse_session_exited(session) && fuse_session_receive_buf(session, &request) > 0) {
+    // conda-forge's libfuse 3.18 never answers statx. It refuses what it does not know, and the kernel asks getattr.
+    struct fuse_in_header *header = request.mem;
+    if (header->opcode == STATX) header->opcode = UNKNOWN;
+    fuse_session_process_buf(session, &request);
+  }
+}
+
 #define HANDLE(name) .name = on_##name
 
 int main(int count, char **words) {
@@ -100,5 +116,10 @@ int main(int count, char **words) {
   };
   store = words[1];
   umask(0);
-  return fuse_main(4, ((char *[]){words[0], "-f", "-s", words[2]}), &operations, NULL);
+  struct fuse *fuse = fuse_new(&(struct fuse_args)FUSE_ARGS_INIT(1, words), &operations, sizeof operations, NULL);
+  if (!fuse || fuse_mount(fuse, words[count - 1]) != 0) return 1;
+  fuse_set_signal_handlers(fuse_get_session(fuse));
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (count == 3) serve(fuse_get_session(fuse));
+  fuse_unmount(fuse);
 }

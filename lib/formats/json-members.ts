@@ -1,1 +1,0 @@
-export { JsonMembers } from './json-edit.ts';
