@@ -17,8 +17,8 @@ export interface RegistryContent {
   paths: TranscriptPath[];
 }
 
-/** Every registry with a transcript path has one of these keys. grep reads this pattern too. */
-export const REGISTRY_KEYS = /"(transcript|session_file)"/;
+/** Every registry with a transcript path has one of these keys. The git hook looks for them too. */
+export const REGISTRY_KEYS = ['"transcript"', '"session_file"'];
 
 const members = (value: unknown): Record<string, unknown>[] =>
   typeof value === 'object' && value !== null ? Object.values(value).filter(isRecord) : [];
@@ -32,7 +32,7 @@ function classifyStored(stored: unknown): TranscriptPath[] {
 
 /** Knows rootbound's own registry, and one that lists threads with their session files. */
 export function readRegistryContent(text: string): RegistryContent | undefined {
-  const stored = REGISTRY_KEYS.test(text) ? parseLine(text) : undefined;
+  const stored = REGISTRY_KEYS.some((key) => text.includes(key)) ? parseLine(text) : undefined;
   const own = members(stored?.projects)
     .flatMap(({ sessions }) => members(sessions))
     .filter(({ id, agent }) => typeof id === 'string' && typeof agent === 'string')

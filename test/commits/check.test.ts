@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { commitFile, createGitBox, jsonLines, promptLine, TRANSCRIPT } from '../support/commits.ts';
 
@@ -82,6 +82,8 @@ test('the shell filter lets every form of a transcript through to the check', as
     ` { "a": 1 }\n${TRANSCRIPT}`,
     TRANSCRIPT.repeat(5000),
     Buffer.from(`\uFEFF\r\n${TRANSCRIPT}`, 'utf16le'),
+    // In UTF-16, one byte of this character is a line feed.
+    Buffer.from(`\uFEFF${jsonLines({ display: '上', timestamp: 1, project: '/p' })}`, 'utf16le'),
     jsonLines({ display: 'hi', timestamp: 1, project: '/p' }),
     jsonLines({ type: 'session', version: 3, id: 'a', cwd: '/p' }),
     jsonLines({ type: 'session_meta', payload: { id: 'a' } }),
@@ -99,6 +101,29 @@ test("a person's commit of ordinary JSON Lines starts no Node", async () => {
   const starts = box.nodeStarts();
   await box.sh(app, 'git add --all; git commit -qm events', starts.env);
   assert.equal(starts.count(), 0);
+});
+
+/** Puts a script before the real grep, which it can call as "$grep". */
+function withGrep(app: string, script: string) {
+  const standIn = box.write(`${app}-bin/grep`, `#!/bin/sh\ngrep=$(command -pv grep)\n${script}\n`, 0o755);
+  return { PATH: `${dirname(standIn)}:${box.env.PATH}` };
+}
+
+test("ordinary source meets only fixed strings, since patterns are slow in Apple's grep", async () => {
+  const app = await box.hookedRepo();
+  box.write(join(app, 'source.js'), 'const event = { "type": "click", "id": 1 };\n'.repeat(10_000));
+  const env = withGrep(app, `case $1 in *F*) exec "$grep" "$@" ;; esac; tee -a ${app}.seen | "$grep" "$@"`);
+  await box.sh(app, 'git add --all; git commit -qm source', env);
+  assert.ok(fs.statSync(`${app}.seen`).size < 100);
+});
+
+test('a grep that fails leaves the commit to the check', async () => {
+  const app = await box.hookedRepo();
+  box.write(join(app, 'chat'), TRANSCRIPT);
+  for (const options of ['*F*', '*E*']) {
+    const env = withGrep(app, `case $1 in ${options}) exit 2 ;; esac; exec "$grep" "$@"`);
+    assert.match((await box.trySh(app, 'git add -A; git commit -qm all', env)).stderr, /a transcript/);
+  }
 });
 
 test('the printed glob allows the file, and only broken settings allow nothing', async () => {

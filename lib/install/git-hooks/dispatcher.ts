@@ -1,13 +1,11 @@
 // Every git hook calls this one script. It decides in sh whether there is work, so that Node seldom starts.
 import { agents } from '../../agents/index.ts';
-import { LARGE_BLOB } from '../../commits/blobs.ts';
 import { LIST_PRESENT } from '../../commits/changes.ts';
 import { REFUSED_STATUS } from '../../commits/check.ts';
 import { NOTES_REF, SHOW_NOTES } from '../../commits/notes.ts';
-import { REGISTRY_KEYS } from '../../commits/registries.ts';
-import { BUNDLE_COMMENT } from '../../formats/bundle-mark.ts';
 import { PROJECT_CONFIG } from '../../store/config.ts';
 import { shellWord } from '../../system/text.ts';
+import { MAY_BE_REFUSED } from './staged-filter.ts';
 
 const sessionVariables = agents.flatMap(({ name, sessions: { sessionVariable } }) =>
   sessionVariable ? [{ name, value: `\${${sessionVariable}-}` }] : [],
@@ -15,26 +13,6 @@ const sessionVariables = agents.flatMap(({ name, sessions: { sessionVariable } }
 
 /** Arguments such as `agent=ID`. */
 const SESSIONS = sessionVariables.map(({ name, value }) => `"${name}=${value}"`).join(' ');
-
-/** grep has no "and", so this asks for as many of a set's words as the set has. */
-const TELLTALES = agents
-  .flatMap(({ sessions }) => sessions.recognise?.telltales ?? [])
-  .map((words) => `("(${words.join('|')})".*){${words.length}}`)
-  .join('|');
-
-/** The check can find nothing unless `git cat-file --batch` prints such a line for the staged files. */
-const SUSPECT_LINES = [
-  // A whole JSON object, with the words that an agent's files have.
-  `^[^!-~]*[{].*(${TELLTALES})[}][^!-~]*$`,
-  // JSON after a byte-order mark, and JSON in UTF-16.
-  '^[^[:print:][:space:]]{2,3}[{]',
-  '^[^!-~]*[{][^[:print:][:space:]]"',
-  ...agents.flatMap(({ sessions }) => sessions.recognise?.document?.telltaleLines ?? []),
-  REGISTRY_KEYS.source,
-  BUNDLE_COMMENT,
-  // The heading of a large file, of which only the check can read a part.
-  `^[0-9a-f]{40,64} blob [0-9]{${String(LARGE_BLOB).length}}`,
-];
 
 export const rootLine = (root: string): string => `installed=${shellWord(root)}`;
 
@@ -74,16 +52,16 @@ made_by_agent() {
   ! rebasing || { [ -f "$own/rebase-merge/amend" ] && [ -z "\${GIT_REFLOG_ACTION-}" ]; }
 }
 
+${MAY_BE_REFUSED}
+
 case $hook in
   post-checkout | post-index-change)
     run post-checkout
     ;;
   pre-commit)
-    git diff --cached --raw --no-abbrev --no-renames --no-relative --no-color --diff-filter=d | cut -d ' ' -f 4 |
-      if is_partial_clone; then git ${LIST_PRESENT.join(' ')}; else cat; fi |
-      git -c core.bigFileThreshold=${LARGE_BLOB} cat-file --batch 2>/dev/null |
-      LC_ALL=C grep -aqE ${SUSPECT_LINES.map((pattern) => `-e '${pattern}'`).join(' ')}
-    [ $? = 1 ] && exit 0
+    blobs=$(git diff --cached --raw --no-abbrev --no-renames --no-relative --no-color --diff-filter=d | cut -d ' ' -f 4 |
+      if is_partial_clone; then git ${LIST_PRESENT.join(' ')}; else cat; fi)
+    may_be_refused "$blobs" || exit 0
     run pre-commit
     [ $? = ${REFUSED_STATUS} ] && exit 1
     ;;
