@@ -1,6 +1,7 @@
 // Whether a call may go to the workspace's server, when its own checkout cannot have one. What that server takes
 // for "here" is the wrong checkout, so a write that depends on it is refused.
 import { isAbsolute, resolve } from 'node:path';
+import { isRecord } from '../formats/json.ts';
 import type { DeclaredTool } from '../ledger/tool-call.ts';
 import type { McpCall } from '../routing/call-origin.ts';
 import { pathArguments } from '../routing/path-arguments.ts';
@@ -13,9 +14,14 @@ const CHECKOUT_WORD =
 const DATA_WORD =
   /^(quer(y|ie)|sql|db|database|table|row|record|document|collection|key|entit(y|ie)|relation|observation|browser|page|tab|cookie|node|issue|message|item)s?$/;
 
+/** In an argument's name or description. */
+const OUTPUT_WORD = /^(save|write|out|output|dest|destination|export|download)$/;
+
 export interface FallbackCall {
   call: McpCall;
   annotations: NonNullable<DeclaredTool['annotations']>;
+  /** The `properties` of the tool's input schema. */
+  parameters: Record<string, unknown>;
   tools: ToolLists;
   /** The checkout that the call is for, and the one whose server would get it. */
   checkout: string;
@@ -42,20 +48,29 @@ export const isWriter = ({
 }: Pick<FallbackCall, 'call' | 'annotations' | 'tools'>): boolean =>
   toolEffect({ name: call.name, annotations }, tools) === 'writes';
 
+/** A tool that says that it only reads may still save its result, as a browser does a screenshot. */
+function outputArguments({ call, parameters }: FallbackCall): Record<string, unknown> {
+  const isOutput = ([key]: [string, unknown]): boolean => {
+    const description = isRecord(parameters[key]) ? parameters[key].description : undefined;
+    const text = typeof description === 'string' ? `${key} ${description}` : key;
+    return wordsOf(text).some((word) => OUTPUT_WORD.test(word));
+  };
+  return Object.fromEntries(Object.entries(call.arguments ?? {}).filter(isOutput));
+}
+
 /** Why the call must not go there, with a way on. Absolute paths mean the same there, and have been judged. */
 export function objectionToFallback(fallback: FallbackCall): string | undefined {
   const { call, checkout, workspace } = fallback;
-  if (!isWriter(fallback)) return undefined;
+  const isWrite = isWriter(fallback);
+  const args = isWrite ? writtenArguments(call.name, call.arguments) : outputArguments(fallback);
   // A browser's `example.com/page` looks like a path.
-  const written = Object.entries(writtenArguments(call.name, call.arguments)).filter(
-    ([key]) => !/^repo_root$|url$/i.test(key),
-  );
+  const written = Object.entries(args).filter(([key]) => !/^repo_root$|url$/i.test(key));
   const paths = pathArguments(Object.fromEntries(written));
   const relative = paths.find((path) => !isAbsolute(path) && !path.startsWith('~/'));
   const refused = `${call.name} was not run: the server in ${workspace} would write there, and not in ${checkout}.`;
   if (relative !== undefined)
     return `${refused} Give the whole path, ${resolve(checkout, relative)}, or make the change with your own tools.`;
-  if (paths.length > 0 || !writesWhereItRuns(fallback)) return undefined;
+  if (!isWrite || paths.length > 0 || !writesWhereItRuns(fallback)) return undefined;
   return (
     `${refused} Make the change with your own tools. ` +
     `If this tool changes no file, the user can wrap its server with --shared-tools ${call.name}.`

@@ -26,6 +26,12 @@ export function print(text: string): void {
   process.stdout.write(`${process.stdout.isTTY ? fold(text, columns()) : safe(text)}\n`);
 }
 
+/** Prints an item of a list, with a hanging indent on a terminal. */
+export function printBullet(text: string): void {
+  const shown = process.stdout.isTTY ? fold(text, columns() - 2).replaceAll('\n', '\n  ') : safe(text);
+  process.stdout.write(`- ${shown}\n`);
+}
+
 /** Prints an indented line that is full of paths. A terminal gets them shortened and folded, a pipe whole. */
 export function printItem(text: string): void {
   if (!process.stdout.isTTY) return print(`  ${printable(text)}`);

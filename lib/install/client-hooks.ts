@@ -3,6 +3,7 @@ import type { Agent } from '../agents/contract/agent.ts';
 import type { HookPlan, HookSetup, SettingsMemory } from '../agents/contract/hooks.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { ifReadable } from '../system/if-readable.ts';
 import { shellCommand } from '../system/text.ts';
 import { hookedFiles, isDefaultAgent, recordAgent, titleOf } from './managed-agents.ts';
 import { readInstallRecord, updateInstallRecord } from './record.ts';
@@ -21,15 +22,6 @@ const settingsMemory = (root: Root, name: string, { memoryKey }: HookSetup, file
       };
 
 const label = (agent: Agent): string => (isDefaultAgent(agent) ? 'hooks' : `hooks for ${titleOf(agent)}`);
-
-/** What is only to be said must not stop what is to be done. `status` reports a file that cannot be read. */
-function ifReadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 function writeHooks({ root, report }: InitRun, agent: Agent, setup: HookSetup, plan: HookPlan): boolean {
   if (!isDefaultAgent(agent)) recordAgent(root, agent.name, hookedFiles(root, agent.name));

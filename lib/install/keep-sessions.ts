@@ -59,7 +59,9 @@ export async function keepSessions(
   const { root, cwd, report } = run;
   const folders = [...new Set([findProject(cwd).path, cwd])];
   const keeping: string[] = [];
-  for (const client of await cleaningClients(root)) {
+  const clients = await cleaningClients(root);
+  const settings = clients.map(({ cleanup }) => cleanup.setting);
+  for (const client of clients) {
     const { agent, cleanup, period } = client;
     if (!isNamed && !guarded.some(({ name }) => name === agent)) continue;
     if (isNamed || (isOn && period.isDefault)) {
@@ -76,6 +78,12 @@ export async function keepSessions(
     keeping.push(cleanup.client);
     const overrides = shorterPeriods({ ...client, period: { ...period, days: KEEP_DAYS } }, folders);
     report.todo.push(...overrides.map((override) => ({ message: describeOverride(cleanup, override) })));
+  }
+  const raised = report.steps.filter(({ what, changed }) => changed && settings.includes(what));
+  if (raised.length > 0) {
+    const names = inWords(raised.map(({ what }) => what));
+    const when = isNamed ? 'since you asked to keep sessions' : 'if old sessions would be deleted otherwise';
+    report.undoNotes.push(`That leaves ${names} in place, ${when}. The list above has the file to edit.`);
   }
   if (keeping.length > 0) report.protects.push(`Old sessions are kept, in ${inWords(keeping)}.`);
 }

@@ -22,6 +22,8 @@ export interface InstallReport {
   protects: string[];
   /** What only the user can do or decide. */
   todo: Advice[];
+  /** What `uninstall` will not take back. */
+  undoNotes: string[];
   failures: string[];
 }
 
@@ -47,6 +49,7 @@ export const emptyReport = (): InstallReport => ({
   notes: [],
   protects: [],
   todo: [],
+  undoNotes: [],
   failures: [],
 });
 

@@ -22,6 +22,8 @@ export function adviceOnUnwrapped(
   const fact = `${serverLabel(client, server.name)} is not wrapped`;
   const declined = config.whyDeclined(cwd, server);
   if (declined !== undefined) return { message: `${fact}. ${declined}` };
+  const pinned = config.whyPinned(cwd, server.name, server.words ?? []);
+  if (pinned !== undefined) return { message: `${fact}: ${pinned}` };
   // `wrap --all` would pass over a server that is not approved.
   const next = suggest(root, ...serverCommand('wrap', client, server.name, cwd));
   if (server.scope === 'project' && !config.isApproved(cwd, server)) {

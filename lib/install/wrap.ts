@@ -94,6 +94,8 @@ function planWrap(
   if (source.scope === 'plugin') throw pluginRefusal(root, part, source, flags);
   const declined = config.whyDeclined(cwd, source);
   if (declined !== undefined) throw new Refusal(declined);
+  const pinned = config.whyPinned(cwd, name, command);
+  if (pinned !== undefined) throw new Refusal(`The server "${name}" cannot be wrapped: ${pinned}`);
   if (source.scope !== 'project') {
     const words = wrapperWords(root, part, {
       flags,

@@ -11,4 +11,5 @@ export const LIMITS = {
   pointerFile: MIB,
 } as const;
 
-export const describeSize = (bytes: number): string => `${Math.ceil(bytes / MIB)} MiB`;
+export const describeSize = (bytes: number): string =>
+  bytes < MIB ? `${Math.ceil(bytes / 1024)} KiB` : `${Math.ceil(bytes / MIB)} MiB`;

@@ -53,6 +53,9 @@ function describe(
       next: fix('unwrap'),
     };
   if (!wrapper) return { topic, level: 'note', ...adviceOnUnwrapped(root, cwd, client, config, server) };
+  const pinned = isEditable(server) ? config.whyPinned(cwd, server.name, wrapper.server) : undefined;
+  if (pinned !== undefined)
+    return { topic, level: 'problem', message: `${name} is wrapped, but ${pinned}`, next: fix('unwrap') };
   const folder = resolve(cwd, server.folder ?? '');
   if (findCheckout(folder)?.commonDir !== findCheckout(cwd)?.commonDir) {
     const message = `${name} is wrapped, but its "cwd" starts it in ${folder}, so no call of this project is routed.`;

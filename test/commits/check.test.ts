@@ -112,7 +112,7 @@ function withGrep(app: string, script: string) {
 test("ordinary source meets only fixed strings, since patterns are slow in Apple's grep", async () => {
   const app = await box.hookedRepo();
   box.write(join(app, 'source.js'), 'const event = { "type": "click", "id": 1 };\n'.repeat(10_000));
-  const env = withGrep(app, `case $1 in *F*) exec "$grep" "$@" ;; esac; tee -a ${app}.seen | "$grep" "$@"`);
+  const env = withGrep(app, `case $1 in *F*) exec "$grep" "$@" ;; esac; tee -a "${app}.seen" | "$grep" "$@"`);
   await box.sh(app, 'git add --all; git commit -qm source', env);
   assert.ok(fs.statSync(`${app}.seen`).size < 100);
 });

@@ -6,8 +6,8 @@ import { offered } from '../guard/set-up.ts';
 import { bash, claudeProgram, runClaude } from '../support/claude.ts';
 import { trustCodexHooks } from '../support/codex-trust.ts';
 import { codexProgram, runCodex } from '../support/codex.ts';
+import { withManagedFile } from '../support/managed.ts';
 import { cli, createSandbox, fingerprint } from '../support/sandbox.ts';
-import { toolProgram } from '../support/tools.ts';
 
 const write = (file_path: string, content = 'x') => ({ name: 'Write', input: { file_path, content } });
 const subagent = {
@@ -177,20 +177,6 @@ test("Codex's workdir binds a session from main, and its fork", async (t) => {
     [false, true],
   );
 });
-
-/** The words that start a program with one more file in /etc, or undefined where that cannot be done. */
-async function withManagedFile(box, name: string, text: string) {
-  box.write(`etc/${name}`, text);
-  const kept = ['passwd', 'group', 'alternatives', 'ld.so.cache'].flatMap((one) => [
-    '--ro-bind-try',
-    `/etc/${one}`,
-    `/etc/${one}`,
-  ]);
-  const words = [toolProgram('bwrap'), '--dev-bind', '/', '/', '--bind', box.path('etc'), '/etc', ...kept];
-  return process.platform === 'linux' && (await box.run(words[0], [...words.slice(1), 'true'])).status === 0
-    ? words
-    : undefined;
-}
 
 for (const [name, text, key] of [
   ['claude-code/managed-settings.json', '{"allowManagedHooksOnly": true}', 'allowManagedHooksOnly'],

@@ -88,6 +88,7 @@ test('init ends with what is protected, what only the user can do, and a way bac
   const text = await box.ok(['init'], { cwd });
   assert.match(text, /Protected from the next session on:\n- .* Claude Code and Codex \(not yet/);
   assert.match(text, /Left for you:\n- Codex skips .* until you trust them.*\n {2}codex\n/);
+  assert.match(text, /That leaves cleanupPeriodDays in place, if old sessions would be deleted/);
   await box.run('sh', ['-c', /To take back.*\n {2}(.*)/.exec(text)[1]]);
   assert.deepEqual(fs.readdirSync(box.path('home/.codex')), ['config.toml']);
 });

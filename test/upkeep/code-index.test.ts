@@ -54,5 +54,5 @@ test('status shows an index, and neither it nor prune makes one', async (t) => {
   assert.doesNotMatch(await status(), /code index/);
   assert.deepEqual(fingerprint(box.dir), before);
   await indexed(box, main);
-  assert.match(await status(), /1 MiB in .*code-index.sqlite3/);
+  assert.match(await status(), /\d+ KiB in .*code-index.sqlite3/);
 });

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { readJsonObject } from '../../formats/json.ts';
 import { claudeFolder, type Root } from '../../store/root.ts';
+import { namesIn } from '../../system/files.ts';
+import { ifReadable } from '../../system/if-readable.ts';
 import { LIMITS } from '../../system/limits.ts';
 
 /** The user's own settings. */
@@ -14,3 +16,19 @@ export const projectSettingsFiles = (folder: string): [local: string, shared: st
 
 export const readSettings = (file: string): Record<string, unknown> =>
   readJsonObject(file, LIMITS.configFile) ?? {};
+
+/** A file that cannot be read says nothing, to the client either. */
+export const settingsIn = (files: string[]): { file: string; settings: Record<string, unknown> }[] =>
+  files.map((file) => ({ file, settings: ifReadable(() => readSettings(file)) ?? {} }));
+
+const MANAGED_FOLDER =
+  process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+
+/** An administrator's settings. The last file wins. */
+export function managedSettingsFiles(): string[] {
+  const dropIns = join(MANAGED_FOLDER, 'managed-settings.d');
+  const names = (ifReadable(() => namesIn(dropIns)) ?? [])
+    .filter((name) => /^[^.].*\.json$/.test(name))
+    .sort();
+  return [join(MANAGED_FOLDER, 'managed-settings.json'), ...names.map((name) => join(dropIns, name))];
+}

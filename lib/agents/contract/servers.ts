@@ -40,6 +40,8 @@ export interface ServerConfig {
   overridesFile?: string;
   /** Why a server must not be wrapped, as when an override would start it unasked. */
   whyDeclined(cwd: string, server: ServerEntry): string | undefined;
+  /** Set if the client allows or denies this server by its command, so that a wrapper would change whether it runs. */
+  whyPinned(cwd: string, name: string, command: string[]): string | undefined;
   /** Whether the user, and not the repository, has agreed that the client starts this shared server. */
   isApproved(cwd: string, shared: ServerEntry): boolean;
 }

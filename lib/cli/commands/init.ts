@@ -4,11 +4,12 @@ import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
 import { agentOption } from '../agent-option.ts';
 import { defineCommand, jsonOption } from '../command.ts';
-import { print } from '../output.ts';
+import { print, printBullet } from '../output.ts';
 import { adviceText, hasChanged, printFailures, printReportJson, printSteps } from '../steps.ts';
 
 function printList(heading: string, items: string[]): void {
-  if (items.length > 0) print(['', heading, ...items.map((item) => `- ${item}`)].join('\n'));
+  if (items.length > 0) print(`\n${heading}`);
+  for (const item of items) printBullet(item);
 }
 
 function printClosing(root: Root, report: InstallReport, dryRun: boolean): void {
@@ -20,6 +21,7 @@ function printClosing(root: Root, report: InstallReport, dryRun: boolean): void 
   else if (dryRun)
     print('\nNothing was written. To make these changes, leave out --dry-run. `uninstall` takes them back.');
   else print(`\nTo take back what was installed:\n  ${suggest(root, 'uninstall')}`);
+  if (changed) for (const caveat of report.undoNotes) print(caveat);
   if (!dryRun && report.failures.length === 0) print(`Next: ${suggest(root, 'status')}`);
 }
 

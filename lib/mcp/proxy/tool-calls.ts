@@ -62,7 +62,8 @@ export class ToolCalls {
 
     const schema = this.#isWidened(pending) ? 'widened' : fieldsOf(tool.outputSchema);
     const note = (answered: Answered): Note => ({ text: noteText(answered, workspace, warning), schema });
-    const judged = { call, annotations, tools: toolLists, checkout: path, workspace };
+    const parameters = fieldsOf(fieldsOf(tool.inputSchema).properties);
+    const judged = { call, annotations, parameters, tools: toolLists, checkout: path, workspace };
     const delivery = {
       checkout: path,
       pending,

@@ -64,6 +64,7 @@ for (const way of ['at its start', 'lock']) {
     const before = box.git(main, 'status', '--porcelain');
     const refused = [
       await call('save', { path: 'new' }),
+      await call('screenshot', { filename: 'shot.png' }),
       await call('git_commit'),
       await call('write_notes'),
     ];
@@ -74,6 +75,8 @@ for (const way of ['at its start', 'lock']) {
       await call('save', { path: advised }),
       await call('click', { url: 'example.com/page' }),
       await call('write_query'),
+      await call('screenshot'),
+      await call('look', { filename: 'src/a.txt' }),
     ])
       assert.ok(!result.isError, textOf(result));
     assert.equal(box.read(join(inner, 'new')), 'saved');

@@ -36,13 +36,16 @@ if (way === 'waits') await listen().catch(() => new Promise(() => setInterval(()
 serveStdio(() => {
   if (way === 'once connected') listen().catch(die);
   const server = new McpServer({ name: 'single', version: '1' });
-  const tool = (name, annotations, act = () => {}) =>
-    server.registerTool(name, { inputSchema: z.looseObject({}), annotations }, async (input) => {
+  const tool = (name, annotations, act = () => {}, shape = {}) =>
+    server.registerTool(name, { inputSchema: z.looseObject(shape), annotations }, async (input) => {
       await open();
       act(input);
       return { content: [{ type: 'text', text: `ran in ${process.cwd()}` }] };
     });
   tool('look', { readOnlyHint: true });
+  tool('screenshot', { readOnlyHint: true }, ({ filename }) => filename && fs.writeFileSync(filename, ''), {
+    filename: z.string().optional().describe('Where to save the picture'),
+  });
   tool('save', { readOnlyHint: false }, ({ path }) => fs.writeFileSync(path, 'saved'));
   for (const name of ['git_commit', 'write_notes']) tool(name, undefined, () => fs.writeFileSync(name, ''));
   for (const name of ['click', 'write_query']) tool(name, { readOnlyHint: false });

@@ -24,7 +24,10 @@ test('a tool that declares that it writes is kept out of other checkouts', async
 
   assert.equal((await proxy.where(inner, { path: 'x', content: join(main, 'x') }, SAVE)).cwd, inner);
   assert.equal((await proxy.where(inner, { repo_root: main, path: '.env' }, SAVE)).cwd, main);
-  assert.equal((await proxy.where(main, { path: join(outer, 'x') }, SAVE)).cwd, outer);
+  assert.equal(
+    (await proxy.where(main, { path: join(outer, 'x') }, { ...SAVE, sessionId: 's2' })).cwd,
+    outer,
+  );
   assert.equal((await proxy.where(inner, { path: join(outer, 'x') })).cwd, outer);
   assert.equal((await proxy.where(inner, { path: join(main, 'x') }, { name: 'look' })).cwd, main);
 });

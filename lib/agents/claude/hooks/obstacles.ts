@@ -5,21 +5,19 @@ import { findProject } from '../../../checkout/project.ts';
 import { linesBackwardIn, pickFrom, readTail, withOpenFile } from '../../../formats/json-lines.ts';
 import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
+import { ifReadable } from '../../../system/if-readable.ts';
 import type { HookObstacle } from '../../contract/hooks.ts';
 import { projectsFolder } from '../sessions/slug.ts';
-import { projectSettingsFiles, readSettings, settingsFile } from '../settings.ts';
+import {
+  managedSettingsFiles,
+  projectSettingsFiles,
+  readSettings,
+  settingsFile,
+  settingsIn,
+} from '../settings.ts';
 
 /** The first to give hooks CLAUDE_PID, by which slots and call records tell clients apart. */
 const OLDEST_CLIENT = '2.1.214';
-
-/** A file that cannot be read says nothing, to the client either. */
-function ifReadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 /** The file that turns hooks off for a session started in `folder`. The first that has the setting decides. */
 function disablingFile(root: Root, folder: string): string | undefined {
@@ -33,9 +31,6 @@ function disablingFile(root: Root, folder: string): string | undefined {
   return undefined;
 }
 
-const MANAGED_FOLDER =
-  process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
-
 /** The managed settings that keep a user's own hooks from running, each with the values that do. */
 const MANAGED_SWITCHES: Record<string, (value: unknown) => boolean> = {
   disableAllHooks: (value) => value === true,
@@ -45,12 +40,7 @@ const MANAGED_SWITCHES: Record<string, (value: unknown) => boolean> = {
 };
 
 function managedObstacles(): HookObstacle[] {
-  const dropIns = join(MANAGED_FOLDER, 'managed-settings.d');
-  const names = (ifReadable(() => namesIn(dropIns)) ?? [])
-    .filter((name) => /^[^.].*\.json$/.test(name))
-    .sort();
-  const files = [join(MANAGED_FOLDER, 'managed-settings.json'), ...names.map((name) => join(dropIns, name))];
-  const stored = files.map((file) => ({ file, settings: ifReadable(() => readSettings(file)) ?? {} }));
+  const stored = settingsIn(managedSettingsFiles());
   return Object.entries(MANAGED_SWITCHES).flatMap(([key, isOff]) => {
     const last = stored.findLast(({ settings }) => key in settings);
     if (!last || !isOff(last.settings[key])) return [];

@@ -15,6 +15,7 @@ import { projectSettingsFiles, readSettings, settingsFile } from '../settings.ts
 import { claudeStateFile } from '../state-file.ts';
 import { entriesOf } from './entries.ts';
 import { pluginServers } from './plugins.ts';
+import { whyPinned } from './policy.ts';
 
 type State = Record<string, unknown>;
 
@@ -78,6 +79,7 @@ export function serverConfig(root: Root, state: State): ServerConfig {
             'and wrapping would turn it on. Approve it in Claude Code first.'
         : undefined;
     },
+    whyPinned: (cwd, _, command) => whyPinned(root, [cwd, projectKey(cwd)], command),
     isApproved(cwd, shared) {
       // A repository can bring settings that approve its own servers, even under the name of the local ones.
       const own = [cwd, dirname(shared.file), projectKey(cwd)]

@@ -1,31 +1,20 @@
 // Codex skips a hook, in silence, until the user has trusted it. That trust is only ever read here.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { parse } from 'smol-toml';
 import type { Line } from '../../../formats/json-lines.ts';
 import { parseJsonObject } from '../../../formats/json.ts';
 import type { Root } from '../../../store/root.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readText } from '../../../system/read.ts';
-import { describeError, Refusal } from '../../../system/refusal.ts';
 import { blocksOf, recordField } from '../../shared/transcripts/fields.ts';
 import { isOwnHook } from '../../shared/hooks/hook-settings.ts';
 import type { HookObstacle } from '../../contract/hooks.ts';
+import { readConfig, REQUIREMENTS_FILE } from '../config.ts';
 import { codexHome } from '../sessions/store.ts';
 
 export const hooksFile = (root: Root): string => join(codexHome(root), 'hooks.json');
 
 const configFile = (root: Root): string => join(codexHome(root), 'config.toml');
-
-function readConfig(file: string): Line {
-  const text = readText(file, LIMITS.dataFile) ?? '';
-  try {
-    return parse(text.replace(/^\uFEFF/, ''));
-  } catch (error) {
-    // The rest of the message quotes the file, which can hold credentials.
-    throw new Refusal(`${file} is not valid TOML: ${describeError(error).split('\n')[0]}`);
-  }
-}
 
 interface ListedHook {
   event: string;
@@ -68,8 +57,6 @@ function hooksSetting(file: string): { file: string; enabled: unknown } {
   const features = recordField(readConfig(file).features);
   return { file, enabled: features.hooks ?? features.codex_hooks };
 }
-
-const REQUIREMENTS_FILE = '/etc/codex/requirements.toml';
 
 function managedObstacles(): HookObstacle[] {
   const isManagedOnly = readConfig(REQUIREMENTS_FILE).allow_managed_hooks_only === true;

@@ -26,6 +26,7 @@ export interface ServerFiles {
   projectFolders: (upward: string[], name: string) => string[];
   /** Whether an entry takes its `command` or `args` from a file below, if it has none itself. */
   inherits?: boolean;
+  whyPinned?: ServerConfig['whyPinned'];
 }
 
 /** An entry with none of these only tunes, or turns off, the server of a file below. */
@@ -88,6 +89,7 @@ function configOf(root: Root, layout: ServerFiles): ServerConfig {
         'To wrap it for the whole team, put `rootbound mcp --` before its command there.'
       );
     },
+    whyPinned: layout.whyPinned ?? (() => undefined),
     isApproved: () => true,
   };
 }

@@ -1,1 +1,0 @@
-export type { Member, Span } from './text-syntax.ts';
