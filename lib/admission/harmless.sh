@@ -31,20 +31,22 @@ need_unbound() {
   done <"$state/bindings/$1" || exit
 }
 
+# Sets bound to the binding's line.
 need_bound_here() {
-  bound='' IFS='"'
+  IFS='"'
   while read -r line; do
     set -- $line
-    case $line in *\\* | *'"mayBeGone"'*) exit ;; '{"version":1,"project":"/'*) ;; *) exit ;; esac
+    case $line in *\\* | *'"mayBeGone"'* | *'"refused"'*) exit ;; '{"version":1,"project":"/'*) ;; *) exit ;; esac
     [ "$6/.git" -ef "$git_dir/../.." ] || [ "$6" -ef "$git_dir/../.." ] || continue
     [ "$8.${12}.${14}" = "worktree.name.${git_dir##*/}" ] && cd -P -- "$6" && [ "$PWD" = "$6" ] &&
-      cd -- "$6/${10}" && [ "$PWD" = "$top" ] && bound=yes || exit
+      cd -- "$6/${10}" && [ "$PWD" = "$top" ] && bound=$line || exit
   done <"$state/bindings/$caller"
   [ -n "$bound" ] || exit
 }
 
 # The checkout in which the caller stands is its own.
 need_at_home() {
+  bound=''
   if [ -n "$git_dir" ]; then need_bound_here; else need_unbound "$session"; need_unbound "$caller"; fi
 }
 
@@ -73,6 +75,8 @@ judge_edit() {
   need_own_path "$1"
   for_each_config need_other_file "$1"
   need_at_home
+  # A worktree that it has only reached into may be another session's.
+  case $bound in *'"inferred"'*) [ ! -e "$1" ] || exit ;; esac
   umask 077 && printf '%s\n' "$1" >>"$state/saves/changed-$session" && echo harmless
 }
 
@@ -164,7 +168,7 @@ need_no_change() {
   case ${1-true} in
     cd) moves=yes ;;
     git) shift && need_reading_git "$@" ;;
-    gh) case ${3-} in @GH_READERS@) ;; *) exit ;; esac ;;
+    gh) case ${3-} in @GH_READERS@) ;; checkout) exit ;; *) need_own_words "$@" ;; esac ;;
     sed | awk | sort) for word; do case $word in -*[iIo%]*) exit ;; esac done ;;
     uniq) case $* in uniq | 'uniq -'?) ;; *) exit ;; esac ;;
     find) case $* in *' -exec'* | *' -ok'* | *' -delete'* | *' -f'*) exit ;; esac ;;

@@ -42,7 +42,8 @@ const cd: Program = (call) => {
 const lostInStack = (state: State): Flow => flowOf({ ...state, cwd: UNKNOWN, stack: [] });
 
 const pushd: Program = (call) => {
-  const { args, state } = call;
+  const { state } = call;
+  const args = call.args.filter((word) => word !== '-q');
   const [top = UNKNOWN, ...below] = state.stack;
   call.scope.print(() => UNKNOWN);
   if (args.some((word) => /^[-+]/.test(word) && word !== '--')) return lostInStack(state);
@@ -71,16 +72,36 @@ const declare: Program = ({ name, args, state }) => {
 const setAll = (state: State, names: string[], values: string[]): State =>
   names.filter((name) => /^\w+$/.test(name)).reduce((current, name) => assign(current, name, values), state);
 
-const set: Program = ({ args, state }) => {
-  const options = parseOptions(args, { valued: '-o', ordered: true });
+/** Some options make zsh read words as bash does. */
+const withZshOptions = (state: State, names: string[]): State =>
+  state.dialect === 'zsh' && /(^| )(k|ba)?sh|glob_?subst/i.test(names.join(' '))
+    ? { ...state, dialect: undefined }
+    : state;
+
+const set: Program = ({ args, state: before }) => {
+  const options = parseOptions(args, { valued: '-o -A', ordered: true });
+  const state = withZshOptions(before, options.values('-o'));
+  const array = options.value('-A');
+  if (array !== undefined && state.dialect !== 'bash') return flowOf(assign(state, array, options.operands, true), true);
   const exitsOnError = state.exitsOnError || options.has('-e') || options.values('-o').includes('errexit');
   const setsArguments = options.afterDashes ?? /^[^+]/.test(options.operands[0] ?? '');
   return flowOf({ ...(setsArguments ? assign(state, '@', options.operands) : state), exitsOnError }, true);
 };
 
-const shift: Program = ({ args: [count = '1'], state }) => {
-  const all = valuesOf(state, '@');
-  return flowOf(assign(state, '@', [count, ...all].every(isKnown) ? all.slice(Number(count)) : [UNKNOWN]));
+/** zsh also shifts an array that is named. */
+const shift: Program = ({ args, state }) => {
+  const name = args.find((word) => /^[a-z_]\w*$/i.test(word)) ?? '@';
+  const [count = '1'] = args.filter((word) => word !== name);
+  const all = valuesOf(state, name);
+  const left = /^\d+$/.test(count) && all.every(isKnown) ? all.slice(Number(count)) : [UNKNOWN];
+  return flowOf(assign(state, name, left, true));
+};
+
+/** Only one plain line, read into one variable, is known. */
+const read: Program = ({ args, state, scope }) => {
+  const isPlain = /^(-r )?\w+$/.test(args.join(' ')) && !state.variables.has('IFS');
+  const [, line = UNKNOWN] = (isPlain && /^([^\s\\]+)\n$/.exec(scope.input())) || [];
+  return flowOf(setAll(state, args, [line]));
 };
 
 const jump: Program = ({ name, state, scope }) => {
@@ -110,11 +131,12 @@ const source: Program = (call) => {
 };
 
 export const BUILTINS = byName<Program>({
-  cd,
+  'cd chdir': cd,
   pushd,
   popd,
   set,
   shift,
+  read,
   'export declare typeset local readonly': declare,
   'break continue return exit': jump,
   'source .': source,
@@ -129,16 +151,10 @@ export const BUILTINS = byName<Program>({
         : state,
       true,
     ),
-  // These can make zsh read words as bash does.
-  'setopt emulate': ({ args, state }) =>
-    flowOf(
-      state.dialect === 'zsh' && /(^| )(k|ba)?sh|glob_?subst/i.test(args.join(' '))
-        ? { ...state, dialect: undefined }
-        : state,
-    ),
+  'setopt emulate': ({ args, state }) => flowOf(withZshOptions(state, args)),
   deactivate: ({ state }) => flowOf(withVenv(state)),
   unset: ({ args, state }) => flowOf(setAll(state, args, []), true),
-  'read mapfile readarray getopts': ({ args, state }) => flowOf(setAll(state, args, [UNKNOWN])),
+  'mapfile readarray getopts': ({ args, state }) => flowOf(setAll(state, args, [UNKNOWN])),
   let: ({ args, state }) => flowOf(setAll(state, args.join(' ').split(/\W+/), [UNKNOWN])),
   eval: ({ args, state, scope }) => runText(args.join(' '), state, scope),
   trap: ({ args: [action = ''], state, scope }) => {

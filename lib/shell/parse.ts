@@ -18,7 +18,7 @@ const MAX_REPAIRS = 50;
 const MAX_REPARSED = 2 ** 21;
 
 const TOKEN = /(?:\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"|[^\s;&|()\\'"])+|\(\)|\S/g;
-const STRUCTURE = /^([{}]|\(\)|if|then|elif|else|fi|while|until|do|done|always|end)$/;
+const STRUCTURE = /^([{}]|\(\)|if|then|elif|else|fi|while|until|do|done|always|end|function|case)$/;
 
 /** The parser reads the text again for each open `$(` or `${`, which takes seconds when there are thousands. */
 function readableStart(text: string): string {
@@ -35,14 +35,14 @@ const overwrite = (text: string, at: number, replacement: string): string =>
 
 /** To the parser, zsh's `>!` writes a file named `!`, and its pattern `<1-9>` is two redirects. */
 function withZshRedirects(text: string, dialect: Dialect): string {
-  if (dialect === 'bash' || !/>!|<\d*-\d*>/.test(text)) return text;
+  if (dialect === 'bash' || !/>&?!|<\d*-\d*>/.test(text)) return text;
   let result = text;
   const visit = (node: SyntaxNode): void => {
     if ('source' in node && node.source !== undefined) return;
     const at = node.type === 'Redirect' ? node.target?.pos : undefined;
     const [range] = at ? (/^<\d*-\d*>/.exec(text.slice(at - 1, at + 40)) ?? []) : [];
     if (at && range) result = overwrite(result, at - 1, UNKNOWN.repeat(range.length));
-    else if (at && text.startsWith('>!', at - 1)) result = overwrite(result, at, dialect ? ' ' : UNKNOWN);
+    else if (at && /^[>&]!/.test(text.slice(at - 1, at + 1))) result = overwrite(result, at, dialect ? ' ' : UNKNOWN);
     forEachChild(node, visit);
   };
   visit(parseBash(text));
@@ -58,6 +58,13 @@ function repairWord(text: string, at: number): string | undefined {
   if (before.endsWith(' =')) return overwrite(text, open - 1, '<');
   const isInWord = /[^\s;&|($<>] *$/.test(before) && !/\bfor(each)? [\w ]+$/.test(before);
   return isInWord ? overwrite(text, open, UNKNOWN.repeat(group.length)) : undefined;
+}
+
+/** The parser knows none of `>>|`, `&>|`, `>&|` and `>>&`. */
+function repairRedirect(text: string, at: number): string | undefined {
+  const from = Math.max(at - 3, 0);
+  const found = /(?<=>>)(&[!|]?|\|)|(?<=&>|>&)\|/.exec(text.slice(from, at + 4));
+  return found ? overwrite(text, from + found.index, ' '.repeat(found[0].length)) : undefined;
 }
 
 /** zsh needs no `;` before a closing brace. */
@@ -96,12 +103,19 @@ function startOf({ commands }: ParsedScript, text: string, at: number): number {
 }
 
 function repair(text: string, from: number, at: number): string | undefined {
-  const repaired = repairWord(text, at) ?? repairBrace(text, from, at) ?? flatten(text, from, at);
-  return repaired ?? (/\S/.test(text.charAt(at)) ? overwrite(text, at, '\n') : undefined);
+  const repaired =
+    repairRedirect(text, at) ?? repairWord(text, at) ?? repairBrace(text, from, at) ?? flatten(text, from, at);
+  if (repaired !== undefined || !/\S/.test(text.charAt(at))) return repaired;
+  // A word that is out of place may start a command, as in `if [[ -f a ]] rm a`.
+  return overwrite(text, /^ [\w./]/.test(text.slice(at - 1, at + 1)) ? at - 1 : at, '\n');
 }
 
+/** To the parser, a pattern's flag such as `(#i)` starts a comment. */
+const withoutGlobFlags = (text: string, dialect: Dialect): string =>
+  dialect === 'bash' ? text : text.replace(/\(#[a-zA-Z]\w?\)/g, (flag) => UNKNOWN.repeat(flag.length));
+
 export function parse(typed: string, dialect: Dialect): Parsed {
-  let text = withZshRedirects(readableStart(typed), dialect);
+  let text = withZshRedirects(withoutGlobFlags(readableStart(typed), dialect), dialect);
   let doubtfulFrom = Infinity;
   for (let repairs = 0; ; repairs++) {
     const script = parseBash(text);

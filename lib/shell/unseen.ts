@@ -6,17 +6,21 @@ import { isKnown } from './text.ts';
 import { venvOf } from './venv.ts';
 
 const MAX_PATHS = 1000;
-/** What may stand around a path inside a word, as in `--out=PATH` or in inline code. The gate splits at the same. */
+/** What may stand around a path inside a word, as in `a,PATH` or in inline code. */
 const AROUND_PATH = /[\s"'=,:;()]+/;
+
+/** A word, an option's value, and the parts with a slash. The gate must take at least these for paths. */
+const piecesOf = (word: string): string[] => [
+  word,
+  word.replace(/^-\w|^[\w-]*=/, ''),
+  ...word.split(AROUND_PATH).filter((piece) => piece.includes('/')),
+];
 
 function pathsAmong({ state, scope }: Site, words: readonly string[]): string[] {
   const { disk } = scope.tracer;
-  const pieces = words.flatMap((word) => [
-    word,
-    word.replace(/^-\w|^[\w-]*=/, ''),
-    ...word.split(AROUND_PATH),
-  ]);
-  const paths = [...new Set(pieces)]
+  const paths = [...new Set(words.flatMap(piecesOf))]
+    // In a long text the limit must not cut off what is plainly a path.
+    .sort((one, other) => Number(other.includes('/')) - Number(one.includes('/')))
     .slice(0, MAX_PATHS)
     .filter((piece) => piece.includes('/') || (disk?.kindOf(state.cwd, piece) ?? 'missing') !== 'missing')
     .flatMap((piece) => disk?.resolve(state.cwd, piece) ?? []);
@@ -37,10 +41,11 @@ function note(site: Site, words: readonly string[], destructive: boolean, progra
   });
 }
 
-/** A program that may write anything. It is given its arguments and what the command exports. */
-export function runsUnseen(call: Invocation, more: string[] = []): void {
+/** A program that may write anything. It is given its arguments, its code and what the command exports. */
+export function runsUnseen(call: Invocation, code = ''): void {
   const exported = [...environmentOf(call.state)].filter(([name]) => !/^(HOME|PATH|VIRTUAL_ENV)$/.test(name));
-  note(call, [...call.args, ...more, ...exported.flatMap(([, values]) => values)], false, call.typed);
+  const words = [...call.args, ...code.split(AROUND_PATH), ...exported.flatMap(([, values]) => values)];
+  note(call, words, false, call.typed);
 }
 
 /** Something may be deleted or overwritten, but it is not known what, or whether that part runs. */

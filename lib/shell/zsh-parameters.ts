@@ -35,50 +35,70 @@ const parameterOf = (name: string, [index, modifiers = '']: (string | undefined)
 const isText = (part: Part | undefined): part is WordPart & { type: 'Literal' | 'Glob' } =>
   part?.type === 'Literal' || part?.type === 'Glob';
 
+/** Enough for an index such as `[$from,$to]`, and modifiers. */
+const MAX_FOLLOWING = 12;
+
+/** Takes the index and the modifiers of a variable from the parts that follow it, of which the next is the last. */
+function takeSuffix(rest: WordPart[]): (string | undefined)[] {
+  const near = rest.slice(-MAX_FOLLOWING);
+  const following = near.slice(near.findLastIndex((one) => !isText(one) && one.type !== 'SimpleExpansion') + 1);
+  const text = following.reduceRight((joined, one) => joined + one.text, '');
+  const [taken = '', ...suffix] = FOLLOWING.exec(text) ?? [];
+  for (let left = taken.length; left > 0; ) {
+    const next = rest.pop();
+    if (isText(next) && next.text.length > left)
+      rest.push({ ...next, text: next.text.slice(left), value: next.value.slice(left) });
+    left -= next?.text.length ?? left;
+  }
+  // An index with a command in it goes on past this text.
+  return taken === '' && text.startsWith('[') ? [UNKNOWN] : suffix;
+}
+
 /** The parser knows only bash, so it leaves an index and modifiers in the text after a variable. */
 export function withZshParameters(parts: readonly WordPart[], { dialect }: State): readonly Part[] {
   if (dialect === 'bash') return parts;
   const [found, rest]: [Part[], WordPart[]] = [[], parts.toReversed()];
   for (let part = rest.pop(); part; part = rest.pop()) {
     const [, name, ...suffix] = (part.type === 'ParameterExpansion' && BRACED.exec(part.text)) || [];
+    const isVariable = part.type === 'SimpleExpansion' && /^\$(\w|[@*]\[)/.test(part.text + rest.at(-1)?.text);
     if (name !== undefined) found.push(parameterOf(name, suffix));
-    else if (part.type !== 'SimpleExpansion' || !/^\$\w/.test(part.text)) found.push(part);
-    else {
-      const following = rest.slice(rest.findLastIndex((one) => !isText(one)) + 1).toReversed();
-      const text = following.map((one) => one.text).join('');
-      const [taken = '', ...captures] = FOLLOWING.exec(text) ?? [];
-      // An index with a variable in it goes on past this text.
-      found.push(
-        parameterOf(part.text.slice(1), taken === '' && text.startsWith('[') ? [UNKNOWN] : captures),
-      );
-      for (let left = taken.length; left > 0;) {
-        const next = rest.pop();
-        if (!isText(next)) break;
-        if (next.text.length > left)
-          rest.push({ ...next, text: next.text.slice(left), value: next.value.slice(left) });
-        left -= next.text.length;
-      }
-    }
+    else found.push(isVariable ? parameterOf(part.text.slice(1), takeSuffix(rest)) : part);
   }
   return found;
 }
 
+/** A number, or a variable that holds one. Else NaN. */
+function numberOf(text: string, state: State): number {
+  const [, name] = /^\$?([a-z_]\w*)$/i.exec(text) ?? [];
+  const values = name === undefined ? [text] : valuesOf(state, name);
+  return /^-?\d+$/.test(values.join(' ')) ? Number(values[0]) : NaN;
+}
+
+/** The elements at `N` or `FROM,TO`, which count from 1, or back from the end. */
+function elementsAt(values: readonly string[], index: string, state: State): readonly string[] {
+  const [from = NaN, to = from] = index
+    .split(',')
+    .map((text) => numberOf(text, state))
+    .map((number) => (number < 0 ? Math.max(values.length + 1 + number, 0) : number));
+  if (Number.isNaN(from + to)) return [UNKNOWN];
+  const elements = values.slice(Math.max(from - 1, 0), to);
+  return elements.length > 0 ? elements : [''];
+}
+
 /** Where the shell is not known, only what bash would give too is known. */
 export function zshValues(
-  { name, index, modifiers }: ZshParameter,
+  { name: typed, index, modifiers }: ZshParameter,
   positional: (name: string) => readonly string[],
   state: State,
 ): readonly string[] {
+  const name = typed === '*' || (typed === 'argv' && state.dialect === 'zsh') ? '@' : typed;
   let values = /^\d/.test(name) ? positional(name) : valuesOf(state, name);
   const isWhole = index === '@' || index === '*';
   const isPlain = modifiers.length === 0 && (isWhole || (index === undefined && values.length <= 1));
   if (isPlain) return values;
   if (state.dialect !== 'zsh' || !values.every(isKnown)) return [UNKNOWN];
-  if (index !== undefined && !isWhole) {
-    if (!state.arrays.has(name) || !/^-?\d+$/.test(index)) return [UNKNOWN];
-    const number = Number(index);
-    values = [(number === 0 ? '' : values.at(number > 0 ? number - 1 : number)) ?? ''];
-  }
+  if (index !== undefined && !isWhole)
+    values = name === '@' || state.arrays.has(name) ? elementsAt(values, index, state) : [UNKNOWN];
   return values.map((value) =>
     modifiers.reduce(
       (text, letter) => (isKnown(text) ? (entryOf(MODIFIERS, letter)?.(text, state.cwd) ?? UNKNOWN) : text),

@@ -7,8 +7,9 @@ import fc from 'fast-check';
 import { admitCommandEvent } from '../../lib/admission/command-event.ts';
 import { admitToolEvent } from '../../lib/admission/tool-event.ts';
 import { hookCodecs } from '../../lib/agents/hook-codecs.ts';
-import { checkoutAt } from '../../lib/checkout/checkout.ts';
+import { checkoutAt, findOutermostCheckout } from '../../lib/checkout/checkout.ts';
 import { bindTo, endBinding } from '../../lib/guard/binding.ts';
+import { noticeOfCheckout } from '../../lib/guard/borrowed/notice.ts';
 import { markStartedOutside } from '../../lib/guard/claim.ts';
 import { BUILTINS } from '../../lib/shell/builtins.ts';
 import { GIT_READERS, SUBCOMMANDS } from '../../lib/shell/programs/git-subcommands.ts';
@@ -17,6 +18,7 @@ import { PRINTERS } from '../../lib/shell/programs/printers.ts';
 import { recordCwd } from '../../lib/store/cwd-records.ts';
 import { statePath } from '../../lib/store/root.ts';
 import { seeded } from '../support/property.ts';
+import { runningSession } from '../support/running.ts';
 import { fingerprint } from '../support/sandbox.ts';
 import { gateProject, passes, payloadOf, scriptFor, SHELLS } from './gate-project.ts';
 
@@ -44,7 +46,7 @@ function commands(paths: fc.Arbitrary<string>) {
   const quoted = fc.tuple(fc.oneof(NAMES, paths), oneOf('\' "')).map(([text, mark]) => mark + text + mark);
   const passing = oneOf(
     'ls cat echo grep_x git_log git_diff git_status pytest make make cd wc sed_-n_p find sort uniq go_test go_build ' +
-      'cargo_test cargo_clippy npx_tsc gh_pr_view git_fetch git_branch mise_exec rtk',
+      'cargo_test cargo_clippy npx_tsc gh_pr_view gh_api git_fetch git_branch mise_exec rtk',
   );
   const listed = fc.oneof(
     fc.constantFrom(...Object.keys({ ...BUILTINS, ...PRINTERS, ...PROGRAMS })),
@@ -59,7 +61,7 @@ function commands(paths: fc.Arbitrary<string>) {
   );
   const odd = oneOf(
     '> >> >! 2> 2>&1 >& 2>/dev/null >/dev/null $(rm_up/x) "$(rm_notes.md)" `rm_notes.md` (rm_up/x) {_rm_up/x;_} ' +
-      '"a\\" \'a\\\' \\" "\\\\" \\\n #\' " \' \n * ** ~ ~/../app -1 -Cup --in=up a:up/x -- push \t',
+      '"a\\" \'a\\\' \\" "\\\\" \\\n #\' " \' \n * ** ~ ~/../app -1 -Cup --in=up a:up/x a:up "a_up" -- push \t',
   );
   const simple = fc
     .tuple(
@@ -88,7 +90,7 @@ function situations({ box, main, own, other }) {
     ...rules.map((list) => JSON.stringify({ editGuard: { allow: [] }, once: { commands: list } }, null, 1)),
     '{"once":{"\\u0063ommands":["echo"]}}',
   );
-  const bindings = fc.constantFrom('here', 'inferred', 'may be gone', other, own, 'ended', 'left', 'never');
+  const bindings = fc.constantFrom('here', 'inferred', 'refused', 'may be gone', other, own, 'ended', 'left', 'never');
   return fc.record({
     command: mostly(commands(paths), fc.constant(undefined), 2),
     edit: fc.record({
@@ -120,6 +122,7 @@ async function bind({ box, main, own }, caller, binding, cwd) {
   const terms = {
     here: { origin: 'worktree' },
     inferred: { inferred: true },
+    refused: { inferred: true, refused: [{ digest: 'earlier' }] },
     'may be gone': { mayBeGone: true },
   };
   if (binding === 'ended') await endBinding(box.root, caller, main);
@@ -153,7 +156,9 @@ test('whatever the gate passes, Node would have done nothing for', async (t) => 
   const project = gateProject(t);
   const { box } = project;
   const { root } = box;
-  const state = () => fingerprint(statePath(root), /^saves\/(changed|ran)-/);
+  // It works in one of the worktrees, so that the owner's rules have something to say.
+  await runningSession(box, project.own);
+  const state = () => fingerprint(statePath(root));
   const passed = { Bash: 0, Edit: 0, Write: 0 };
   const property = fc.asyncProperty(situations(project), async (given) => {
     const { command, edit, cwd } = given;
@@ -163,9 +168,12 @@ test('whatever the gate passes, Node would have done nothing for', async (t) => 
     const payload = payloadOf(cwd, input, caller, `/${'t'.repeat(given.transcript)}`);
     if (!passes(box, payload, given.shell)) return;
     passed[payload.tool_name]++;
+    const event = hookCodecs[0].parse(scriptFor(payload), payload, { SHELL: given.commandShell });
+    // The hook that recorded the cwd has looked for borrowed code there.
+    const checkout = findOutermostCheckout(cwd);
+    if (checkout) await noticeOfCheckout(root, event, checkout);
     const before = state();
     recordCwd(root, caller, cwd);
-    const event = hookCodecs[0].parse(scriptFor(payload), payload, { SHELL: given.commandShell });
     const reply = await (command === undefined
       ? admitToolEvent(root, event)
       : admitCommandEvent(root, event, ''));

@@ -27,6 +27,7 @@ const UNSEEN = [
   'go build ./... && go test ./src/ -run TestUpload -count=1',
   'cargo test -p app',
   'mise run test:unit',
+  'gh api repos/me/app/pulls --jq .title',
   'npx tsc --noEmit',
 ];
 
@@ -82,6 +83,14 @@ test('after an edit, a program that could wipe it starts Node, and one that read
   }
 });
 
+test('in a worktree that it has only reached into, a session adds files without Node, and edits none', async (t) => {
+  const { box, sessions } = await sessionsIn(t);
+  const { sessionId, cwd, ask } = sessions[1];
+  await bindTo(box.root, { sessionId }, checkoutAt(cwd), { inferred: true });
+  assert.ok(ask({ file_path: join(cwd, 'new.txt'), content: 'x' }));
+  assert.ok(!ask({ file_path: join(cwd, 'src/a.txt'), old_string: 'a', new_string: 'b' }));
+});
+
 test('an edit that cannot be noted starts Node', async (t) => {
   const { box, sessions } = await sessionsIn(t);
   fs.rmSync(statePath(box.root, 'saves'), { recursive: true });
@@ -92,7 +101,7 @@ test('an edit that cannot be noted starts Node', async (t) => {
 test('a command of any length that writes in main starts Node', async (t) => {
   const { main, sessions } = await sessionsIn(t);
   for (const shell of SHELLS)
-    for (const length of [1900, 1990, 2001, 4100, 70_000]) {
+    for (const length of [1900, 1990, 2001, 4100, 70_000, 200_000]) {
       const command = `echo ${'x'.repeat(length)} && git -C ${main} reset --hard`;
       assert.ok(!sessions[1].ask({ command }, shell), `${shell[0]} at ${length}`);
     }

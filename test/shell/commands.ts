@@ -145,6 +145,7 @@ git -C @main merge-file README.md lib/one.js lib/two.js
 rtk git -C @main reset --hard
 rtk --ultra-compact /usr/bin/git --no-pager -C @main stash
 mise exec node@22 -- rm @main/todo.txt
+mise exec kubectl -- git -C @main stash
 mise exec -- sh -c 'cd @main && git checkout .'
 rm @main/todo.txt ⏎ if then fi
 grm @main/todo.txt
@@ -302,6 +303,9 @@ mise exec -- cat @main/todo.txt
 ssh host git -C @main reset --hard
 docker run image git -C @main stash; kubectl exec pod -- rm @main/todo.txt
 man git -C @main reset
+rtk ssh host git -C @main reset --hard
+rtk kubectl exec pod -- rm @main/todo.txt
+mise exec -- docker run image git -C @main stash
 `);
 
 /** Each brings the worktree's branch into `@main`. */

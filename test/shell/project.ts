@@ -3,6 +3,9 @@ import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { judgeCommand } from '../../lib/admission/command.ts';
 import { fingerprint, type Sandbox } from '../support/sandbox.ts';
+import { toolProgram } from '../support/tools.ts';
+
+export const ZSH = process.platform === 'darwin' ? '/bin/zsh' : toolProgram('zsh');
 
 /** Programs that the tracer does not know, or that are not installed. Each does what the real one does to its words. */
 const STAND_INS = {

@@ -7,7 +7,7 @@ import { HARMLESS, LEAKS } from './commands.ts';
 
 const box = createSandbox({ after });
 const cwd = box.folder('app');
-for (const name of ['a.js', 'b.py', 'src/c.js', 'out/old.js', 'Cargo.toml']) box.write(`app/${name}`, '');
+for (const name of ['a.js', 'b.py', 'src/c.js', 'out/old.js', 'Cargo.toml', 'go.mod']) box.write(`app/${name}`, '');
 box.write(
   'app/package.json',
   JSON.stringify({ scripts: { fix: 'prettier --write src', lint: 'eslint a.js' } }),
@@ -35,6 +35,14 @@ test('programs that tests cannot count on being installed write what their manua
     'split -p x b.py out/': ['write out/\uE001'],
     'rsync -a a.js copy.js --compare-dest src': ['write copy.js'],
     'cargo fmt -- --check': [],
+    'cd src && cargo +nightly fmt -p part': ['fill-folder '],
+    'cargo fix --allow-dirty': ['fill-folder '],
+    'cargo clippy --fix': ['fill-folder '],
+    'cargo clippy': [],
+    'cd src && go mod tidy': ['write go.mod'],
+    'go mod tidy -diff': [],
+    'go -C src fmt ./...': ['fill-folder src'],
+    'black --stdin-filename b.py -': [],
     'rsync -a --delete src/ out/': ['delete out/old.js', 'write out/c.js'],
     'rsync -an src/ copy/': [],
     'rsync -a src/ host:copy/': [],

@@ -3,11 +3,9 @@ import { after, test } from 'node:test';
 import { selectCommand } from '../../lib/ledger/shell-rules.ts';
 import { traceCommand } from '../../lib/shell/trace.ts';
 import { createSandbox } from '../support/sandbox.ts';
-import { toolProgram } from '../support/tools.ts';
 import { HARMLESS, LANDINGS, LEAKS, lines } from './commands.ts';
-import { createProject, mismatches } from './project.ts';
+import { createProject, mismatches, ZSH } from './project.ts';
 
-const ZSH = process.platform === 'darwin' ? '/bin/zsh' : toolProgram('zsh');
 const project = createProject(createSandbox({ after }), [ZSH, '-f']);
 
 const ZSH_LEAKS = lines(String.raw`
@@ -52,6 +50,24 @@ for f (a b) rm -f @main/todo.txt
 for f in a b; ls; rm @main/todo.txt
 for k v in a b; do ls; done; rm @main/todo.txt
 foreach f (a b) ⏎ ls ⏎ end ⏎ rm @main/todo.txt
+ls (#i)readme*; rm @main/todo.txt
+if [[ -f README.md ]] rm @main/todo.txt
+case a { a) ls;; }; rm @main/todo.txt
+function one two { ls }; rm @main/todo.txt
+repeat 2 { rm -f @main/todo.txt }
+echo x >>| @main/README.md
+echo x >&! @main/README.md
+echo x &>| @main/README.md
+echo x >>&! @main/README.md
+all=(a @main/todo.txt b); rm -f $all[2,-1]
+all=(a @main/todo.txt); for i in 1 2; do rm -f $all[$i]; done
+all=(a @main/todo.txt); shift all; rm §{all[1]}
+set -A all @main/todo.txt a; rm $all[1]
+set -- a @main/todo.txt; rm $@[2]
+echo @main | read top; rm $top/todo.txt
+print -l @main/todo.txt | xargs rm
+chdir @main; rm todo.txt
+pushd -q @main && rm todo.txt
 sleep 0 &| rm @main/todo.txt
 bash -c 'all=(@main/todo.txt README.md); rm §{all[0]}'
 bash -c 'shopt -s globstar; rm ~/code/**/guide.md'
@@ -66,6 +82,10 @@ cd @main && ls <1-5>.txt
 all=(README.md @main/todo.txt); rm §{all[1]}
 all=(@main/todo.txt README.md); rm -f §{all[0]}
 all=(@main/todo.txt README.md); rm -f "$all"
+all=(@main/todo.txt a b); rm -f $all[2,3]
+all=(@main/todo.txt a); shift all; rm -f $all[1]
+set -- @main/todo.txt a; rm -f $@[2] $argv[2]
+cd @main; chdir @own; rm README.md
 f=@main/todo.txt; rm -f $f[2]
 f='README.md @main/todo.txt'; rm -f $f
 f='@main/lib/*.js'; rm -f $f

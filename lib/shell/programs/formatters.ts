@@ -1,5 +1,5 @@
 // Formatters and linters that can rewrite the files that they are given.
-import { folderHolding, inFolder, modify, type Program } from '../invocation.ts';
+import { folderHolding, inFolder, modify, type Program, write } from '../invocation.ts';
 import { parseOptions } from '../options.ts';
 import { byName, entryOf, isKnown } from '../text.ts';
 import { runsUnseen } from '../unseen.ts';
@@ -31,9 +31,8 @@ const RUFF = {
 };
 
 const editGoModule: Program = (call) => {
-  const folder = folderHolding(call, 'go.mod');
-  if (folder && !call.args.some((word) => /^--?(diff|n|json|print)$/.test(word)))
-    modify(call, `${folder}/go.mod`);
+  if (!call.args.some((word) => /^--?(diff|n|json|print)$/.test(word)))
+    write(call, `${folderHolding(call, 'go.mod') ?? '.'}/go.mod`);
 };
 
 export const FORMATTERS = byName<Program>({

@@ -118,7 +118,7 @@ const interpreter =
     const code =
       options.value(language.code) ??
       (file === '-' ? call.scope.input() : disk?.readWritten(call.state.cwd, file));
-    runsUnseen(call, code && code.length <= MAX_CODE ? [code] : []);
+    runsUnseen(call, code);
     return disk && code && code.length <= MAX_CODE ? scan(call, language, code) : undefined;
   };
 

@@ -2,7 +2,7 @@
 import { isRecord } from '../../formats/json.ts';
 import { shellCommand } from '../../system/text.ts';
 import type { Install } from '../effects.ts';
-import { append, folderHolding, inFolder, type Invocation, kindOf, modify } from '../invocation.ts';
+import { append, folderHolding, inFolder, type Invocation, modify } from '../invocation.ts';
 import { type Program, recordInstall, write } from '../invocation.ts';
 import { type Options, parseOptions } from '../options.ts';
 import { inSubshell } from '../scope.ts';
@@ -43,7 +43,7 @@ function install(call: Invocation, verb: string, options: Options): void {
   if (!ADDS.test(verb) || options.has(KEEPS_LOCK)) return;
   // With a member named, that one's manifest changes. It lies in the same checkout as the lock file.
   if (options.operands.length > 1 && !options.has(MEMBERS)) modify(call, 'package.json');
-  else if (kindOf(call, 'package.json') === 'file') append(call, entryOf(LOCK_FILES, call.name) ?? '');
+  else append(call, entryOf(LOCK_FILES, call.name) ?? '');
 }
 
 const runIn = (outer: Invocation, words: string[], { state }: Invocation): ReturnType<Program> =>

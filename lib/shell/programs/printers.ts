@@ -11,10 +11,10 @@ import { awk as editWithAwk, sed as editWithSed } from './writers.ts';
 type Printer = (call: Invocation) => string | string[] | undefined;
 
 const printer =
-  (print: Printer, succeeds?: true): Program =>
+  (outputOf: Printer, succeeds?: true): Program =>
   (call) => {
     call.scope.print(() => {
-      const output = print(call) ?? UNKNOWN;
+      const output = outputOf(call) ?? UNKNOWN;
       return typeof output === 'string' ? output : asLines(output);
     });
     return flowOf(call.state, succeeds);
@@ -29,6 +29,13 @@ const echo: Printer = ({ args, state }) => {
   const text = args.slice(flags ? 1 : 0).join(' ');
   const unescapes = flags.includes('e') || (state.dialect === 'zsh' && !flags.includes('E'));
   return (unescapes ? unescape(text) : text) + (flags.includes('n') ? '' : '\n');
+};
+
+/** zsh's own. */
+const print: Printer = ({ args }) => {
+  const options = parseOptions(args, { ordered: true });
+  if (args.some((word) => /^-.*[^rl-]|\\/.test(word))) return undefined;
+  return options.has('-l') ? options.operands : [options.operands.join(' ')];
 };
 
 const printf: Printer = ({ args: [format = '', ...values] }) => {
@@ -72,6 +79,7 @@ const sort: Program = (call) => {
 
 export const PRINTERS = byName<Program>({
   echo: printer(echo, true),
+  print: printer(print),
   printf: (call) => {
     const [flag, name = ''] = call.args;
     return flag === '-v' ? flowOf(assign(call.state, name, [UNKNOWN])) : printer(printf, true)(call);

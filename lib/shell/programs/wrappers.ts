@@ -82,16 +82,20 @@ const readScript = ({ state, scope }: Invocation, file: string): string | undefi
 
 /** They run their command on another machine, or only talk about it. */
 const RUNS_NOTHING_HERE =
-  /^(ssh|mosh|docker(-compose)?|podman|nerdctl|kubectl|oc|vagrant|lxc|limactl|multipass|adb|gcloud|fly|heroku|tldr|info|help)$/;
+  /^(ssh|mosh|docker(-compose)?|podman|nerdctl|kubectl|oc|vagrant|lxc|limactl|multipass|adb|gcloud|fly|heroku|man|tldr|info|help)$/;
 
 /** What an unknown program may run: git with a subcommand, or a command after `--`. */
-function wrappedCommand(args: string[]): string[] {
+function wrappedCommand({ name, args }: Invocation): string[] {
   const start = args.findIndex((word, at) =>
     args[at - 1] === '--'
       ? /^(\/\S*bin\/)?\w[\w.-]*$/.test(word)
       : /(^|\/)git$/.test(word) && isGitCommand(args.slice(at + 1)),
   );
-  return start === -1 ? [] : args.slice(start);
+  // In `rtk ssh host git push` it is a program. In `-l info` or `mise exec kubectl --` it is not.
+  const isRemote = (word: string, at: number): boolean =>
+    RUNS_NOTHING_HERE.test(word) && !args[at - 1]?.startsWith('-') && args[at + 1] !== '--';
+  if (start === -1 || RUNS_NOTHING_HERE.test(name) || args.slice(0, start).some(isRemote)) return [];
+  return args.slice(start);
 }
 
 /** A program that no table knows may be a shell script, or a wrapper. */
@@ -101,7 +105,7 @@ export function runExecutable(call: Invocation): void {
   const [, interpreter] = /^#!.*\b((?:ba|da|z)?sh)\b/.exec(text ?? '') ?? [];
   if (text && interpreter) return runStoredScript(call, interpreter, text, [typed, ...call.args]);
   runsUnseen(call);
-  const words = RUNS_NOTHING_HERE.test(call.name) ? [] : wrappedCommand(call.args);
+  const words = wrappedCommand(call);
   call.scope.print(unknownStream);
   inSubshell(call.state, call.scope, (scope) => call.run(words, call.state, scope));
 }
@@ -174,9 +178,9 @@ export const WRAPPERS = byName<Program>({
   flock,
   builtin: wrapper({ sameShell: true }),
   command: wrapper({ sameShell: true, unless: '-v -V' }),
-  'nohup setsid chronic unbuffer busybox cross-env': wrapper({}),
+  'nohup setsid chronic unbuffer busybox cross-env corepack': wrapper({}),
   'noglob nocorrect': wrapper({ sameShell: true }),
-  repeat: wrapper({ sameShell: true, skip: 1 }),
+  repeat: (call) => call.run(call.args.slice(1).filter((word) => !/^([{}]|do)$/.test(word))),
   caffeinate: wrapper({ valued: '-t -w' }),
   arch: wrapper({ valued: '-arch' }),
   xcrun: wrapper({ valued: '-sdk --sdk -toolchain --toolchain', unless: '-f --find' }),
