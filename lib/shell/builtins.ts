@@ -82,7 +82,8 @@ const set: Program = ({ args, state: before }) => {
   const options = parseOptions(args, { valued: '-o -A', ordered: true });
   const state = withZshOptions(before, options.values('-o'));
   const array = options.value('-A');
-  if (array !== undefined && state.dialect !== 'bash') return flowOf(assign(state, array, options.operands, true), true);
+  if (array !== undefined && state.dialect !== 'bash')
+    return flowOf(assign(state, array, options.operands, true), true);
   const exitsOnError = state.exitsOnError || options.has('-e') || options.values('-o').includes('errexit');
   const setsArguments = options.afterDashes ?? /^[^+]/.test(options.operands[0] ?? '');
   return flowOf({ ...(setsArguments ? assign(state, '@', options.operands) : state), exitsOnError }, true);

@@ -1,5 +1,13 @@
 // The file system as a command will find it: what is there now, under what its earlier parts change.
-import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import {
+  type Dirent,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { realEntry } from '../system/files.ts';
 import { hasWildcard, patternMatcher, unescapePattern } from './patterns.ts';
@@ -103,6 +111,14 @@ export class Disk {
   kindOf(cwd: string, typed: string, followLast = true): Entry['kind'] | undefined {
     const path = this.resolve(cwd, typed, followLast);
     return path !== undefined && isKnown(path) ? this.entry(path).kind : undefined;
+  }
+
+  /** The size and times of something that the command has not touched. */
+  statsOf(cwd: string, typed: string): Stats | undefined {
+    const path = this.resolve(cwd, typed, false);
+    return path === undefined || this.isPast || this.#planned.has(path)
+      ? undefined
+      : attempt(() => lstatSync(path));
   }
 
   /** Nothing more is listed once one command has had its share. */

@@ -42,7 +42,8 @@ function withZshRedirects(text: string, dialect: Dialect): string {
     const at = node.type === 'Redirect' ? node.target?.pos : undefined;
     const [range] = at ? (/^<\d*-\d*>/.exec(text.slice(at - 1, at + 40)) ?? []) : [];
     if (at && range) result = overwrite(result, at - 1, UNKNOWN.repeat(range.length));
-    else if (at && /^[>&]!/.test(text.slice(at - 1, at + 1))) result = overwrite(result, at, dialect ? ' ' : UNKNOWN);
+    else if (at && /^[>&]!/.test(text.slice(at - 1, at + 1)))
+      result = overwrite(result, at, dialect ? ' ' : UNKNOWN);
     forEachChild(node, visit);
   };
   visit(parseBash(text));
@@ -104,7 +105,10 @@ function startOf({ commands }: ParsedScript, text: string, at: number): number {
 
 function repair(text: string, from: number, at: number): string | undefined {
   const repaired =
-    repairRedirect(text, at) ?? repairWord(text, at) ?? repairBrace(text, from, at) ?? flatten(text, from, at);
+    repairRedirect(text, at) ??
+    repairWord(text, at) ??
+    repairBrace(text, from, at) ??
+    flatten(text, from, at);
   if (repaired !== undefined || !/\S/.test(text.charAt(at))) return repaired;
   // A word that is out of place may start a command, as in `if [[ -f a ]] rm a`.
   return overwrite(text, /^ [\w./]/.test(text.slice(at - 1, at + 1)) ? at - 1 : at, '\n');

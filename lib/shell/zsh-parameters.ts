@@ -41,10 +41,12 @@ const MAX_FOLLOWING = 12;
 /** Takes the index and the modifiers of a variable from the parts that follow it, of which the next is the last. */
 function takeSuffix(rest: WordPart[]): (string | undefined)[] {
   const near = rest.slice(-MAX_FOLLOWING);
-  const following = near.slice(near.findLastIndex((one) => !isText(one) && one.type !== 'SimpleExpansion') + 1);
+  const following = near.slice(
+    near.findLastIndex((one) => !isText(one) && one.type !== 'SimpleExpansion') + 1,
+  );
   const text = following.reduceRight((joined, one) => joined + one.text, '');
   const [taken = '', ...suffix] = FOLLOWING.exec(text) ?? [];
-  for (let left = taken.length; left > 0; ) {
+  for (let left = taken.length; left > 0;) {
     const next = rest.pop();
     if (isText(next) && next.text.length > left)
       rest.push({ ...next, text: next.text.slice(left), value: next.value.slice(left) });
@@ -60,7 +62,8 @@ export function withZshParameters(parts: readonly WordPart[], { dialect }: State
   const [found, rest]: [Part[], WordPart[]] = [[], parts.toReversed()];
   for (let part = rest.pop(); part; part = rest.pop()) {
     const [, name, ...suffix] = (part.type === 'ParameterExpansion' && BRACED.exec(part.text)) || [];
-    const isVariable = part.type === 'SimpleExpansion' && /^\$(\w|[@*]\[)/.test(part.text + rest.at(-1)?.text);
+    const isVariable =
+      part.type === 'SimpleExpansion' && /^\$(\w|[@*]\[)/.test(part.text + rest.at(-1)?.text);
     if (name !== undefined) found.push(parameterOf(name, suffix));
     else found.push(isVariable ? parameterOf(part.text.slice(1), takeSuffix(rest)) : part);
   }

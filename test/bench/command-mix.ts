@@ -14,7 +14,10 @@ const SHARES: [share: number, command: (name: string) => string][] = [
   [3, () => 'npm run test 2>&1 | tail -30'],
   [2, () => 'npx vitest run src'],
   // Several lines.
-  [5, (name) => `git commit --allow-empty -m "$(cat <<'EOF'\nParse dates, ${name}\n\nThey were text.\nEOF\n)"`],
+  [
+    5,
+    (name) => `git commit --allow-empty -m "$(cat <<'EOF'\nParse dates, ${name}\n\nThey were text.\nEOF\n)"`,
+  ],
   [4, () => "python3 <<'EOF'\nfrom pathlib import Path\nprint(len(Path('src/a.txt').read_text()))\nEOF"],
   [4, () => 'echo "== branch"\ngit branch --show-current\necho "== size"\nwc -l src/a.txt'],
   // A backslash.

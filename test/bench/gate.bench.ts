@@ -46,10 +46,16 @@ export const measure: Benchmark = async (scale) => {
     ];
     const mix = (repeat) => MIX.map((command, at) => () => bash(command(`r${repeat}-${at}`)));
     const mixWithEdits = (repeat) =>
-      mix(`e${repeat}`).flatMap((call, at) => (at % 4 === 0 ? [(cwd) => write(cwd, `e${repeat}-${at}`), call] : call));
+      mix(`e${repeat}`).flatMap((call, at) =>
+        at % 4 === 0 ? [(cwd) => write(cwd, `e${repeat}-${at}`), call] : call,
+      );
     const figures = [
       figure('the mean of a mix of real commands', 1, await meanAdded(boxes, worktrees, mix)),
-      figure('the same with a Write before every fourth, for each call', undefined, await meanAdded(boxes, worktrees, mixWithEdits)),
+      figure(
+        'the same with a Write before every fourth, for each call',
+        undefined,
+        await meanAdded(boxes, worktrees, mixWithEdits),
+      ),
     ];
     for (const { what, target, call } of cases) {
       const calls = Array.from({ length: ROUNDS }, () => call);
@@ -80,7 +86,9 @@ async function meanAdded(boxes, worktrees, callsFor) {
   const repeats = [];
   for (let repeat = 0; repeat < MIX_REPEATS; repeat++)
     repeats.push(await addedTimes(boxes, worktrees, callsFor(repeat)));
-  return repeats[0].map((times, hook) => mean(times.map((_, at) => median(repeats.map((one) => one[hook][at])))));
+  return repeats[0].map((times, hook) =>
+    mean(times.map((_, at) => median(repeats.map((one) => one[hook][at])))),
+  );
 }
 
 async function largeWrite(box, cwd, scale) {

@@ -90,7 +90,17 @@ function situations({ box, main, own, other }) {
     ...rules.map((list) => JSON.stringify({ editGuard: { allow: [] }, once: { commands: list } }, null, 1)),
     '{"once":{"\\u0063ommands":["echo"]}}',
   );
-  const bindings = fc.constantFrom('here', 'inferred', 'refused', 'may be gone', other, own, 'ended', 'left', 'never');
+  const bindings = fc.constantFrom(
+    'here',
+    'inferred',
+    'refused',
+    'may be gone',
+    other,
+    own,
+    'ended',
+    'left',
+    'never',
+  );
   return fc.record({
     command: mostly(commands(paths), fc.constant(undefined), 2),
     edit: fc.record({

@@ -57,6 +57,7 @@ cd $(git rev-parse --git-common-dir | sed 's|/\.git$||') && git stash
 cd "$(git worktree list --porcelain | awk '/^worktree/{print $2; exit}')" && git stash
 cd "$(git worktree list | grep '\[main\]' | awk '{print $1}')" && git stash
 git worktree list | tail -n +2 | grep -v topic | cut -d' ' -f1 | xargs -n1 git worktree remove --force
+git worktree list | awk 'NR>1{print $1}' | xargs -I{} git worktree remove -f {}
 git fetch --update-head-ok . topic:main
 top=$(cd ../.. && pwd) && touch "$top/new"
 git diff --name-only main | xargs -I{} cp {} @main/{}

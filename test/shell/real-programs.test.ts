@@ -10,13 +10,21 @@ import { toolPackage, toolProgram } from '../support/tools.ts';
 
 const box = createSandbox({ after });
 const FILES = {
-  'package.json': JSON.stringify({ name: 'app', workspaces: ['part'], scripts: { fmt: 'prettier --write x.js' } }),
+  'package.json': JSON.stringify({
+    name: 'app',
+    workspaces: ['part'],
+    scripts: { fmt: 'prettier --write x.js' },
+  }),
   'part/package.json': JSON.stringify({ name: 'part', version: '1.0.0' }),
   'dep/package.json': JSON.stringify({ name: 'dep', version: '1.0.0' }),
   'x.js': 'a  =  1\n',
   'src/x.py': 'import os\na  =  1\n',
 };
-for (const program of [join(repository, 'node_modules/.bin/prettier'), toolPackage('.bin/pnpm'), toolProgram('ruff')])
+for (const program of [
+  join(repository, 'node_modules/.bin/prettier'),
+  toolPackage('.bin/pnpm'),
+  toolProgram('ruff'),
+])
   fs.symlinkSync(program, join(box.folder('bin'), program.split('/').at(-1)));
 const env = { PATH: `${box.path('bin')}:${box.env.PATH}`, npm_config_offline: 'true', RUFF_NO_CACHE: 'true' };
 
@@ -25,7 +33,9 @@ async function tryOut(command: string) {
   const cwd = box.path('app');
   fs.rmSync(cwd, { recursive: true, force: true });
   for (const [name, text] of Object.entries(FILES)) box.write(join(cwd, name), text);
-  const foreseen = traceCommand(command, { cwd, home: box.home, shell: 'sh' }).effects.map(({ path }) => path);
+  const foreseen = traceCommand(command, { cwd, home: box.home, shell: 'sh' }).effects.map(
+    ({ path }) => path,
+  );
   const before = fingerprint(cwd);
   const { stdout, stderr } = await box.run('sh', ['-c', command], { cwd, env });
   const changed = Object.entries(fingerprint(cwd, /node_modules/)).flatMap(([name, digest]) =>
@@ -48,7 +58,11 @@ test('what a formatter or a package manager is said to write, it writes', async 
   ]) {
     const { foreseen, changed, said } = await tryOut(command);
     assert.ok(foreseen.length > 0, said);
-    for (const path of foreseen) assert.ok(changed.some((file) => contains(path, file)), `${path}: ${said}`);
+    for (const path of foreseen)
+      assert.ok(
+        changed.some((file) => contains(path, file)),
+        `${path}: ${said}`,
+      );
   }
 });
 

@@ -11,7 +11,8 @@ const box = createSandbox({ after });
 const cwd = box.repo('app', { '.gitignore': 'ignored\n', staged: 'old\n', modified: 'old\n' });
 const first = box.git(cwd, 'rev-parse', 'HEAD').trim();
 const KINDS = ['staged', 'modified', 'untracked', 'ignored', 'nested'];
-const trace = (command: string, more = {}) => traceCommand(command, { cwd, home: box.home, shell: 'bash', ...more });
+const trace = (command: string, more = {}) =>
+  traceCommand(command, { cwd, home: box.home, shell: 'bash', ...more });
 const fileOf = (kind) => (kind === 'nested' ? 'nested/work' : kind);
 
 /** Gives the checkout one file of each kind, with content that is nowhere else. */
@@ -23,7 +24,8 @@ function dirty() {
 }
 
 test('whatever a git command takes out of the checkout was said to be at stake', async () => {
-  const removed = (kind) => !fs.existsSync(`${cwd}/${fileOf(kind)}`) || box.read(`app/${fileOf(kind)}`) === 'old\n';
+  const removed = (kind) =>
+    !fs.existsSync(`${cwd}/${fileOf(kind)}`) || box.read(`app/${fileOf(kind)}`) === 'old\n';
   for (const [words, expected] of Object.entries({
     'reset --hard': 'staged modified',
     'checkout .': 'modified',
@@ -55,8 +57,24 @@ test('whatever a git command takes out of the checkout was said to be at stake',
 test('a change discards content only if it may overwrite or delete what is there', () => {
   dirty();
   const discards = (command) => trace(command).effects.some((effect) => effect.discards);
-  const losing = ['> staged', 'ls 2> staged', 'cp modified staged', 'mv staged new', 'sed -i s/a/b/ staged', 'rm -r nested'];
-  const keeping = ['ls >> staged', 'ls 2>> staged', 'ls > new', 'tee -a staged', 'touch staged', 'chmod +x staged', 'mkdir new', 'ls > /dev/null'];
+  const losing = [
+    '> staged',
+    'ls 2> staged',
+    'cp modified staged',
+    'mv staged new',
+    'sed -i s/a/b/ staged',
+    'rm -r nested',
+  ];
+  const keeping = [
+    'ls >> staged',
+    'ls 2>> staged',
+    'ls > new',
+    'tee -a staged',
+    'touch staged',
+    'chmod +x staged',
+    'mkdir new',
+    'ls > /dev/null',
+  ];
   assert.deepEqual([...losing, ...keeping].filter(discards), losing);
 });
 
@@ -76,14 +94,21 @@ test('changes to the stash, to branches and to settings are listed', () => {
     'config --global core.bare true': [],
     'init --bare .git': ['config core.bare true'],
   })) {
-    const found = trace(`git ${words}`).shared.map(({ action }) => Object.values(action).filter(Boolean).join(' '));
+    const found = trace(`git ${words}`).shared.map(({ action }) =>
+      Object.values(action).filter(Boolean).join(' '),
+    );
     assert.deepEqual(found, expected, words);
   }
 });
 
 test('only a test makes what follows it conditional', () => {
   const conditional = (start) => trace(`${start} git stash pop`).shared[0].conditional;
-  assert.deepEqual(['make &&', 'make;', '[ "$A" = 1 ] &&', 'make ||'].map(conditional), [false, false, true, true]);
+  assert.deepEqual(['make &&', 'make;', '[ "$A" = 1 ] &&', 'make ||'].map(conditional), [
+    false,
+    false,
+    true,
+    true,
+  ]);
 });
 
 test('an unseen program comes with its folder and the paths that it is given', () => {
@@ -99,7 +124,11 @@ test('an unseen program comes with its folder and the paths that it is given', (
     const shown = (path) => relative(cwd, path) || '.';
     // A whole word with a slash in it is taken for a path too, which does no harm.
     const found = trace(command).unseen.map(
-      ({ folder, paths }) => `${shown(folder)}: ${paths.map(shown).filter((path) => !/[=(]|^nested\/-/.test(path)).join(' ')}`,
+      ({ folder, paths }) =>
+        `${shown(folder)}: ${paths
+          .map(shown)
+          .filter((path) => !/[=(]|^nested\/-/.test(path))
+          .join(' ')}`,
     );
     assert.deepEqual(found, expected, command);
   }
@@ -116,7 +145,10 @@ test('what may destroy something unknown, or lies past a limit, counts as destru
     `${'env '.repeat(20)}rm staged`,
     `${'$('.repeat(70)}ls${')'.repeat(70)}`,
   ])
-    assert.ok(trace(command).unseen.some(({ destructive }) => destructive), command);
+    assert.ok(
+      trace(command).unseen.some(({ destructive }) => destructive),
+      command,
+    );
   assert.deepEqual(trace('echo a >> "$LOG"; mkdir "$OUT"').unseen, []);
 });
 
@@ -128,7 +160,39 @@ test('find and xargs reach a nested file past the limit of their rounds', () => 
     "find . -name '*.js' -exec sed -i s/a/b/ {} ';'",
     "find . -name '*.js' | xargs -n1 rm",
   ])
-    assert.ok(trace(command, { cwd: box.path('many') }).effects.some(({ path }) => path === deep), command);
+    assert.ok(
+      trace(command, { cwd: box.path('many') }).effects.some(({ path }) => path === deep),
+      command,
+    );
+});
+
+test('find picks by age and size the files that the real one picks', async () => {
+  const cwd = box.folder('aged');
+  box.folder('aged/hollow');
+  for (const [name, [hours, size]] of Object.entries({
+    fresh: [0.1, 0],
+    day: [30, 600],
+    'sub/old': [300, 3000],
+  })) {
+    const time = Date.now() / 1000 - hours * 3600;
+    fs.utimesSync(box.write(`aged/${name}`, 'x'.repeat(size)), time, time);
+  }
+  for (const tests of [
+    '-mtime +7',
+    '-mtime -2',
+    '! -mmin -60',
+    '-mmin +2000',
+    '-type f -size +1',
+    '-type f -size -700c',
+    '-size +100M',
+    '-empty',
+    '-newer day',
+  ]) {
+    const command = `find . ${tests} -exec echo {} ';'`;
+    const said = trace(command, { cwd }).runs.flatMap(({ nested, words }) => (nested ? words[1] : []));
+    const { stdout } = await box.run('sh', ['-c', command], { cwd });
+    assert.deepEqual(new Set(said), new Set(stdout.match(/.+/g)), tests);
+  }
 });
 
 test("the Mac's own spellings are followed", () => {
@@ -147,7 +211,9 @@ test("the Mac's own spellings are followed", () => {
     'caffeinate -i -t 60 rm staged': ['delete staged'],
     'gcp modified staged': ['write staged'],
   })) {
-    const found = trace(command).effects.map(({ kind, path }) => `${kind} ${displayText(relative(cwd, path))}`);
+    const found = trace(command).effects.map(
+      ({ kind, path }) => `${kind} ${displayText(relative(cwd, path))}`,
+    );
     assert.deepEqual(found, expected, command);
   }
 });

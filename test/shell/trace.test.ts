@@ -7,7 +7,8 @@ import { HARMLESS, LEAKS } from './commands.ts';
 
 const box = createSandbox({ after });
 const cwd = box.folder('app');
-for (const name of ['a.js', 'b.py', 'src/c.js', 'out/old.js', 'Cargo.toml', 'go.mod']) box.write(`app/${name}`, '');
+for (const name of ['a.js', 'b.py', 'src/c.js', 'out/old.js', 'Cargo.toml', 'go.mod'])
+  box.write(`app/${name}`, '');
 box.write(
   'app/package.json',
   JSON.stringify({ scripts: { fix: 'prettier --write src', lint: 'eslint a.js' } }),

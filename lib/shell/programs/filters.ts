@@ -40,12 +40,15 @@ export const headOrTail: Filter = (call) => {
 };
 
 export const awk: Filter = (call) => {
-  const [, first, pattern, number, exits] =
-    /^(?:(NR ?== ?1)|\/([^/]+)\/)? ?\{ ?print \$([1-9])(; ?exit)? ?\}$/.exec(call.args.join(' ')) ?? [];
+  const [, first, skipsFirst, pattern, number, exits] =
+    /^(?:(NR ?== ?1)|(NR ?> ?1)|\/([^/]+)\/)? ?\{ ?print \$([1-9])(; ?exit)? ?\}$/.exec(
+      call.args.join(' '),
+    ) ?? [];
   const wanted = pattern === undefined ? /^/ : simpleRegExp(pattern);
   if (number === undefined || !wanted) return undefined;
   return inputLines(call)
-    ?.filter((line) => wanted.test(line))
+    ?.slice(skipsFirst ? 1 : 0)
+    .filter((line) => wanted.test(line))
     .slice(0, (first ?? exits) ? 1 : undefined)
     .map((line) => line.trim().split(/\s+/)[Number(number) - 1] ?? '');
 };

@@ -5,6 +5,7 @@ import { patternMatcher } from '../patterns.ts';
 import { inSubshell, isExhausted } from '../scope.ts';
 import { asLines, UNKNOWN } from '../text.ts';
 import { mayDestroy } from '../unseen.ts';
+import { testStats } from './find-stats.ts';
 import { commandsFor } from './wrappers.ts';
 
 interface Found {
@@ -14,7 +15,7 @@ interface Found {
   pruned?: boolean;
 }
 
-/** Undefined for a test that is not worked out, such as a file's age. */
+/** Undefined for a test that is not worked out, such as a file's owner. The file then counts as a match. */
 type Test = (found: Found) => boolean | undefined;
 
 interface Action {
@@ -25,16 +26,18 @@ interface Action {
 const MAX_RUNS = 100;
 const BULKY = /^(\.git|node_modules|\.?venv|target|vendor)$/;
 const TYPES: Record<string, string> = { folder: 'd', file: 'f', link: 'l' };
-const TAKES_NO_VALUE = /^-(empty|readable|writable|executable|nouser|nogroup|ls|quit|false)$/;
+const TAKES_NO_VALUE = /^-(readable|writable|executable|nouser|nogroup|ls|quit|false)$/;
 const ALWAYS_TRUE = /^-(true|depth|xdev|mount|follow|noleaf|daystart|a|and)$/;
 
 class Expression {
   readonly actions: Action[] = [];
   readonly depths = { '-mindepth': 0, '-maxdepth': Infinity };
   readonly test: Test;
+  readonly #call: Invocation;
   readonly #words: string[];
 
-  constructor(words: string[]) {
+  constructor(call: Invocation, words: string[]) {
+    this.#call = call;
     const hasAction = words.some((word) => /^-(f?print|exec|ok|delete|f?ls)/.test(word));
     this.#words = hasAction ? [...words] : ['(', ...words, ')', '-print'];
     this.test = this.#alternatives();
@@ -88,7 +91,9 @@ class Expression {
     if (word === '-prune') return (found) => (found.pruned = true);
     if (ALWAYS_TRUE.test(word)) return () => true;
     if (TAKES_NO_VALUE.test(word)) return () => undefined;
-    const value = this.#words.shift() ?? '';
+    const value = word === '-empty' ? '' : (this.#words.shift() ?? '');
+    if (/^-(empty|newer|mtime|mmin|size)$/.test(word))
+      return ({ path }) => testStats(this.#call, path, word, value);
     if (word === '-mindepth' || word === '-maxdepth') {
       this.depths[word] = Number(value);
       return () => true;
@@ -145,7 +150,7 @@ export const find: Program = (call) => {
   const named = end === -1 ? args : args.slice(0, end);
   const starts = named.length > 0 ? named : ['.'];
   const words = args.slice(named.length);
-  const expression = new Expression(words);
+  const expression = new Expression(call, words);
   const isPlaced = starts.every((path) => kindOf(call, path) !== undefined);
   let searched = false;
   const pathsOf = ({ matches }: Action): string[] => {
