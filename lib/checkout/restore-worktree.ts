@@ -36,21 +36,28 @@ const git = (caller: Caller, cwd: string, args: string[], accept?: number[]): st
 const checkOutMissing = (caller: Caller, path: string): string =>
   git(caller, path, ['checkout-index', '--all', '--quiet', '--index'], [1, 128]);
 
-/** Whether a new worktree could have this branch. The name may be any text. */
-export function findBranch(caller: Caller, repository: string, branch: string): BranchState {
-  const format = '--format=%(refname)%00%(worktreepath)';
-  const refs = git(caller, repository, ['for-each-ref', format, 'refs/heads', 'refs/remotes'])
-    .split('\n')
-    .map((line) => line.split('\0'));
-  const [local, path] = refs.find(([name]) => name === `refs/heads/${branch}`) ?? [];
-  if (branch === 'HEAD' || branch.startsWith('-')) return { kind: 'gone' };
-  if (local !== undefined) return path ? { kind: 'in-use', path } : { kind: 'free' };
-  const remote = refs.flatMap(([name = '']) =>
-    /^refs\/remotes\/[^/]+\/(.+)$/.exec(name)?.[1] === branch ? [name] : [],
-  );
-  const startPoint = remote.find((name) => name.startsWith('refs/remotes/origin/')) ?? remote[0];
-  return startPoint === undefined ? { kind: 'gone' } : { kind: 'free', startPoint };
+/** Tells whether a new worktree could have a branch, whose name may be any text. It asks git once, about `refs`. */
+export function branchFinder(
+  caller: Caller,
+  repository: string,
+  refs = ['refs/heads', 'refs/remotes'],
+): (branch: string) => BranchState {
+  const states = new Map<string, BranchState>();
+  const listed = git(caller, repository, ['for-each-ref', '--format=%(refname)%00%(worktreepath)', ...refs]);
+  // git sorts them, so a local branch comes before its remote-tracking ones.
+  for (const [name = '', path] of listed.split('\n').map((line) => line.split('\0'))) {
+    const [, remote, branch] = /^refs\/(?:heads|remotes\/([^/]+))\/(.+)$/.exec(name) ?? [];
+    if (branch === undefined || branch === 'HEAD' || branch.startsWith('-')) continue;
+    const known = states.get(branch);
+    if (remote === undefined) states.set(branch, path ? { kind: 'in-use', path } : { kind: 'free' });
+    else if (!known || (remote === 'origin' && 'startPoint' in known))
+      states.set(branch, { kind: 'free', startPoint: name });
+  }
+  return (branch) => states.get(branch) ?? { kind: 'gone' };
 }
+
+export const findBranch = (caller: Caller, repository: string, branch: string): BranchState =>
+  branchFinder(caller, repository)(branch);
 
 /** Why no worktree can be made on a branch, in a phrase. */
 export const describeBranch = (branch: string, state: Exclude<BranchState, { kind: 'free' }>): string =>

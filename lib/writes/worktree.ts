@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import {
+  branchFinder,
   describeBranch,
-  findBranch,
   removeUnusedWorktree,
   restoreWorktree,
   worktreeOf,
@@ -21,8 +21,10 @@ export const addWorktree = defineWrite('worktree', schema, {
   paths: ({ path }) => [path],
   reads: ({ repository }) => [repository],
   apply(recipe, { root, note }) {
-    const { repository, path, branch } = recipe;
-    const state = worktreeOf(recipe) ? undefined : findBranch(root, repository, branch);
+    const { repository, path, branch, startPoint } = recipe;
+    // An import may make hundreds, so git lists only the refs of this one.
+    const refs = [`refs/heads/${branch}`, ...(startPoint === undefined ? [] : [startPoint])];
+    const state = worktreeOf(recipe) ? undefined : branchFinder(root, repository, refs)(branch);
     if (state && state.kind !== 'free')
       return note(`Not made: the worktree ${path}, because ${describeBranch(branch, state)}.`);
     restoreWorktree(root, recipe);

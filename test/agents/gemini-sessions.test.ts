@@ -126,15 +126,17 @@ test("a removed worktree's session finds its saved outputs, and cannot rewind th
   assert.equal(box.read(output('app')), 'long');
 });
 
-test('sessions join the slug that a start in the new folder has made, and what clashes is named', async (t) => {
+test('sessions join the slug that a start in the new folder has made, and the memories are merged', async (t) => {
   const box = createSandbox(t);
   const { app, session } = busyStore(box);
   fs.renameSync(app, box.path('shop'));
   geminiSession(box, box.path('shop'));
   box.write(geminiPath(box, 'tmp/shop/memory/MEMORY.md'), 'newer');
+  const older = box.read(geminiPath(box, 'tmp/app/memory/MEMORY.md'));
   const before = store(box);
   const printed = await box.ok(['carry', '--from', app, '--apply', '-C', 'shop']);
-  assert.match(printed, /Left in place: .*tmp\/app\/memory\/MEMORY.md/);
+  assert.match(printed, /Two memories were merged, and .*tmp\/shop\/memory\/MEMORY.md/);
+  assert.equal(box.read(geminiPath(box, 'tmp/shop/memory/MEMORY.md')), `newer\n${older.trim()}\n`);
   assert.equal(sessionsIn(box, box.path('shop')).length, 4);
   assert.ok(fs.existsSync(geminiPath(box, 'tmp/shop/chats', session.id, 'sub.jsonl')));
   await box.ok(['undo', '-C', 'shop']);

@@ -17,6 +17,37 @@ function conversation(cwd: string) {
   );
 }
 
+/** The user and system time of an import and of the gits that it starts, in seconds. */
+export function cpuOfImport(worktrees: number) {
+  const { desktop, laptop } = twoMachines(undefined);
+  try {
+    for (let index = 0; index < worktrees; index++)
+      claudeSession(desktop, desktop.worktree(desktop.project, `tree-${index}`));
+    const bundle = desktop.path('bundle.tgz');
+    runSync(desktop, process.execPath, [cli, 'export', bundle], { cwd: desktop.project });
+    laptop.git(laptop.project, 'fetch', '--quiet');
+    const timed = ['-c', '"$@" >/dev/null && times', 'bash', process.execPath, cli, 'import', bundle];
+    const children = runSync(laptop, 'bash', timed, { cwd: laptop.project }).split('\n')[1];
+    if (laptop.git(laptop.project, 'worktree', 'list').split('\n').length !== worktrees + 1)
+      throw new Error('Not every worktree was made.');
+    return [...children.matchAll(/(\d+)m([\d.]+)s/g)].reduce((sum, [, m, s]) => sum + 60 * +m + +s, 0);
+  } finally {
+    for (const box of [desktop, laptop]) box.remove();
+  }
+}
+
+function manyWorktrees() {
+  const [few, many] = [cpuOfImport(30), cpuOfImport(300)];
+  const detail = `${many.toFixed(1)} against ${few.toFixed(1)} s`;
+  return {
+    what: '`import` of 300 worktrees against 30, CPU',
+    value: many / few,
+    unit: 'x',
+    target: 10,
+    detail,
+  };
+}
+
 export const measure: Benchmark = async (scale) => {
   if (scale > 1) return [];
   const { desktop, laptop } = twoMachines(undefined);
@@ -50,7 +81,7 @@ export const measure: Benchmark = async (scale) => {
         { what: `\`${verb}\`, peak memory`, value: memory.megabytes(), unit: 'MB', target: 150 },
       );
     }
-    return figures;
+    return [...figures, manyWorktrees()];
   } finally {
     for (const box of [desktop, laptop]) box.remove();
   }

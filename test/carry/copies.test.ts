@@ -78,7 +78,6 @@ test('a file that is saved in the copy while it is being undone is kept, and nam
 
 const LINKS = {
   'a .git that leads elsewhere': 'mv .git ../store; ln -s ../store .git',
-  'a .git that leads into the original': 'mv .git .store; ln -s "$PWD/.store" .git',
   'shared worktree entries': 'mv .git/worktrees ../entries; ln -s ../../entries .git/worktrees',
   'shared refs': 'mv .git/refs ../refs; ln -s ../../refs .git/refs',
   'a shared folder for the mark': 'mkdir ../state; ln -s ../../state .git/rootbound',
@@ -94,6 +93,15 @@ for (const [what, script] of Object.entries(LINKS)) {
     assert.match(stderr, /symlink/);
   });
 }
+
+test('a .git that links into the project by its absolute path leads into the copy', async (t) => {
+  const { box, sh } = prepare(t);
+  await sh('mv .git .store; ln -s "$PWD/.store" .git');
+  const before = fingerprint(box.path('app'));
+  await box.ok(['cp', 'app', 'exp']);
+  box.git(box.path('exp'), 'commit', '--quiet', '--allow-empty', '-m', 'In the copy');
+  assert.deepEqual(fingerprint(box.path('app')), before);
+});
 
 test('mv refuses to part a repository from the folder that its .git leads to, and otherwise keeps the link', async (t) => {
   const { box, sh } = prepare(t);

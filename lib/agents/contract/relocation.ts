@@ -127,8 +127,8 @@ export interface Relocation {
   pack(root: Root, session: Session): PackedFile[];
   /** They are packed too, but for those of private files. */
   rewindCopies?(root: Root, session: Session): RewindCopy[];
-  /** Which of these files a transcript holds whole. */
-  filesShownWhole?(session: Session, files: string[]): string[];
+  /** Those of the copies whose files a transcript holds whole. */
+  shownWhole?(session: Session, copies: RewindCopy[]): RewindCopy[];
   /** Why nothing can be imported just now, and what to do about it. */
   obstacle?(root: Root): string | undefined;
   /** A key for each turn, oldest first, that is the same on every machine and in a fork. A carry's lines are no turns. */

@@ -50,7 +50,10 @@ export function planBindings(root: Root, draft: Draft, arriving: ArrivingBinding
     if (sessionId === undefined) continue;
     const caller = { sessionId, agentId: subagent && (ids.get(subagent) ?? subagent) };
     if (!worktree) {
-      want(caller, undefined);
+      // It may have ended there only for lack of the worktree.
+      const local = readBinding(root, caller, project);
+      const own = local && boundCheckout(local);
+      if (!own || checkouts.hadWorktreeFor(own.path)) want(caller, undefined);
       continue;
     }
     const { checkout, ...kept } = worktree;

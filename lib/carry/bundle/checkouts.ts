@@ -4,7 +4,7 @@ import type { Session } from '../../agents/contract/sessions.ts';
 import { findOutermostCheckout } from '../../checkout/checkout.ts';
 import { listWorktrees } from '../../checkout/pointers.ts';
 import type { Project } from '../../checkout/project.ts';
-import { describeBranch, findBranch } from '../../checkout/restore-worktree.ts';
+import { branchFinder, type BranchState, describeBranch } from '../../checkout/restore-worktree.ts';
 import { contains } from '../../paths/containment.ts';
 import type { Shift } from '../../paths/shift.ts';
 import type { Root } from '../../store/root.ts';
@@ -41,13 +41,14 @@ export class Checkouts {
   /** The checkouts that are here, or will be. */
   readonly #byBranch = new Map<string | null | undefined, string>();
   readonly #listed: Set<string>;
-  readonly #findBranch: (branch: string) => ReturnType<typeof findBranch>;
+  readonly #findBranch: (branch: string) => BranchState;
 
   constructor(root: Root, project: Project, manifest: Manifest, draft: Draft) {
     [this.#project, this.#manifest, this.#draft] = [project, manifest, draft];
     const worktrees = project.kind === 'repository' ? listWorktrees(project.commonDir) : [];
     this.#listed = new Set(worktrees.map(({ path }) => path));
-    this.#findBranch = (branch) => findBranch(root, project.path, branch);
+    let find: ((branch: string) => BranchState) | undefined;
+    this.#findBranch = (branch) => (find ??= branchFinder(root, project.path))(branch);
     const present = checkoutsOf(project);
     for (const { path, branch } of present.toReversed())
       if (branch !== null) this.#byBranch.set(branch, path);
@@ -150,6 +151,10 @@ export class Checkouts {
     const model = join(isFolder(top) ? top : main, entry.folder);
     return { from, top, cwd: join(top, isFolder(model) && realPath(model) === model ? entry.folder : '.') };
   }
+
+  /** Whether the exporting machine had a worktree for one of this clone's. */
+  hadWorktreeFor = (path: string): boolean =>
+    this.#manifest.checkouts.some((old) => old.path !== '.' && this.#here.get(this.#oldPath(old)) === path);
 
   /** The branch that one of the bundle's checkouts was on, unless the main checkout here is on it or on `own`. */
   branchMissingInMain(index: number, own?: string): string | undefined {

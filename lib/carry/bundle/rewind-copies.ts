@@ -26,11 +26,9 @@ export function chooseRewindCopies(
   const shown = new Set<string>();
   const packed = new Map<Session, PackedFile[]>();
   for (const { session, all } of copies) {
-    const left = all.flatMap(({ original }) =>
-      original !== undefined && hidden.has(original) ? [original] : [],
-    );
-    for (const file of left.length > 0 ? (relocation.filesShownWhole?.(session, left) ?? []) : [])
-      shown.add(file);
+    const left = all.filter(({ original = '' }) => hidden.has(original));
+    for (const { original = '' } of left.length > 0 ? (relocation.shownWhole?.(session, left) ?? []) : [])
+      shown.add(original);
     // A copy that no line names is of no use to a rewind, and may be of any file.
     packed.set(
       session,

@@ -1,7 +1,7 @@
 // What belongs to the project that is exported.
 import { dirname, relative } from 'node:path';
 import type { Session } from '../../agents/contract/sessions.ts';
-import { findCheckout } from '../../checkout/checkout.ts';
+import { checkoutAt, findCheckout } from '../../checkout/checkout.ts';
 import { gitText, placeAt } from '../../checkout/git.ts';
 import type { Project } from '../../checkout/project.ts';
 import { contains } from '../../paths/containment.ts';
@@ -32,24 +32,26 @@ export function belongsTo(project: Project, folders: string[], registry: Registr
 
 /** Those of the files that git would not send: ignored ones, and those outside the project. */
 export function privateFiles(root: Root, project: Project, folders: string[], files: string[]): Set<string> {
-  const hidden = new Set<string>();
-  const asked = new Map<string, Map<string, string>>();
+  const [hidden, isOwn] = [new Set<string>(), ownFolderTest(project, folders)];
+  const asked = new Map<string, [path: string, file: string][]>();
   const innermostFirst = folders.toSorted((a, b) => b.length - a.length);
   for (const file of new Set(files)) {
     const own = innermostFirst.find((folder) => contains(folder, file));
-    if (own === undefined) hidden.add(file);
-    const top = own !== undefined && exists(own) ? findCheckout(dirname(file))?.path : own;
-    if (top === undefined) continue;
-    // A removed worktree had the main checkout's rules, as far as can be told.
-    const checkout = exists(top) ? top : project.path;
-    asked.set(checkout, (asked.get(checkout) ?? new Map()).set(`./${relative(top, file)}`, file));
+    if (own === undefined || !isOwn(dirname(file))) hidden.add(file);
+    else if (project.kind === 'repository') {
+      // A submodule has rules of its own. A removed worktree had the main checkout's, as far as can be told.
+      const top = checkoutAt(own) && findCheckout(dirname(file))?.path;
+      const paths = asked.get(top ?? project.path) ?? [];
+      paths.push([`./${relative(top ?? own, file)}`, file]);
+      asked.set(top ?? project.path, paths);
+    }
   }
   for (const [checkout, paths] of asked) {
     const args = ['check-ignore', '--stdin', '-z', '--verbose', '--non-matching'];
-    const options = { input: [...paths.keys()].join('\0'), accept: [1, 128] };
+    const options = { input: paths.map(([path]) => `${path}\0`).join(''), accept: [1, 128] };
     const fields = gitText(placeAt(root, checkout), args, options).split('\0');
     // Four fields for each path, of which the third is the rule. One that git did not get to counts as ignored.
-    for (const [index, file] of [...paths.values()].entries())
+    for (const [index, [, file]] of paths.entries())
       if (fields[4 * index + 3] === undefined || /^[^!]/.test(fields[4 * index + 2] ?? '')) hidden.add(file);
   }
   return hidden;

@@ -18,8 +18,8 @@ async function shortestPeriodDays(root: Root, project: string): Promise<number> 
 }
 
 /**
- * The time that each arriving session gets here. A client deletes sessions by their age, so those that have used up
- * half their time are made just that old, in their order. The others keep their place among the sessions here.
+ * The file time that each arriving session gets here. One that is over half as old as a client's clean-up allows gets
+ * a newer time, so that the client does not delete it. Their order stays, and the others keep their times.
  */
 export async function arrivalTimes(
   root: Root,

@@ -1,9 +1,10 @@
 // How a project's memory follows a move or a copy.
 import { dirname, join } from 'node:path';
 import type { MemoryStore, PlaceOrder } from '../../agents/contract/relocation.ts';
+import { contains } from '../../paths/containment.ts';
 import { type Shift, shiftedCwd, shiftOf } from '../../paths/shift.ts';
 import { suggest } from '../../store/suggest.ts';
-import { isFolder, isSameEntry, namesIn } from '../../system/files.ts';
+import { isFolder, isSameEntry, namesIn, realPath } from '../../system/files.ts';
 import { folderIdentity } from '../../system/folder-identity.ts';
 import { entryAt } from '../../system/tree.ts';
 import { type Succession, takeFormerMemory } from './divide.ts';
@@ -25,6 +26,10 @@ export interface MemoryCarry extends PlaceOrder {
 /** Where a project's memory waits for its carry, once another project's has taken the folder. */
 const waitingFolder = (folder: string, project: string): string =>
   `${folder}.of-${folderIdentity(project).inode}`;
+
+/** A folder that links into the project at its path has the memory of whichever project is there. */
+const linksInto = (path: string, folder: string): boolean =>
+  !contains(path, folder) && contains(path, realPath(folder));
 
 function transferMemory(edits: MemoryEdits, from: string, to: string, keepOriginal: boolean): void {
   const { draft } = edits;
@@ -62,7 +67,7 @@ export function carryMemory(order: MemoryCarry, store: MemoryStore): string[] {
     (each) => arrivals.has(each.path) && !leaving.has(each.folder),
   )) {
     const predecessor = order.predecessorAt(path);
-    if (!predecessor) continue;
+    if (!predecessor || linksInto(path, folder)) continue;
     const waiting = waitingFolder(folder, predecessor.path);
     if (draft.isTaken(waiting)) continue;
     // Even an empty one tells its carry to leave the folder alone.
@@ -82,6 +87,7 @@ export function carryMemory(order: MemoryCarry, store: MemoryStore): string[] {
     const to = store.folderFor(order, cwd, folder);
     if (to === from || isSameEntry(from, to)) continue;
     const newcomer = from === folder ? order.newcomerAt(path) : undefined;
+    if (newcomer && linksInto(path, folder)) continue;
     const isKept = from === folder && isShared(folder, newcomer !== undefined);
     if (newcomer && !isKept) parts.push([takeFormerMemory(edits, store, folder, newcomer), to]);
     else transfers.push([from, to, isKept || (from === folder && shiftOf(shifts, path)?.mode !== 'move')]);

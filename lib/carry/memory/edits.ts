@@ -16,6 +16,8 @@ const change = v.object({
   file: absolutePath,
   before: v.optional(v.string()),
   after: v.optional(v.string()),
+  /** That of the file before, for an undo that has to make it again. */
+  mode: v.optional(v.number()),
 });
 
 type Change = v.InferOutput<typeof change>;
@@ -35,10 +37,11 @@ const changedByOthers = (changes: Change[]): string | undefined =>
   changes.find(({ file, before, after }) => !holds(file, before) && !holds(file, after))?.file;
 
 /** A text is in its new file before its old one loses it. */
-function* put(texts: [file: string, text: string | undefined][]): Steps {
-  const due = texts.filter(([file, text]) => !holds(file, text));
-  for (const [file, text] of due) if (text !== undefined) yield* replaceFile(file, text);
-  for (const [file, text] of due) if (text === undefined) rmSync(file, { force: true });
+function* put(changes: Change[], side: 'before' | 'after'): Steps {
+  const due = changes.filter((each) => !holds(each.file, each[side]));
+  for (const { file, [side]: text, mode = 0o600 } of due)
+    if (text !== undefined) yield* replaceFile(file, text, { mode });
+  for (const { file, [side]: text } of due) if (text === undefined) rmSync(file, { force: true });
 }
 
 /** `records` are rootbound's own files, which describe the memory and change with it. */
@@ -53,12 +56,12 @@ export const memoryEdits = defineWrite(
     paths: ({ changes, records }) => [...records, ...changes].map(({ file }) => file),
     *apply({ changes, records }, { note }) {
       const changed = changedByOthers(changes);
-      if (changed === undefined) yield* put([...changes, ...records].map(({ file, after }) => [file, after]));
+      if (changed === undefined) yield* put([...changes, ...records], 'after');
       else note(`Not merged: the memory around ${changed}, which has changed since the plan was made.`);
     },
     *undo({ changes, records }) {
       const undone = changedByOthers(changes) === undefined ? [...records, ...changes] : records;
-      yield* put(undone.map(({ file, before }) => [file, before]));
+      yield* put(undone, 'before');
     },
     laterWork: ({ changes }, { isDone }) => (isDone ? changedByOthers(changes) : undefined),
   },
@@ -85,7 +88,8 @@ export class MemoryEdits {
   set(file: string, after: string | undefined): void {
     const { before } = this.#changes.get(file) ?? { before: this.read(file) };
     if (after !== undefined) this.draft.ensureFolder(dirname(file));
-    this.#changes.set(file, { file, before, after });
+    const mode = unlessMissing(() => statSync(this.draft.sourceOf(file)).mode & 0o777);
+    this.#changes.set(file, { file, before, after, mode });
   }
 
   setRecord(file: string, after: string): void {

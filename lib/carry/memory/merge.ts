@@ -11,6 +11,7 @@ export interface ArrivingMemory {
   file?: { path: string; sendTo(to: string): void };
 }
 
+const BOM = '\uFEFF';
 const FRONT_MATTER = /^---\r?\n[^]*?\n---\r?\n/;
 
 /** Each with its line end. */
@@ -21,13 +22,16 @@ const isSameLine = (a: string, b: string): boolean => a.trimEnd() === b.trimEnd(
 
 /** Our lines, and in their places those that only they have. Their front matter goes to the end, or keys would repeat. */
 export function mergeTexts(ours: string, theirs: string): string {
+  if (ours.startsWith(BOM)) return BOM + mergeTexts(ours.slice(1), theirs);
+  if (theirs.startsWith(BOM)) return mergeTexts(ours, theirs.slice(1));
   const known = new Set(['', ...linesOf(ours).map((line) => line.trimEnd())]);
   const isNew = (line: string): boolean => !known.has(line.trimEnd());
   if (!linesOf(theirs).some(isNew)) return ours;
   const [ownHead = '', otherHead = ''] = [ours, theirs].map((text) => FRONT_MATTER.exec(text)?.[0]);
   const [own, other] = [linesOf(ours.slice(ownHead.length)), linesOf(theirs.slice(otherHead.length))];
   const body = diffArrays(own, other, { comparator: isSameLine }).flatMap(({ added, value }) =>
-    added && !value.some(isNew) ? [] : value,
+    // For a line that both have, the diff gives their spelling.
+    added ? (value.some(isNew) ? value : []) : own.splice(0, value.length),
   );
   const spare = ownHead === '' ? [] : linesOf(otherHead).filter(isNew);
   return [ownHead || otherHead, ...body, ...spare].join('');

@@ -20,5 +20,6 @@ export const memory: MemoryStore = {
   folderFor: ({ root }, path, from) =>
     from === undefined ? memoryFolder(root, path) : refiled(root, from, path),
   sessionsBeside: (_, folder) => sessionsInSlug(dirname(folder)),
-  isFromModel: ({ type }) => type === 'assistant',
+  // The client records the start of a call before the message that makes it.
+  isFromModel: ({ type }) => type === 'assistant' || type === 'call-started',
 };

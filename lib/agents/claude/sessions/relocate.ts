@@ -34,7 +34,7 @@ import {
   RESULTS,
   REWIND_NEEDLE,
 } from './repathed-lines.ts';
-import { filesShownWhole, REWIND, rewindCopies, rewindFolder, sideFolder } from './rewind-copies.ts';
+import { REWIND, rewindCopies, rewindFolder, shownWhole, sideFolder } from './rewind-copies.ts';
 import { refiled, sessionsFolder } from './slug.ts';
 import { readTranscript } from './transcript.ts';
 import { newBinding } from './worktree-state.ts';
@@ -176,7 +176,7 @@ export const relocation: Relocation = {
     ...listFolder(sideFolder(transcript), SIDE),
   ],
   rewindCopies,
-  filesShownWhole,
+  shownWhole,
   turns: (_, { transcript }) => turnsIn(transcript, keyOf),
   followsCheckout: true,
   memory,

@@ -1,8 +1,11 @@
 // Before its first edit of a file, the client copies all of that file for `/rewind`.
+import { readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { searchLines } from '../../../formats/json-lines-search.ts';
 import { type Line, withOpenFile } from '../../../formats/json-lines.ts';
+import { stringsIn } from '../../../formats/json-strings.ts';
 import { claudeFolder, type Root } from '../../../store/root.ts';
+import { LIMITS } from '../../../system/limits.ts';
 import type { RewindCopy } from '../../contract/relocation.ts';
 import type { Session } from '../../contract/sessions.ts';
 import { pathField, recordField, textField } from '../../shared/transcripts/fields.ts';
@@ -39,17 +42,25 @@ export function rewindCopies(root: Root, { id, transcript, cwd = '/' }: Session)
 }
 
 /** The file that an edit's or a read's result has all of. */
-function shownWhole({ toolUseResult }: Line): string | undefined {
+function wholeFileIn({ toolUseResult }: Line): string | undefined {
   const { filePath, originalFile, content, file } = recordField(toolUseResult);
   const read = recordField(file);
   if (textField(originalFile) ?? textField(content)) return textField(filePath);
   return read.numLines === read.totalLines ? textField(read.filePath) : undefined;
 }
 
-/** By name, since a result keeps the path that its file had then. */
-export function filesShownWhole({ transcript }: Session, files: string[]): string[] {
-  const names = new Set<string>();
+/** By name, since a result keeps the path that its file had then. Or by content, which a command may have printed. */
+export function shownWhole({ transcript }: Session, copies: RewindCopy[]): RewindCopy[] {
+  const contentOf = ({ path }: RewindCopy): string =>
+    statSync(path).size <= LIMITS.configFile ? readFileSync(path, 'utf8').trim() : '';
+  const unseen = new Map(copies.map((copy) => [copy, contentOf(copy)]));
   for (const each of [transcript, ...transcriptsUnder(sideFolder(transcript))])
-    linesWith(each, 'UseResu', (line) => names.add(basename(shownWhole(line) ?? '')));
-  return files.filter((file) => names.has(basename(file)));
+    linesWith(each, '"user"', (line) => {
+      const [name, texts] = [basename(wholeFileIn(line) ?? ''), stringsIn(line)];
+      for (const [copy, content] of unseen) {
+        const isPrinted = content !== '' && texts.some(({ text }) => text.includes(content));
+        if (isPrinted || name === basename(copy.original ?? copy.name)) unseen.delete(copy);
+      }
+    });
+  return copies.filter((copy) => !unseen.has(copy));
 }
