@@ -1,12 +1,14 @@
 // Runs the `console` blocks of the start page and the guides, in order, as one user's day.
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { slugOf } from '../../lib/agents/claude/sessions/slug.ts';
 import { bash, claudeCommand } from '../support/claude.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { packTarball } from '../support/tarball.ts';
 import { filesServer, type Machine, openMachine } from './machine.ts';
 import { readPage } from './pages.ts';
 
+const HOME = '/home/me';
 const IN_WORKTREE = '0b6a1f52-7c3e-4d18-9a40-5e2f8c7d1b93';
 const IN_MAIN = '4c9e27d0-51b8-4f6a-8d13-a07be2c94f65';
 
@@ -67,8 +69,9 @@ async function outputOf({ desktop, laptop, agent }: Day, prompt: string, command
           .replace(/^PreToolUse:Bash hook error: |^\(Bash completed with no output\)$/, '')
           .replace(/<system-reminder>[^]*/, '')
       : await (prompt === '$' ? desktop : laptop).type(command);
-  const homes = new RegExp(`${desktop.box.home}|${laptop.box.home}`, 'g');
-  const shown = text.replace(homes, '/home/me').trim();
+  const shown = [desktop, laptop]
+    .reduce((rest, { box }) => rest.replaceAll(box.home, HOME).replaceAll(slugOf(box.home), slugOf(HOME)), text)
+    .trim();
   return prompt === 'agent>' ? shown.replace(/(.{1,96})(?: |$)/gm, '$1\n').replace(/\n+/g, '\n').trim() : shown;
 }
 

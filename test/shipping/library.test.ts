@@ -30,7 +30,7 @@ test("the manual's server compiles outside the repository, follows its caller an
   for (const name of ['@modelcontextprotocol', '@types', 'zod']) {
     fs.symlinkSync(join(repository, 'node_modules', name), box.path('tools/node_modules', name));
   }
-  const [, source] = /```ts\n(.*?)```/s.exec(box.read(join(repository, 'docs/library.md')));
+  const [, source] = /```ts\n(.*?)```/s.exec(box.read(join(repository, 'docs/reference/library.md')));
   await compile('--types', 'node', '--skipLibCheck', box.write('tools/server.mts', source));
 
   const server = { command: process.execPath, args: [box.path('tools/server.mjs')] };
@@ -47,7 +47,7 @@ test("the manual's server compiles outside the repository, follows its caller an
 });
 
 test('the library exports exactly what its manual lists', async () => {
-  const manual = fs.readFileSync(join(repository, 'docs/library.md'), 'utf8');
+  const manual = fs.readFileSync(join(repository, 'docs/reference/library.md'), 'utf8');
   const listed = [...manual.matchAll(/^\| `(\w+)[(`].*\| (?:function|class) /gm)].map(([, name]) => name);
   assert.deepEqual(Object.keys(await import(join(repository, 'dist/lib/index.js'))), listed.sort());
 });
