@@ -2,40 +2,17 @@
 import { availableParallelism } from 'node:os';
 import { glob } from 'zx';
 import { runIsolated } from './isolated.ts';
+import { quickTests } from './quick-tests.ts';
 
-/** What `--quick` runs: tests that start no client, and few processes. */
-const QUICK = [
-  'admission/environment',
-  'admission/other-clients',
-  'admission/shell-guard',
-  'admission/tool-effect',
-  'agents/codex-',
-  'agents/hook-settings',
-  'architecture',
-  'carry/windows',
-  'checkout/',
-  'cli/terminal',
-  'code/search/definitions',
-  'code/search/repeats',
-  'code/search/trigrams',
-  'commits/classify',
-  'commits/content',
-  'formats/',
-  'install/runtime',
-  'ledger/',
-  'mcp/proxy/launch',
-  'paths',
-  'routing/',
-  'sessions/',
-  'shell/trace',
-  'store/barrier',
-  'store/config',
-  'system',
-  'writes',
-].map((prefix) => `test/${prefix}`);
+const RECORD_TIMES = [
+  '--test-reporter=./scripts/record-times.mjs',
+  ...['stdout', 'stdout'].map((stream) => `--test-reporter-destination=${stream}`),
+];
 
-const words = process.argv.slice(2).flatMap((word) => (word === '--quick' ? QUICK : word));
-const flags = words.filter((word) => word.startsWith('-'));
+const words = process.argv.slice(2);
+const flags = words
+  .filter((word) => word.startsWith('-') && word !== '--quick')
+  .flatMap((flag) => (flag === '--record-times' ? RECORD_TIMES : flag));
 const prefixes = words.filter((word) => !word.startsWith('-'));
 const files = (await glob('test/**/*.test.ts', { ignore: ['test/tools/**'] }))
   .filter((file) => prefixes.length === 0 || prefixes.some((prefix) => file.startsWith(prefix)))
@@ -47,5 +24,5 @@ process.exitCode = runIsolated([
   '--test-reporter=spec',
   `--test-concurrency=${availableParallelism()}`,
   ...flags,
-  ...files,
+  ...(words.includes('--quick') ? quickTests(files) : files),
 ]);
