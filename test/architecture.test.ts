@@ -8,7 +8,9 @@ import { repository } from './support/sandbox.ts';
 
 const read = (...names: string[]) => fs.readFileSync(join(repository, ...names), 'utf8');
 
-const layers = [...read('docs/internals/architecture.md').matchAll(/^\| `lib\/(\w+)`/gm)].map(([, name]) => name);
+const layers = [...read('docs/internals/architecture.md').matchAll(/^\| `lib\/(\w+)`/gm)].map(
+  ([, name]) => name,
+);
 const sources = fs
   .readdirSync(join(repository, 'lib'), { recursive: true, encoding: 'utf8' })
   .filter((name) => /\/.*\.ts$/.test(name));

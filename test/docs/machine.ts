@@ -31,7 +31,10 @@ export async function openMachine(box: Sandbox) {
         return /^\$ *\n*$(?![^])/m.test(text) && text;
       }, 'the prompt');
       assert.equal(status, '0', `${command}\n${screen}`);
-      return screen.replace(/^\$\s*$(?![^])/m, '').replace(/ +$/gm, '').trimEnd();
+      return screen
+        .replace(/^\$\s*$(?![^])/m, '')
+        .replace(/ +$/gm, '')
+        .trimEnd();
     },
 
     /** One turn of Claude Code, whose model takes these steps. Gives what it was shown for the last. */

@@ -30,7 +30,9 @@ const SCENES: Record<string, (day: Day) => Promise<void>> = {
     const cwd = join(day.app, '.claude/worktrees/retry');
     day.desktop.box.git(day.app, 'worktree', 'add', '--quiet', '-b', 'worktree-retry', cwd);
     await day.desktop.turn(cwd, ['--session-id', IN_WORKTREE], 'Retry uploads, the wifi drops', [
-      bash(`cat > src/upload.js <<'END'\nexport const upload = (file) =>\n  retry(3, () => send(file));\nEND`),
+      bash(
+        `cat > src/upload.js <<'END'\nexport const upload = (file) =>\n  retry(3, () => send(file));\nEND`,
+      ),
     ]);
     day.agent = { cwd, args: ['--resume', IN_WORKTREE], prompt: 'Land it' };
   },
@@ -70,9 +72,17 @@ async function outputOf({ desktop, laptop, agent }: Day, prompt: string, command
           .replace(/<system-reminder>[^]*/, '')
       : await (prompt === '$' ? desktop : laptop).type(command);
   const shown = [desktop, laptop]
-    .reduce((rest, { box }) => rest.replaceAll(box.home, HOME).replaceAll(slugOf(box.home), slugOf(HOME)), text)
+    .reduce(
+      (rest, { box }) => rest.replaceAll(box.home, HOME).replaceAll(slugOf(box.home), slugOf(HOME)),
+      text,
+    )
     .trim();
-  return prompt === 'agent>' ? shown.replace(/(.{1,96})(?: |$)/gm, '$1\n').replace(/\n+/g, '\n').trim() : shown;
+  return prompt === 'agent>'
+    ? shown
+        .replace(/(.{1,96})(?: |$)/gm, '$1\n')
+        .replace(/\n+/g, '\n')
+        .trim()
+    : shown;
 }
 
 async function replayBlock(day: Day, block: string) {
