@@ -35,7 +35,7 @@ export interface CheckoutRow {
   uncommitted: number;
   /** Nothing is uncommitted, and the main checkout has its commits or their content. */
   merged: boolean;
-  /** Removing it would lose nothing that git does not ignore, and would disturb no session. */
+  /** Removing it would lose nothing that git does not ignore, and would disturb no session. It is not locked. */
   removable: boolean;
   stashes: Pick<StashEntry, 'name' | 'commit' | 'message'>[];
   lastActivity: string | null;
@@ -129,9 +129,9 @@ export async function describeCheckouts(
   ]);
   const workers = member ? sessionsAtWork(root, member) : [];
   const [last, borrowed] = [lastSessions(root, project), borrowedInProject(root, checkouts, current)];
-  const gone = listWorktrees(project.commonDir).filter(
-    ({ path }) => !checkouts.some((each) => each.path === path),
-  );
+  const worktrees = listWorktrees(project.commonDir);
+  const locked = new Set(worktrees.filter((each) => each.locked).map(({ path }) => path));
+  const gone = worktrees.filter(({ path }) => !checkouts.some((each) => each.path === path));
 
   // In a bare layout a linked worktree has the branch that the others land on.
   const trunk = branchOf({ ...project, kind: 'bare', gitDir: project.commonDir });
@@ -172,6 +172,7 @@ export async function describeCheckouts(
       removable:
         checkout?.kind === 'linked' &&
         branch !== trunk &&
+        !locked.has(path) &&
         merged &&
         running.length === 0 &&
         stashes.length === 0,

@@ -107,6 +107,19 @@ test('a project with a worktree in every state', async (t) => {
   });
 });
 
+test('a worktree that is locked, or holds a clone, is not removable', async (t) => {
+  const box = createSandbox(t);
+  const main = box.repo('app');
+  const [plain, locked, holding] = ['plain', 'locked', 'holding'].map((name) => box.worktree(main, name));
+  box.git(main, 'worktree', 'lock', locked);
+  box.repo(join(holding, 'clone'));
+  const rows = await box.json(['worktrees'], { cwd: main });
+  assert.deepEqual(
+    rows.filter(({ removable }) => removable).map(({ path }) => path),
+    [plain],
+  );
+});
+
 test('a repository with no commit has one row', async (t) => {
   const box = createSandbox(t);
   box.git(box.folder('new'), 'init');

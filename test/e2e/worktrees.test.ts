@@ -186,7 +186,7 @@ const CLIENTS = {
 };
 
 for (const [agent, client] of Object.entries(CLIENTS)) {
-  test(`a ${agent} session beside another`, async (t) => {
+  test(`a session of ${agent} beside another`, async (t) => {
     const box = createSandbox(t);
     const main = box.repo('app', { '.gitignore': 'node_modules\n', 'lib/package.json': '{}' });
     fs.symlinkSync('../lib', join(box.folder('app/node_modules'), 'lib'));

@@ -6,14 +6,15 @@ import { agents } from '../../agents/index.ts';
 import { type Checkout, checkoutHolding } from '../../checkout/checkout.ts';
 import { readGitFile } from '../../checkout/pointers.ts';
 import { listCheckouts, repositoryOf } from '../../checkout/project.ts';
+import { contains } from '../../paths/containment.ts';
 import { confirmGuesses } from '../../sessions/client-records.ts';
-import { bindingsFolder } from '../../store/bindings.ts';
+import { type Binding, bindingsFolder, readBinding } from '../../store/bindings.ts';
 import { type Caller, readCwd } from '../../store/cwd-records.ts';
 import type { Root } from '../../store/root.ts';
-import { namesIn } from '../../system/files.ts';
+import { namesIn, realPath } from '../../system/files.ts';
 import { isRefusal } from '../../system/refusal.ts';
 import { isPlainName } from '../../system/text.ts';
-import { boundWorktree, projectOf } from '../binding.ts';
+import { boundCheckout, projectOf } from '../binding.ts';
 
 interface Subagent {
   id: string;
@@ -25,10 +26,12 @@ export interface Worker {
   agent: string;
   id: string;
   title: string | undefined;
-  /** Its worktree, else the checkout in which it stands. */
+  /** Its worktree, else the checkout in which it stands. One that works from a folder above has none. */
   checkout: Checkout | undefined;
   /** The worktree to which it is bound, or in which it was started. In any other it is only looking. */
   worktree: Checkout | undefined;
+  /** It came from main and changed that worktree, which may be another's. */
+  isVisitor: boolean;
   /** Those that have a worktree of their own. */
   subagents: Subagent[];
   /** Its own, and those of the subagents that its agent lists. There is none before the first prompt. */
@@ -40,9 +43,9 @@ type Client = LiveSession & { id: string };
 const isNamed = (client: LiveSession): client is Client => isPlainName(client.id);
 
 /** A binding that cannot be read is reported by its own session's hooks. */
-function boundTo(root: Root, caller: Caller, member: Checkout): Checkout | undefined {
+function bindingOf(root: Root, caller: Caller, member: Checkout): Binding | undefined {
   try {
-    return boundWorktree(root, caller, projectOf(member));
+    return readBinding(root, caller, projectOf(member));
   } catch (error) {
     if (isRefusal(error)) return undefined;
     throw error;
@@ -62,15 +65,22 @@ function placesOf(root: Root, member: Checkout, { id, pid, cwd }: Client, owner?
   const [standing, started] = [readCwd(root, { sessionId: id }), owner ?? cwd].map((folder) =>
     folder?.startsWith('/') ? checkoutHolding(member.commonDir, folder) : undefined,
   );
-  const worktree =
-    boundTo(root, { sessionId: id }, member) ?? (started?.kind === 'linked' ? started : undefined);
+  const binding = bindingOf(root, { sessionId: id }, member);
+  const bound = binding && boundCheckout(binding);
+  const worktree = bound ?? (started?.kind === 'linked' ? started : undefined);
   const subagents = namesIn(bindingsFolder(root)).flatMap((name): Subagent[] => {
     const agentId = name.slice(id.length + 1);
-    const checkout = name.startsWith(`${id}+`) && boundTo(root, { sessionId: id, agentId }, member);
+    const its = name.startsWith(`${id}+`) && bindingOf(root, { sessionId: id, agentId }, member);
+    const checkout = its && boundCheckout(its);
     return checkout ? [{ id: agentId, checkout, isRunning: isLockedFor(checkout, agentId, pid) }] : [];
   });
-  return { checkout: worktree ?? standing ?? started, worktree, subagents };
+  const isVisitor = bound !== undefined && binding?.worktree?.inferred === true;
+  return { checkout: worktree ?? standing ?? started, worktree, isVisitor, subagents };
 }
+
+/** A session that was started in a folder of several projects edits each of them from there. */
+const isAbove = (member: Checkout, folder: string | undefined): folder is string =>
+  folder?.startsWith('/') === true && contains(realPath(folder), member.path);
 
 function withDescendants(id: string, listed: Session[]): Session[] {
   const ids = new Set([id]);
@@ -85,7 +95,12 @@ function clientsOf(root: Root, member: Checkout, { sessions }: Agent, except: st
     return { clients: [], transcriptsOf: () => [] };
   if (find) return { clients: running.filter(isNamed), transcriptsOf: (id: string) => find(root, id) };
   const folders = listCheckouts(repositoryOf(member)).map(({ path }) => path);
-  const listed = sessions.list(root, folders).filter(({ unreadable }) => unreadable === undefined);
+  const above = running
+    .map(({ id, cwd }) => cwd ?? (id && readCwd(root, { sessionId: id })))
+    .filter((folder) => isAbove(member, folder));
+  const listed = sessions
+    .list(root, [...folders, ...above])
+    .filter(({ unreadable }) => unreadable === undefined);
   const users = listed.filter(({ auxiliary }) => !auxiliary);
   const found = (sessions.live?.(root, users) ?? []).filter(({ cwd }) => cwd !== undefined);
   const clients = (sessions.guessesLive ? confirmGuesses(root, found, users) : found).filter(isNamed);
@@ -104,7 +119,8 @@ export const sessionsAtWork = (root: Root, member: Checkout, except?: string): W
       const transcripts = id === except ? [] : transcriptsOf(id);
       const own = transcripts.find((session) => session.id === id && !session.auxiliary);
       const places = placesOf(root, member, client, own?.cwd);
-      if (id === except || (!places.checkout && places.subagents.length === 0)) return [];
+      const isNear = places.checkout || places.subagents.length > 0 || isAbove(member, own?.cwd);
+      if (id === except || !isNear) return [];
       return [{ agent: agent.name, id, title: own?.title, transcripts, ...places }];
     });
   });

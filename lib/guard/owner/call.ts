@@ -3,6 +3,7 @@ import type { Checkout } from '../../checkout/checkout.ts';
 import type { Effect, Origin, SharedChange, Trace, Unseen } from '../../shell/effects.ts';
 import type { Caller } from '../../store/cwd-records.ts';
 import type { Root } from '../../store/root.ts';
+import type { Change, TracedCommand } from '../call.ts';
 
 export interface OwnedCall {
   root: Root;
@@ -11,6 +12,9 @@ export interface OwnedCall {
   member: Checkout;
   /** The worktree to which the caller is firmly bound. One that it has only reached into from main is not that. */
   own: Checkout | undefined;
+  changes: Change[];
+  /** Undefined for an edit. */
+  command: Pick<TracedCommand, 'text' | 'folder'> | undefined;
   /** For an edit there are only `effects`. */
   trace: Pick<Trace, 'effects'> & Partial<Trace>;
 }

@@ -15,9 +15,6 @@ import type { Worker } from './at-work.ts';
 /** Of a larger file only the times are compared. */
 const MAX_COMPARED_BYTES = 2 ** 21;
 
-/** A file's lines, without what a formatter changes. */
-const keysOf = (text: string): string[] => splitLines(text).map(keyOf);
-
 function textNow(path: string): string | undefined {
   const stats = unlessMissing(() => statSync(path));
   if (stats && (!stats.isFile() || stats.size > MAX_COMPARED_BYTES)) return undefined;
@@ -68,14 +65,29 @@ function telling(lines: string[]): string[] {
   return (weighty.length > 0 ? weighty : lines).map(keyOf).filter((key) => key !== '');
 }
 
-/** Whether the file differs from its commit by something that this hunk did. */
-function isPending(hunk: Hunk, now: string[], committed: string[], wasCommittedSince: boolean): boolean {
-  const count = (keys: string[], key: string): number =>
-    keys.filter((each) => (hunk.fragment ? each.includes(key) : each === key)).length;
+/** One version of a file. A long one is asked about each of its lines, so they are counted once. */
+function versionOf(text: string): { whole: string; count(key: string, isFragment: boolean): number } {
+  const keys = splitLines(text).map(keyOf);
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return {
+    whole: keys.join('\n'),
+    count: (key, isFragment) =>
+      isFragment ? keys.filter((each) => each.includes(key)).length : (counts.get(key) ?? 0),
+  };
+}
+
+type Version = ReturnType<typeof versionOf>;
+
+/** Whether the file differs from its commit by something that this hunk did, apart from what a formatter changes. */
+function isPending(hunk: Hunk, now: Version, committed: Version, wasCommittedSince: boolean): boolean {
+  const isFragment = hunk.fragment !== undefined;
   // A line that is on both sides can be a later one of the same text, if the edit's own has been committed.
-  const isOnlyIn = (side: string[], other: string[]) => (key: string) =>
-    count(side, key) > count(other, key) && (!wasCommittedSince || count(other, key) === 0);
-  const isWholeFile = !hunk.fragment && hunk.lines.map(keyOf).join('\n') === now.join('\n');
+  const isOnlyIn = (side: Version, other: Version) => (key: string) => {
+    const elsewhere = other.count(key, isFragment);
+    return (!wasCommittedSince || elsewhere === 0) && side.count(key, isFragment) > elsewhere;
+  };
+  const isWholeFile = !isFragment && hunk.lines.map(keyOf).join('\n') === now.whole;
   return (
     (isWholeFile && hunk.added.every(Boolean)) ||
     telling(hunk.lines.filter((_, index) => hunk.added[index])).some(isOnlyIn(now, committed)) ||
@@ -118,7 +130,7 @@ export async function claimedFiles(
       (change) =>
         change.path === path && (change.kind === 'touch' || !hasLines) && !wasCommittedSince(change.timeMs),
     );
-    const [now, before] = [keysOf(text ?? ''), keysOf(committed.get(path) ?? '')];
+    const [now, before] = [versionOf(text ?? ''), versionOf(committed.get(path) ?? '')];
     const isEdited = (): boolean =>
       own.some(({ hunks, timeMs }) =>
         hunks.some((hunk) => isPending(hunk, now, before, wasCommittedSince(timeMs))),

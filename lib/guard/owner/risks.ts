@@ -5,6 +5,7 @@ import { listCheckouts, repositoryOf } from '../../checkout/project.ts';
 import { contains } from '../../paths/containment.ts';
 import type { FileChange, Origin, Uncommitted } from '../../shell/effects.ts';
 import { SOME_FILE, UNKNOWN } from '../../shell/text.ts';
+import { isFolder } from '../../system/files.ts';
 import type { OwnedCall, Step } from './call.ts';
 import { checkoutOfGit, cleanedPaths, type Forecast } from './forecast.ts';
 import { searchIn } from './searches.ts';
@@ -21,6 +22,8 @@ export interface Risk {
   /** Starts git. */
   files: () => Promise<string[]>;
 }
+
+const ASKS_STATUS = /\bgit\b[^;|&\n]* status\b[^;|&\n]* (--porcelain|--short|-s)\b/;
 
 export class Risks {
   readonly #call: OwnedCall;
@@ -53,6 +56,8 @@ export class Risks {
     const [known = ''] = path.split(SOME_FILE);
     const isNamed = known === path;
     if (kind === 'make-folder' || path.includes(UNKNOWN) || !(isNamed || known.endsWith('/'))) return [];
+    // `touch` and `chmod` leave the content as it is.
+    if (part !== '' && !discards && !written) return [];
     const [target, holder] = [resolve(known), findCheckout(anchor)];
     if (kind === 'delete' && isNamed) return this.#under(path, 'discarded', holder);
     const fate = kind === 'delete' || written?.appends === false ? 'discarded' : 'changed';
@@ -66,30 +71,30 @@ export class Risks {
     return this.#at(target, fate, holder).map((risk) => ({ ...risk, isMild }));
   }
 
-  /** git also takes the last segments of a worktree's path, if only one ends so. */
-  #removing(typed: string, path: string | undefined): Risk[] {
-    const linked = this.#checkouts.filter(({ kind }) => kind === 'linked');
-    const bySuffix = linked.filter((each) => each.path.endsWith(`/${typed}`));
-    const removed = bySuffix.length === 1 ? bySuffix : linked.filter((each) => each.path === path);
-    return removed.flatMap((each) => this.#under(each.path, 'discarded'));
+  /** A script that tidies up asks `git status` first, and spares what has changes. */
+  #checksForWork({ part }: Step): boolean {
+    const { text = '' } = this.#call.command ?? {};
+    return ASKS_STATUS.test(text.slice(0, Math.max(0, text.indexOf(part))));
   }
 
   async of(step: Step): Promise<Risk[]> {
-    if (step.kind === 'unseen') return [];
+    if (step.kind === 'unseen' || (step.conditional && this.#checksForWork(step))) return [];
     if (step.kind !== 'git' && step.kind !== 'shared') return this.#byFileChange(step);
     const { action, uncommitted, words } = step;
     const repository = checkoutOfGit(step);
-    if (!uncommitted || !repository) return [];
     if (action.type === 'remove-worktree')
-      return action.forced && repository.commonDir === this.#call.member.commonDir
-        ? this.#removing(action.typed, action.path)
-        : [];
+      return this.#call.changes.flatMap(({ effect, checkout }) =>
+        action.forced && effect === step && checkout ? this.#under(checkout.path, 'discarded') : [],
+      );
+    if (!uncommitted || !repository) return [];
     if (words[0] === 'clean')
       return (await cleanedPaths(this.#call.root, step)).flatMap((path) => this.#under(path, 'discarded'));
     // Unstaging leaves each file as it is.
     if (uncommitted.fate === 'discarded' && uncommitted.kinds.join() === 'staged') return [];
     const files = async (): Promise<string[]> =>
-      (await this.#forecast.reachedBy(step, repository)).map(({ path }) => path);
+      (await this.#forecast.reachedBy(step, repository))
+        .map(({ path }) => path)
+        .filter((path) => words[0] !== 'submodule' || isFolder(path));
     return this.#at(repository.path, uncommitted.fate, repository).map((risk) => ({ ...risk, files }));
   }
 }

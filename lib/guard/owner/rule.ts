@@ -16,14 +16,14 @@ function mayHarm({ effect, checkout }: Change, { member, own }: OwnedCall): bool
   return isElsewhere || effect.kind === 'delete' || (effect.discards && effect.part !== '');
 }
 
-async function judgeIn(call: OwnedCall, changes: Change[]): Promise<Objection | undefined> {
+async function judgeIn(call: OwnedCall): Promise<Objection | undefined> {
   const { installs = [], shared = [] } = call.trace;
   const mayShare = installs.length > 0 && listWorktrees(call.member.commonDir).length > 0;
   const install = mayShare ? (await import('../borrowed/installs.ts')).judgeInstalls(call) : undefined;
   if (install) return install;
   const usesStash = shared.some(({ action }) => action.type === 'stash');
   const stash = usesStash ? await (await import('./stash.ts')).judgeStash(call) : undefined;
-  if (stash?.decision === 'deny' || !changes.some((change) => mayHarm(change, call))) return stash;
+  if (stash?.decision === 'deny' || !call.changes.some((change) => mayHarm(change, call))) return stash;
   const work = await (await import('./live-work.ts')).judgeLiveWork(call);
   return stash && work ? { ...work, reason: `${stash.reason}\n${work.reason}` } : (stash ?? work);
 }
@@ -45,10 +45,15 @@ export async function judgeOwnership({
     if (member && member.kind !== 'bare') members.set(member.commonDir, member);
   for (const member of members.values()) {
     const isFirm = claim?.own?.commonDir === member.commonDir && !claim.worktree?.inferred;
-    const objection = await judgeIn(
-      { root, caller, member, own: isFirm ? claim.own : undefined, trace },
+    const objection = await judgeIn({
+      root,
+      caller,
+      member,
+      own: isFirm ? claim.own : undefined,
       changes,
-    );
+      command,
+      trace,
+    });
     if (objection) return mode === 'ask' ? { ...objection, decision: mode } : objection;
   }
   return undefined;

@@ -12,7 +12,8 @@ import { realPath } from '../../system/files.ts';
 const VALUED = '-e -f -m --regexp --file --include --exclude --exclude-dir';
 const MATCHING =
   '-E -F -P -i -w -x -I --extended-regexp --fixed-strings --perl-regexp --ignore-case --word-regexp';
-const MOST_SEARCHED = 1000;
+/** So that a command line stays short enough. */
+const FILES_AT_ONCE = 200;
 
 const isPlainFilter = ({ words: [, flag, text = '', ...rest] }: Run): boolean =>
   flag === '-v' && /^[\w./-]+$/.test(text) && rest.length === 0;
@@ -46,14 +47,14 @@ export function searchIn(root: Root, runs: Run[]): ((files: string[]) => string[
     ...patterns.flatMap((pattern) => ['-e', pattern]),
   ];
   return (files) => {
-    const visited = files.filter(isVisited).slice(0, MOST_SEARCHED);
-    if (visited.length === 0) return [];
-    const { stdout } = spawnSync('grep', ['-l', '--null', ...args, '--', ...visited], {
-      env: root.env,
-      encoding: 'utf8',
-      timeout: 5000,
-    });
-    const found = new Set(stdout?.split('\0'));
-    return visited.filter((file) => found.has(file));
+    const waiting = files.filter(isVisited);
+    const found: string[] = [];
+    while (waiting.length > 0) {
+      const words = ['-l', '--null', ...args, '--', ...waiting.splice(0, FILES_AT_ONCE)];
+      const { stdout, error } = spawnSync('grep', words, { env: root.env, encoding: 'utf8', timeout: 5000 });
+      if (error) throw error;
+      found.push(...stdout.split('\0').filter(Boolean));
+    }
+    return found;
   };
 }

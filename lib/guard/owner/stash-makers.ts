@@ -44,7 +44,7 @@ export function noteStash(
 ): void {
   const seconds = Math.floor(Date.now() / 1000);
   const worktree = nameOf(checkout);
-  const older = before.filter((entry) => entry.seconds >= seconds).map(({ commit }) => commit);
+  const older = before.map(({ commit }) => commit);
   const name = `${prefixOf(checkout)}${callerName(caller)}+${before[0]?.commit.slice(0, 12) ?? ''}+${place}`;
   makePrivateFolder(notesFolder(root));
   writeAtomic(
@@ -86,10 +86,11 @@ export function stashMakers(
   for (const { commit, seconds, older, ...maker } of notes.sort((a, b) => b.seconds - a.seconds)) {
     const follows = (each: StashEntry): boolean =>
       !older.includes(each.commit) &&
-      each.seconds >= seconds &&
       each.seconds <= seconds + MAX_DELAY_SECONDS &&
       (each.origins.length > 0 ? originsOf(each, maker).length > 0 : maker.worktree !== undefined);
-    const entry = entries.findLast((each) => !makers.has(each) && (each.commit === commit || follows(each)));
+    const entry = entries.findLast(
+      (each) => !makers.has(each) && (commit ? each.commit === commit : follows(each)),
+    );
     if (entry) makers.set(entry, maker);
   }
   return makers;

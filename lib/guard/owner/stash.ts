@@ -26,6 +26,9 @@ interface Stash {
   stashedNothing: boolean;
 }
 
+/** A careful script pops only if it has stashed, which it learns from a variable, from output or from git. */
+const MAY_KNOW_OF_STASH = /[$`]|\b(grep|diff|status|rev-parse|stash list)\b/;
+
 const isOld = (entry: StashEntry | NewEntry): entry is StashEntry => 'commit' in entry;
 
 /** Why an entry is not the caller's to take in a checkout: it is from elsewhere, or a running session's. */
@@ -122,8 +125,8 @@ async function follow(stash: Stash, forecast: Forecast, step: SharedChange): Pro
   if (step.action.type !== 'stash' || here?.commonDir !== stash.call.member.commonDir) return undefined;
   const { verb, entry } = step.action;
   if (verb === 'push' || verb === 'store') return push(stash, forecast, step, here);
-  // A careful script pops only if it has stashed.
-  if (step.conditional && stash.stashedNothing && verb !== 'clear') return undefined;
+  const isCareful = step.conditional && MAY_KNOW_OF_STASH.test(stash.call.command?.text ?? '');
+  if (isCareful && stash.stashedNothing && verb !== 'clear') return undefined;
   const objection =
     verb === 'clear'
       ? objectToClearing(stash, here)

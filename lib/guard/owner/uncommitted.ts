@@ -1,6 +1,6 @@
 // What is uncommitted in a checkout.
-import { join } from 'node:path';
-import type { Checkout } from '../../checkout/checkout.ts';
+import { resolve } from 'node:path';
+import { type Checkout, checkoutAt } from '../../checkout/checkout.ts';
 import { gitTextAsync, readingAt } from '../../checkout/git.ts';
 import type { FileKind } from '../../shell/effects.ts';
 import type { Root } from '../../store/root.ts';
@@ -12,7 +12,7 @@ export interface UncommittedFile {
   kinds: FileKind[];
 }
 
-/** Pathspecs are relative to `folder`. Another checkout that lies inside this one is no file of it. */
+/** Pathspecs are relative to `folder`. A clone inside the checkout counts as one file, and a worktree as none. */
 export async function uncommittedFiles(
   root: Root,
   checkout: Checkout,
@@ -22,9 +22,12 @@ export async function uncommittedFiles(
   // git refuses a pathspec that leads outside the checkout, and so would the command that has it.
   const listed = await gitTextAsync(readingAt(root, folder), args, { accept: pathspecs[0] ? [128] : [] });
   return listed.split('\0').flatMap((line): UncommittedFile[] => {
-    const path = join(checkout.path, line.slice(3));
+    const path = resolve(checkout.path, line.slice(3));
+    const isWorktree = line.endsWith('/') && checkoutAt(path)?.commonDir === checkout.commonDir;
     if (line.startsWith('??'))
-      return line.endsWith('/') || isFinderFile(path) ? [] : [{ path, kinds: ['untracked'] }];
+      return isWorktree || isFinderFile(path)
+        ? []
+        : [{ path, kinds: [line.endsWith('/') ? 'nested' : 'untracked'] }];
     const kinds = (['staged', 'modified'] as const).filter((_, column) => line[column] !== ' ');
     return line === '' ? [] : [{ path, kinds }];
   });

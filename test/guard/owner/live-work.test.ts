@@ -65,6 +65,12 @@ const FROM_MAIN = [
   `echo x >> ${WT}/src/a.txt`,
   `cp src/a.txt ${WT}/src/a.txt`,
   'for w in .claude/worktrees/*; do git worktree remove --force "$w"; done',
+  'git merge-base --is-ancestor w main && git worktree remove --force w',
+  'git status --short && git worktree remove --force w',
+  `git worktree remove ${WT} || rm -rf ${WT}`,
+  "git worktree list --porcelain | grep '^worktree ' | cut -d' ' -f2 | xargs -n1 git worktree remove -f",
+  `git --work-tree=${WT} checkout -- .`,
+  `rsync -a --delete src/ ${WT}/src/`,
 ];
 
 const HARMLESS_FROM_MAIN = [
@@ -95,6 +101,13 @@ const HARMLESS_FROM_MAIN = [
   "sed -i s/a/b/ $(grep -rl --include='*.md' changed)",
   'git grep -l alpha | xargs sed -i s/a/b/',
   `echo 'rm -rf ${WT}'`,
+  `if [ -z "$(git -C ${WT} status --porcelain)" ]; then git worktree remove --force w; fi`,
+  'find . -type f -exec chmod 644 {} +',
+  'find .claude/worktrees -mindepth 1 -maxdepth 1 -mtime +7 -exec rm -rf {} +',
+  'find . -type f -empty -delete',
+  `touch ${WT}/src/a.txt`,
+  `git -C ${WT} submodule update --init --force`,
+  `git -C ${WT} diff | git apply`,
 ];
 
 test("a running session's worktree, from main", async (t) => {
@@ -155,6 +168,47 @@ test('a session that only looks at a worktree does not hold it', async (t) => {
   const looker = await runningSession(box, main);
   box.write(join(box.config, 'rootbound/session_cwd', looker.id), tree);
   assert.equal(await judge(`git worktree remove --force ${WT}`), undefined);
+});
+
+test('a question names every session that the call would harm', async (t) => {
+  const { box, main, other, judge } = await besideWorktree(t);
+  const second = await runningSession(box, box.worktree(main, join(main, '.claude/worktrees/x')));
+  second.wrote('second.txt', 'x\n');
+  const { reason } = await judge('rm -rf .claude/worktrees');
+  assert.deepEqual(reason.match(/(?<=claude session )\S+/g), [other.id, second.id]);
+});
+
+test('a question names the files of every step', async (t) => {
+  const { judge } = await besideWorktree(t);
+  const { reason } = await judge(`cd ${WT} && git reset --hard && git clean -fd`);
+  assert.match(reason, /: src\/a\.txt\.\n.*: notes\/new\.txt\.\n/);
+});
+
+test("a session that has added a file to another's worktree is not named as its owner", async (t) => {
+  const { box, main, tree, other, judge } = await besideWorktree(t);
+  await (await runningSession(box, main)).write(main, join(tree, 'task.md'));
+  const { reason } = await judge(`git -C ${WT} reset --hard`);
+  assert.deepEqual(reason.match(/(?<=claude session )\S+/g), [other.id]);
+});
+
+test('a session that came from main holds the worktree in which it works', async (t) => {
+  const { box, main, tree, other, judge } = await besideWorktree(t);
+  await other.kill();
+  await (await runningSession(box, main)).write(main, join(tree, 'src/b.txt'));
+  assert.equal((await judge(`git worktree remove --force ${WT}`))?.decision, 'ask');
+});
+
+test("a clone in a running session's worktree is its work", async (t) => {
+  const { box, tree, judge } = await besideWorktree(t);
+  box.repo(join(tree, 'clone'));
+  assert.match((await judge(`rm -rf ${WT}`)).reason, /: src\/a\.txt, clone, /);
+});
+
+test('a grep that has 1,500 uncommitted files to search finds the last', async (t) => {
+  const { box, tree, judge } = await besideWorktree(t);
+  for (let index = 0; index < 1500; index++) box.write(join(tree, `many/${index}`), '');
+  box.write(join(tree, 'zebra.txt'), 'stripes\n');
+  assert.match((await judge('grep -rl stripes . | xargs sed -i s/a/b/')).reason, /: zebra\.txt\./);
 });
 
 async function inOneCheckout(t) {
@@ -233,6 +287,9 @@ test('two sessions in one checkout', async (t) => {
     assert.equal(await judge('git add src/a.txt'), undefined);
     assert.equal((await judge('git restore src/a.txt'))?.decision, 'ask');
   });
+  await t.test('such a file is not swept up without being named', async () => {
+    assert.match((await judge('git commit -am all')).reason, /: src\/a\.txt\.\n[^]*passes if you name it/);
+  });
   await t.test('all of it passes once the other has ended', async () => {
     await other.kill();
     for (const line of IN_ONE_CHECKOUT) assert.equal(await judge(line), undefined, line);
@@ -246,6 +303,7 @@ for (const line of [
   'git reset --hard',
   'git checkout ..',
   'git clean -fd ..',
+  'cd .. && git add .',
 ]) {
   test(`the command offered for "${line}" acts on the caller's files alone`, async (t) => {
     const { box, main, me, judge } = await inOneCheckout(t);
@@ -257,6 +315,26 @@ for (const line of [
     assert.notEqual(state('docs'), mine);
   });
 }
+
+test('the commit that is offered keeps the message', async (t) => {
+  const { box, main, me, judge } = await inOneCheckout(t);
+  await me.run(main, /your own files: (.*)/.exec((await judge('git commit -am "It\'s done"')).reason)[1]);
+  assert.equal(box.git(main, 'log', '-1', '--format=%s'), "It's done");
+});
+
+test('the command offered to a caller outside the checkout works from there', async (t) => {
+  const { box, main, me, judge } = await inOneCheckout(t);
+  const { reason } = await judge('git -C app add -A', box.dir);
+  await me.run(box.dir, /your own files: (.*)/.exec(reason)[1]);
+  assert.equal(box.git(main, 'diff', '--staged', '--name-only'), 'docs/c.md\ndocs/my notes.md');
+});
+
+test('a session that works from a folder above the project has its files there', async (t) => {
+  const box = createSandbox(t);
+  const main = box.repo('code/app', FILES);
+  (await runningSession(box, box.path('code'))).edited('app/src/a.txt', 'beta', 'their line');
+  assert.equal((await actAs(box, 'me').judge(main, 'git reset --hard'))?.decision, 'ask');
+});
 
 test("what makes a file a session's own", async (t) => {
   const box = createSandbox(t);
@@ -292,6 +370,13 @@ test("what makes a file a session's own", async (t) => {
   await t.test('a deletion through the shell', async () => {
     await other.ran('rm docs/c.md');
     assert.equal(await isTheirs('docs/c.md'), true);
+  });
+  await t.test('not a file of 100,000 lines that has been committed since', async () => {
+    other.wrote('long.txt', Array.from({ length: 100_000 }, (_, index) => `row ${index}\n`).join(''));
+    box.git(main, 'add', 'long.txt');
+    box.git(main, 'commit', '-m', 'Long');
+    fs.appendFileSync(join(main, 'long.txt'), "the user's\n");
+    assert.equal(await isTheirs('long.txt'), false);
   });
   await t.test('not a file of the same name in another checkout', async () => {
     const tree = box.worktree(main, 'tree');

@@ -47,6 +47,8 @@ test("in a clean worktree, with the user's entry on top", async (t) => {
       'echo x > a.txt && git commit -am x && git stash && git stash pop',
       'echo x > a.txt && git stash && git stash pop && git stash drop',
       'bash -c "git stash pop"',
+      'git stash; if git rebase main; then git stash pop; fi',
+      'git fetch && git stash && ./test.sh || git stash pop',
     ],
     [
       'git stash list && git stash show -p',
@@ -64,6 +66,8 @@ test("in a clean worktree, with the user's entry on top", async (t) => {
       'git reset --soft HEAD~ && git stash && git stash pop',
       'if ! git diff --quiet; then git stash; S=1; fi; git rebase main; [ -n "$S" ] && git stash pop',
       "git commit -m 'git stash pop'",
+      "git stash | grep -q 'No local' || git stash pop",
+      'git stash push -m mine; git stash list | grep -q mine && git stash pop',
     ],
   );
   await t.test('the refusal says whose entry it is, and how to name it', async () => {
@@ -124,6 +128,15 @@ test("a session's own entry passes in another checkout, and for nobody else", as
   assert.equal(await mover.judge(tree, 'git stash pop'), undefined);
   assert.equal(await mover.run(tree, 'git stash pop'), undefined);
   assert.equal(box.read(join(tree, 'b.txt')), 'moved\n');
+});
+
+test("a session's own entry passes where commits have a fixed date", async (t) => {
+  const box = createSandbox(t);
+  box.env.GIT_COMMITTER_DATE = '2020-01-01T00:00:00Z';
+  const [main, mover] = [box.repo('app', { 'a.txt': 'a\n' }), actAs(box, 'mover')];
+  box.write(join(main, 'a.txt'), 'moved\n');
+  await mover.run(main, 'git stash');
+  assert.equal(await mover.judge(box.worktree(main, 'tree'), 'git stash pop'), undefined);
 });
 
 test("the user's next entry does not pass for one that a session made and took back", async (t) => {
