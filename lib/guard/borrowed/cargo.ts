@@ -77,7 +77,7 @@ function sharedTarget(env: Environment, own: Checkout, folder: string): Borrowin
         kind: 'cargo',
         through: path,
         packages: [{ name, leadsTo: join(other.path, folder) }],
-        message: `Tests in ${own.path} can run another checkout's code. Cargo builds ${name} in ${path}, as it does for ${other.path}, and takes either build for the other.`,
+        message: `Tests in ${own.path} can run another checkout's code. Cargo builds ${name} in ${path}, as it does for ${other.path}, and takes either build for the other.${variable ? ' The variable below must be set in each shell that runs it.' : ''}`,
         next: [...unlink, ...setting].join(' && '),
       },
     ];

@@ -18,13 +18,14 @@ import { borrowedEditables, ownVenvCommand } from './python.ts';
 /** npm's other commands first replace a linked `node_modules` with a folder, which harms nobody. */
 const NPM_EMPTIES = /^(ci|clean-install|ic|install-clean|cit|install-ci-test)$/;
 
-/** The other checkout that holds a real folder, or that has a link to it in the same place. */
+/** The other checkout that holds a real folder, or links to it in the same place. A folder outside them all is main's. */
 const sharerOf = (own: Checkout, typed: string, path: string): Checkout | undefined =>
   liesIn(own, path)
     ? undefined
     : (otherCheckoutAt(own, path) ??
       listCheckouts(repositoryOf(own)).find(
         (other) =>
+          own.kind === 'linked' &&
           other.path !== own.path &&
           contains(own.path, typed) &&
           realPath(join(other.path, relative(own.path, typed))) === path,
@@ -100,14 +101,15 @@ function projectsOf({ trace }: OwnedCall, own: Checkout, { verb, cwd, part }: In
 function judgePythonInstall(call: OwnedCall, own: Checkout, install: Install): string | undefined {
   const { tool, verb, typed, path } = install;
   if (liesIn(own, path)) return undefined;
-  const [editable] = exists(path) ? borrowedEditables(own, path) : [];
+  const [editable] = own.kind === 'linked' && exists(path) ? borrowedEditables(own, path) : [];
   const other = sharerOf(own, typed, path) ?? (editable && otherCheckoutAt(own, editable.leadsTo));
   const projects = other ? projectsOf(call, own, install) : [];
-  if (!other || (projects.length === 0 && !/(sync|remove|uninstall)$/.test(verb))) return undefined;
+  if (!other || (projects.length === 0 && !/(sync|remove|uninstall|--clear)$/.test(verb))) return undefined;
   const effect = projects.length > 0 ? `point it at the code in ${own.path}` : 'take packages out of it';
+  const what = verb === 'venv --clear' ? 'Clearing it' : `\`${tool} ${verb}\``;
   const isUvProject = tool === 'uv' && !verb.startsWith('pip') && isLink(typed);
   return [
-    `${typed}${typed === path ? '' : `, which leads to ${path},`} is the venv of another checkout, ${other.path}. \`${tool} ${verb}\` would ${effect}.`,
+    `${typed}${typed === path ? '' : `, which leads to ${path},`} is the venv of another checkout, ${other.path}. ${what} would ${effect}.`,
     isUvProject
       ? `To give this checkout its own, remove the link and run it again: ${shellCommand(['rm', typed])}`
       : `Give this checkout its own, and run that one's programs: ${ownVenvCommand(own, typed, projects)}`,

@@ -7,6 +7,8 @@ import { listWorktrees } from '../../checkout/pointers.ts';
 import type { Trace } from '../../shell/effects.ts';
 import { callerName, recordsFolder } from '../../store/cwd-records.ts';
 import type { Root } from '../../store/root.ts';
+import { makePrivateFolder } from '../../system/durable.ts';
+import { exists } from '../../system/files.ts';
 import { describeError } from '../../system/refusal.ts';
 import { type Listener, markFile, markOnce } from '../owner/once.ts';
 
@@ -39,9 +41,21 @@ export async function noticeOfCheckout(
   return (await look(root, listener, own)).join('\n') || undefined;
 }
 
+/** While it is there, the gate passes none of the caller's commands. */
+const requestFile = (root: Root, { caller }: Listener): string =>
+  join(recordsFolder(root), `${callerName(caller)}+@look`);
+
+/** For a call that cannot carry a notice, and after which the gate may take its caller to be at home. */
+export function requestLook(root: Root, listener: Listener, folder: string): void {
+  const own = callerName(listener.caller) === undefined ? undefined : findOutermostCheckout(folder);
+  if (own?.kind !== 'linked' || exists(markFile(root, listener, ['looked', own.path, '']))) return;
+  makePrivateFolder(recordsFolder(root));
+  writeFileSync(requestFile(root, listener), '');
+}
+
 /** A link that this command makes is there only for the next, which the gate must then not pass. */
 function watchNewLinks(root: Root, listener: Listener, { effects }: Trace): void {
-  const request = join(recordsFolder(root), `${callerName(listener.caller)}+@look`);
+  const request = requestFile(root, listener);
   const linked = effects
     .flatMap((effect) =>
       effect.kind === 'write' && LINKED_NAMES.test(basename(effect.path)) ? effect.anchor : [],

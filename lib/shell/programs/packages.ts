@@ -22,7 +22,7 @@ const LOCK_FILES: Record<string, string> = {
 
 const ADDS = /^(install|i|add|uninstall|remove|rm|un|update|up|upgrade)$/;
 const ONLY_INSTALLS =
-  /^(ci|ic|cit|clean-install|install-clean|install-ci-test|prune|dedupe|link|unlink|rebuild)$/;
+  /^(ci|ic|cit|clean-install|install-clean|install-ci-test|install-test|it|prune|dedupe|link|unlink|rebuild)$/;
 const KEEPS_LOCK = '--frozen-lockfile --immutable --no-package-lock --no-lockfile --pure-lockfile --no-save';
 
 function scriptOf(call: Invocation, name: string): string | undefined {
@@ -58,6 +58,9 @@ const nodeManager: Program = (outer) => {
     const after = parseOptions(rest, { valued, ordered: true });
     return runIn(outer, after.operands, inFolder(outer, after.value(FOLDER) ?? before.value(FOLDER)));
   }
+  // The member is not looked up. Its packages lie at the top of the workspace.
+  if (outer.name === 'yarn' && verb === 'workspace' && ADDS.test(rest[1] ?? ''))
+    return nodeManager({ ...outer, args: [...rest.slice(1), '--workspaces'] });
   const options = parseOptions(outer.args, { valued });
   const here = inFolder(outer, options.value(FOLDER));
   const call = inFolder(here, folderHolding(here, 'package.json'));
@@ -65,6 +68,10 @@ const nodeManager: Program = (outer) => {
   // Hooks such as `pretest` and `postinstall` run beside what is followed here.
   runsUnseen(here);
   if (options.has('-g --global --dry-run --help -h --version -v')) return undefined;
+  // With no name, it only tells the package manager where this package is.
+  if (verb === 'link' && first === undefined) return undefined;
+  if (outer.name === 'yarn' && verb === 'workspaces' && first === 'focus')
+    return install(call, 'workspaces focus', options);
   if (ADDS.test(verb) || ONLY_INSTALLS.test(verb)) return install(call, verb, options);
   if (options.has(MEMBERS)) return undefined;
   if (verb === 'init' && first === undefined) return write(here, 'package.json');

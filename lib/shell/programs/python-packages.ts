@@ -1,21 +1,25 @@
 // pip, uv and poetry: which venv and which manifest they change.
+import type { Install } from '../effects.ts';
 import {
   folderHolding,
   inFolder,
   type Invocation,
+  kindOf,
   modify,
   type Program,
   recordInstall,
+  resolvePath,
 } from '../invocation.ts';
 import { type Options, parseOptions } from '../options.ts';
 import { inSubshell } from '../scope.ts';
 import { environmentOf } from '../state.ts';
+import { isKnown } from '../text.ts';
 import { runsUnseen } from '../unseen.ts';
 import { type Venv, venvAt, venvOf, withVenv } from '../venv.ts';
 
 const VALUED =
   '-C -p -r -e -c -t -i -f --directory --project --package --python --with --extra --group --env-file --index ' +
-  '--target --prefix --root --index-url --requirement --editable --cache-dir';
+  '--target --prefix --root --index-url --requirement --editable --cache-dir --prompt';
 const INSTALLS_NOTHING = '--dry-run --help -h -t --target --prefix --root --user --system';
 
 /** `--python` takes a venv or its interpreter. */
@@ -31,6 +35,23 @@ export const pip: Program = (call) => {
   runsUnseen(call);
   if (venv && /^(un)?install$/.test(verb) && !options.has(INSTALLS_NOTHING))
     recordInstall(call, 'pip', verb, venv.typed);
+};
+
+/** `--clear` empties a venv through a link to it. A later part of the command finds one that is new. */
+function makeVenvAt(call: Invocation, tool: Install['tool'], typed: string, options: Options): void {
+  const path = resolvePath(call, typed);
+  if (path === undefined || !isKnown(path) || options.has('--help -h')) return;
+  if (options.has('--clear') && venvAt(call, typed)) recordInstall(call, tool, 'venv --clear', typed);
+  if (kindOf(call, typed) !== 'missing') return;
+  call.scope.tracer.disk?.plan(path, { kind: 'folder' });
+  call.scope.tracer.disk?.plan(`${path}/pyvenv.cfg`, { kind: 'file' });
+}
+
+/** For `virtualenv` and `python -m venv`. */
+export const makeVenv: Program = (call) => {
+  const options = parseOptions(call.args, { valued: '-p --python --prompt' });
+  runsUnseen(call);
+  for (const typed of options.operands) makeVenvAt(call, 'pip', typed, options);
 };
 
 function uvPip(call: Invocation, options: Options): void {
@@ -68,6 +89,7 @@ export const uv: Program = (outer) => {
     return inSubshell(outer.state, outer.scope, (scope) => outer.run(command, state, scope));
   }
   if (verb === 'pip') uvPip(call, options);
+  if (verb === 'venv') makeVenvAt(call, 'uv', options.operands[1] ?? '.venv', options);
   if (/^(add|remove)$/.test(verb) && !options.has('--dry-run --script --help -h'))
     modify(project, 'pyproject.toml');
   return runsUnseen(call);

@@ -44,6 +44,8 @@ test('an npm workspace', async (t) => {
       'pnpm add left-pad',
       'yarn',
       'yarn remove x',
+      'yarn workspace web add x',
+      'corepack pnpm install',
       'bun install',
     ],
     [
@@ -54,6 +56,9 @@ test('an npm workspace', async (t) => {
       'rm node_modules && npm ci',
       'pnpm run build',
       'yarn test',
+      'yarn link',
+      'yarn workspace web test',
+      '[ -d node_modules ] || npm ci',
       'pnpm add -g x',
       'echo npm ci',
     ],
@@ -115,6 +120,25 @@ test('a pnpm workspace, whose links lie in its members', async (t) => {
     const other = linked('other', '.', 'packages/web');
     await box.sh(other, 'pnpm install');
     assert.notEqual(await imported(main).catch(() => ''), join(main, 'packages/lib'));
+  });
+});
+
+test('a yarn workspace', async (t) => {
+  const { box, main, imported, linked } = await installed(t, workspace(), 'yarn --offline');
+  const tree = linked('tree', '.');
+
+  await t.test('the command that the notice offers gives the worktree its own', async () => {
+    assert.equal(await actAs(box, 'me').run(tree, box.borrowed(tree)[0].next), undefined);
+    assert.deepEqual(
+      [await imported(tree), await imported(main)],
+      [tree, main].map((top) => join(top, 'packages/lib')),
+    );
+  });
+  await t.test("the install that is refused would change main's packages", async () => {
+    const [other, before] = [linked('other', '.'), fingerprint(join(main, 'node_modules'))];
+    fs.rmSync(join(other, 'packages/web'), { recursive: true });
+    await box.sh(other, 'yarn --offline');
+    assert.notDeepEqual(fingerprint(join(main, 'node_modules')), before);
   });
 });
 

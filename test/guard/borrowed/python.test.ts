@@ -86,6 +86,9 @@ test('an editable install by pip, with a .pth file', async (t) => {
       'uv sync',
       'uv add requests',
       'uv run pytest',
+      'uv venv --clear',
+      'python3 -m venv --clear .venv',
+      'virtualenv --clear .venv',
     ],
     [
       '.venv/bin/pip list',
@@ -98,6 +101,8 @@ test('an editable install by pip, with a .pth file', async (t) => {
       'rm .venv && uv sync',
       'uv pip list',
       'uv lock',
+      'uv venv --clear other',
+      'rm .venv && uv venv --clear',
       'uv run --no-sync pytest',
       `cd ${main} && .venv/bin/pip install -e .`,
     ],
@@ -129,6 +134,10 @@ test('an editable install by uv, with a finder, in a venv outside the project', 
   await t.test('pointing it at the worktree is refused', async () => {
     assert.equal((await me.judge(tree, 'uv pip install -e .'))?.decision, 'deny');
   });
+  await t.test('pointing it back at main passes', async () => {
+    await box.sh(tree, 'uv pip install -qe .');
+    assert.equal(await actAs(box, 'in-main').run(main, 'uv pip install -qe .'), undefined);
+  });
   await t.test('making a venv of its own, and installing there, passes', async () => {
     for (const line of [
       'python3 -m venv v && . v/bin/activate && pip install -e .',
@@ -142,5 +151,36 @@ test('an editable install by uv, with a finder, in a venv outside the project', 
       [await box.imported(`${tree}/.venv`), await box.imported(box.env.VIRTUAL_ENV)],
       [tree, main],
     );
+  });
+});
+
+test('a uv project whose venv is a link to that of main', async (t) => {
+  const box = await createPythonBox(t);
+  const main = box.repo('app', project('shop', 'src/shop'));
+  await box.sh(main, 'uv sync -q && git add -A && git commit -qm Lock');
+  const [tree, unguarded] = ['tree', 'unguarded'].map((name) => box.worktree(main, name));
+  for (const top of [tree, unguarded]) fs.symlinkSync(join(main, '.venv'), join(top, '.venv'));
+  const me = actAs(box, 'me');
+
+  await t.test('after the command that the refusal offers, each checkout has its own', async () => {
+    await me.run(tree, /run it again: (.*)/.exec((await me.judge(tree, 'uv sync')).reason)[1]);
+    assert.equal(await me.run(tree, 'uv sync'), undefined);
+    assert.deepEqual(
+      [await box.imported(`${tree}/.venv`), await box.imported(`${main}/.venv`)],
+      [tree, main],
+    );
+  });
+  await t.test(
+    'a worktree inside main may make a venv and install in it, but not in the one above',
+    async () => {
+      const [nested, caller] = [box.worktree(main, join(main, 'trees/w')), actAs(box, 'nested')];
+      assert.equal((await caller.judge(nested, 'uv pip install -e .'))?.decision, 'deny');
+      assert.equal(await caller.run(nested, 'uv venv && uv pip install -e .'), undefined);
+      assert.equal(await box.imported(`${nested}/.venv`), nested);
+    },
+  );
+  await t.test('uv run, which is refused, would point main at the worktree', async () => {
+    await box.sh(unguarded, 'uv run -q true');
+    assert.equal(await box.imported(`${main}/.venv`), unguarded);
   });
 });
