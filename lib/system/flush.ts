@@ -32,10 +32,14 @@ function* entriesOf(paths: Set<string>, folders: Set<string>): Generator<string 
   yield* folders;
 }
 
-/** On Linux, `sync -f` waits for the disk. macOS's only hands the data over, and the fsync after it does the rest. */
+/**
+ * On Linux, `sync -f` waits for these volumes. macOS's `sync` has no options and only queues the writes. The fsync
+ * after it is F_FULLFSYNC there, which waits until the drive's whole queue is done.
+ */
 function flushVolumes(folders: Set<string>): boolean {
   const oneOfEach = [...new Map([...folders].map((folder) => [statSync(folder).dev, folder])).values()];
-  const { status, stderr } = runSystemProgram('sync', ['-f', ...oneOfEach]);
+  const args = process.platform === 'linux' ? ['-f', ...oneOfEach] : [];
+  const { status, stderr } = runSystemProgram('sync', args);
   // The system reports a failed write once, so a second try would seem to work.
   if (stderr?.includes('error syncing')) throw new Refusal(stderr.trim());
   if (status !== 0) return false;

@@ -7,8 +7,8 @@ import { errorCode, Refusal, unlessMissing } from './refusal.ts';
 /** Claude Code refreshes a lock that it holds, and takes over one that is about this old. */
 const ABANDONED_AFTER_MS = 10_000;
 
-/** The work blocks this thread, so another process refreshes the lock, for as long as its holder lives. */
-const KEEP_FRESH = 'while sleep 2 && kill -0 "$1"; do touch -c "$2"; done';
+/** The work blocks this thread, so a shell refreshes the lock. Its input ends when the holder is done, or dead. */
+const KEEP_FRESH = 'while sleep 2; do touch -c "$1"; done & read -r line; kill $!';
 
 /** Works on a file under the lock that Claude Code uses for its shared files: a folder named `<file>.lock`. */
 export function withFolderLock<T>(file: string, work: () => T): T {
@@ -27,17 +27,17 @@ export function withFolderLock<T>(file: string, work: () => T): T {
     else pause(20);
   }
   const keeper = childProcess()
-    .spawn('sh', ['-c', KEEP_FRESH, 'sh', String(process.pid), resolve(lock)], {
+    .spawn('sh', ['-c', KEEP_FRESH, 'sh', resolve(lock)], {
       cwd: '/',
       env: { PATH: SYSTEM_PATH },
-      stdio: 'ignore',
+      stdio: ['pipe', 'ignore', 'ignore'],
     })
     .on('error', () => {});
   keeper.unref();
   try {
     return work();
   } finally {
-    keeper.kill('SIGKILL');
+    keeper.stdin?.destroy();
     unlessMissing(() => rmdirSync(lock));
   }
 }

@@ -97,7 +97,9 @@ export const fromProc: ProcessTable = {
 };
 
 function outputOf(program: string, ...args: string[]): string {
-  const { error, stdout } = runSystemProgram(program, args, { env: { LC_ALL: 'en_US.UTF-8', TZ: 'UTC0' } });
+  // Names as they are, and times in one zone and one form.
+  const env = { LC_CTYPE: 'en_US.UTF-8', LC_TIME: 'C', TZ: 'UTC0' };
+  const { error, stdout } = runSystemProgram(program, args, { env });
   if (error)
     throw new Refusal(
       `Cannot tell which sessions are live, because ${program} did not run: ${error.message}`,
@@ -113,16 +115,19 @@ export const parseStart = (text: string): number =>
 export const startedByPs = (pid: number): number =>
   parseStart(outputOf('ps', '-o', 'lstart=', '-p', String(pid)));
 
+/** Each has its own `-o`, since POSIX takes all that follows a `=` for the heading. */
+const COLUMNS = ['-o', 'pid=', '-o', 'lstart=', '-o', 'args='];
+
 const listedByPs: ProcessTable['startedWith'] = (fits) =>
-  [
-    ...outputOf('ps', '-x', '-ww', '-o', 'pid=,lstart=,args=').matchAll(/^ *(\d+) (.{24}) +(.*?) *$/gm),
-  ].flatMap(([, pid = '', started = '', command = '']) => {
-    const args = command.split(' ');
-    const cwd =
-      fits(args) &&
-      /^n(.*?)(?: \(deleted\))?$/m.exec(outputOf('lsof', '-a', '-d', 'cwd', '-Fn', '-p', pid))?.[1];
-    return cwd ? [{ pid: Number(pid), cwd, startedMs: parseStart(started), args }] : [];
-  });
+  [...outputOf('ps', '-x', '-ww', ...COLUMNS).matchAll(/^ *(\d+) (.{24}) +(.*?) *$/gm)].flatMap(
+    ([, pid = '', started = '', command = '']) => {
+      const args = command.split(' ');
+      const cwd =
+        fits(args) &&
+        /^n(.*?)(?: \(deleted\))?$/m.exec(outputOf('lsof', '-a', '-d', 'cwd', '-Fn', '-p', pid))?.[1];
+      return cwd ? [{ pid: Number(pid), cwd, startedMs: parseStart(started), args }] : [];
+    },
+  );
 
 export const fromTools: ProcessTable = {
   titled: (title) =>

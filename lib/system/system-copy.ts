@@ -2,12 +2,15 @@
 import { chmodSync, type Stats } from 'node:fs';
 import { runSystemProgram } from './programs.ts';
 
-/** With an ACL, the mode's group bits are the ACL's mask. Copied alone, they would open the file to the whole group. */
-export const mayHaveAcl = ({ mode }: Stats): boolean => ((mode >> 3) & ~mode & 0o7) !== 0;
+/**
+ * On Linux, the group bits of a file with an ACL are the ACL's mask. Copied alone, they would open the file to the
+ * whole group. On macOS an ACL has no part in the mode.
+ */
+export const mayHaveAcl = ({ mode }: Stats): boolean =>
+  process.platform === 'linux' && ((mode >> 3) & ~mode & 0o7) !== 0;
 
 /** Lets the same people use `staged` as `original`, which it is to replace or to stand beside. */
 export function keepAccess(original: string, stats: Stats, staged: string): void {
-  // Only GNU's cp has this option. On macOS an ACL has no part in the mode.
   if (mayHaveAcl(stats))
     runSystemProgram('cp', ['--attributes-only', '--preserve=mode,ownership,xattr', '--', original, staged]);
   chmodSync(staged, stats.mode);

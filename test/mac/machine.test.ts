@@ -1,12 +1,22 @@
 // Finder, a system without /proc, and a volume that a reboot has renumbered.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { withoutProc } from '../support/mac.ts';
+import { otherDisk, twoDisks } from '../support/disks.ts';
+import { geminiSession } from '../support/gemini-store.ts';
+import { withMacPrograms, withoutProc } from '../support/mac.ts';
 import { createSandbox, eventually } from '../support/sandbox.ts';
-import { claudeSession, piSession, slugPath, startSession, userFiles } from '../support/stores.ts';
+import {
+  busyProject,
+  claudeSession,
+  piSession,
+  slugPath,
+  startSession,
+  userFiles,
+} from '../support/stores.ts';
 
 test("Finder's files in a copy do not keep it from being undone", async (t) => {
   const box = createSandbox(t);
@@ -17,6 +27,30 @@ test("Finder's files in a copy do not keep it from being undone", async (t) => {
     box.write(join(folder, '.DS_Store'), '\0\0\0\x01Bud1');
   await box.ok(['undo', '-C', 'new/copy']);
   assert.deepEqual([userFiles(box), fs.existsSync(box.path('new'))], [before, false]);
+});
+
+test("Finder's files in the agents' folders are not carried, and keep nothing from being undone", async (t) => {
+  const box = createSandbox(t);
+  geminiSession(box, busyProject(box).app);
+  function showEveryFolder() {
+    for (const name of fs.readdirSync(box.home, { recursive: true, encoding: 'utf8' }))
+      if (fs.statSync(join(box.home, name)).isDirectory())
+        box.write(join(box.home, name, '.DS_Store'), randomUUID());
+  }
+  for (const command of ['cp app copy', 'undo -C copy', 'mv app shop', 'undo -C shop']) {
+    showEveryFolder();
+    assert.deepEqual((await box.json(command.split(' '))).notes, [], command);
+  }
+});
+
+test("a carry gives the system's programs only options that macOS documents", twoDisks, async (t) => {
+  const box = createSandbox(t);
+  const { app } = busyProject(box);
+  fs.chmodSync(box.path('home/.claude.json'), 0o660);
+  const { env, misused, used } = withMacPrograms(box);
+  await box.ok(['cp', app, 'copy'], { env });
+  await box.ok(['mv', app, join(otherDisk(t), 'app')], { env });
+  assert.deepEqual([misused(), used()], [[], ['cp', 'sync', 'xargs']]);
 });
 
 test('without /proc, a session file blocks mv only if its own client still has that pid', async (t) => {

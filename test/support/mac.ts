@@ -57,6 +57,29 @@ export const withoutProc = {
   env: isMac ? {} : { NODE_OPTIONS: `--require ${JSON.stringify(join(sources, 'no-proc.cjs'))}` },
 };
 
+/** The options in macOS's manual pages, as `getopts` takes them. */
+const MAC_OPTIONS = { cp: 'RHLPfinaclNpSsvXx', sync: '', xargs: '0oprtE:I:J:L:n:P:R:S:s:x' };
+
+/** Under `env`, rootbound takes the system for macOS, and its calls of these programs are checked by those pages. */
+export function withMacPrograms(box: Sandbox) {
+  const log = box.write('tmp/programs.log', '');
+  for (const [name, options] of Object.entries(MAC_OPTIONS)) {
+    const script = `#!/bin/sh
+      echo used ${name} >>'${log}'
+      while getopts ':${options}' option; do [ "$option" != '?' ] || echo "misused ${name} $*" >>'${log}'; done
+      exec "$(PATH=/usr/bin:/bin; command -v ${name})" "$@"`;
+    box.write(`tmp/programs/${name}`, script, 0o755);
+  }
+  const logged = (label: string) =>
+    [...new Set(box.read(log).match(new RegExp(`(?<=^${label} ).*`, 'gm')))].sort();
+  const NODE_OPTIONS = `--require ${JSON.stringify(join(sources, 'no-proc.cjs'))}`;
+  return {
+    env: { NODE_OPTIONS, MAC_PROGRAMS: box.path('tmp/programs') },
+    used: () => logged('used'),
+    misused: () => logged('misused'),
+  };
+}
+
 /** A sandbox on a volume that ignores case. Only the programs that it starts get the disk's spelling of a path. */
 export async function macSandbox(test: { after(cleanUp: () => unknown): void }) {
   if (isMac) return createSandbox(test);

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { withFolderLock } from '../../lib/system/folder-lock.ts';
 import { pause } from '../../lib/system/process.ts';
-import { createSandbox } from '../support/sandbox.ts';
+import { createSandbox, eventually, repository } from '../support/sandbox.ts';
 
 test('a lock is kept fresh while its holder is busy', (t) => {
   const file = createSandbox(t).path('shared.json');
@@ -13,4 +14,18 @@ test('a lock is kept fresh while its holder is busy', (t) => {
       assert.ok(Date.now() < deadline, 'The lock was never refreshed.');
   });
   assert.ok(!fs.existsSync(`${file}.lock`));
+});
+
+test('the lock of a holder that was killed is no longer refreshed', async (t) => {
+  const box = createSandbox(t);
+  const file = box.path('shared.json');
+  const script = `import('./lib/system/folder-lock.ts').then(({ withFolderLock }) =>
+    withFolderLock(process.argv[1], () => process.kill(process.pid, 'SIGKILL')))`;
+  const { signal } = await box.run(process.execPath, ['--import', 'tsx', '-e', script, file], {
+    cwd: repository,
+  });
+  assert.deepEqual([signal, fs.existsSync(`${file}.lock`)], ['SIGKILL', true]);
+  const keepers = () =>
+    execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).includes(`${file}.lock`);
+  await eventually(() => !keepers(), 'the shell that refreshes it to end');
 });

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Line, readFirstLine, withOpenFile } from '../../../formats/json-lines.ts';
 import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
-import { exists, isFolder, isSameEntry, namesIn, realPath } from '../../../system/files.ts';
+import { exists, isFinderFile, isFolder, isSameEntry, namesIn, realPath } from '../../../system/files.ts';
 import { pathIn, sameContent, walkTree } from '../../../system/tree.ts';
 import { addFiles } from '../../../writes/add-files.ts';
 import type { Draft } from '../../../writes/draft.ts';
@@ -54,7 +54,7 @@ export function addUnpacked(draft: Draft, files: (UnpackedFile & { to: string })
 
 /** Moves or copies a file or a folder. Whatever is at the destination stays. */
 export function transferInto(draft: Draft, from: string, to: string, keepOriginal: boolean): void {
-  if (from === to || !exists(from)) return;
+  if (from === to || !exists(from) || isFinderFile(from)) return;
   if (!draft.isTaken(to) || (!keepOriginal && isSameEntry(from, to))) draft.transfer(from, to, keepOriginal);
   else if (isFolder(from))
     for (const name of namesIn(from)) transferInto(draft, join(from, name), join(to, name), keepOriginal);
