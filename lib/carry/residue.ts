@@ -52,22 +52,24 @@ function ifReadable<T>(read: () => T): T | undefined {
 }
 
 /** A place's files and symlinks. A link to a folder is followed only at the top, where dotfile managers put theirs. */
-function* filesIn({ path: top, except }: ResiduePlace, below = ''): Generator<string> {
+function* filesIn(place: ResiduePlace, stores: Set<string>, below = ''): Generator<string> {
+  const { path: top, except } = place;
   if (below === '') yield top;
   for (const entry of ifReadable(() => readdirSync(join(top, below), { withFileTypes: true })) ?? []) {
     const name = join(below, entry.name);
-    if (LOG_OR_CACHE.test(entry.name) || except?.test(name)) continue;
+    if (LOG_OR_CACHE.test(entry.name) || except?.test(name) || stores.has(join(top, name))) continue;
     if (!entry.isDirectory()) yield join(top, name);
-    if (entry.isDirectory() || (entry.isSymbolicLink() && below === ''))
-      yield* filesIn({ path: top, except }, name);
+    if (entry.isDirectory() || (entry.isSymbolicLink() && below === '')) yield* filesIn(place, stores, name);
   }
 }
 
-function placesOf({ root, checkouts, gitFolders }: ResidueSearch): ResiduePlace[] {
+function filesToSearch({ root, checkouts, gitFolders }: ResidueSearch): string[] {
   const parts = agents.flatMap(({ sessions }) => sessions.residue ?? []);
   const { HOME, XDG_CONFIG_HOME = HOME && join(HOME, '.config') } = root.env;
-  return [
-    ...parts.flatMap((part) => part.places(root)),
+  const ofAgents = parts.flatMap((part) => part.places(root));
+  // A store can lie in a project, and only its agent knows which of its files are history.
+  const stores = new Set(ofAgents.filter(({ except }) => except).map(({ path }) => path));
+  const places: ResiduePlace[] = [
     ...checkouts.flatMap((folder) =>
       ['.rootbound.json', ...parts.flatMap(({ projectPaths }) => projectPaths)].map((name) => ({
         path: join(folder, name),
@@ -79,6 +81,9 @@ function placesOf({ root, checkouts, gitFolders }: ResidueSearch): ResiduePlace[
     ...(HOME ? [{ path: join(HOME, '.gitconfig') }] : []),
     ...(XDG_CONFIG_HOME ? [{ path: join(XDG_CONFIG_HOME, 'git/config') }] : []),
   ];
+  return [...ofAgents, ...places.filter(({ path }) => !stores.has(path))].flatMap((place) => [
+    ...filesIn(place, stores),
+  ]);
 }
 
 function textOf(file: string): string {
@@ -117,7 +122,7 @@ function residueIn(file: string, written: string, find: MentionFinder, home: str
 export function findResidue(search: ResidueSearch): Residue[] {
   const { root, shifts, pathAfter = (file) => file, textAfter = (_, text) => text } = search;
   const find = mentionFinder(shifts, root.env.HOME, ['folder', 'pattern', 'remote']);
-  const files = new Set(placesOf(search).flatMap((place) => [...filesIn(place)]));
+  const files = new Set(filesToSearch(search));
   const read = new Set<string>();
   return [...files].flatMap((present) => {
     const file = pathAfter(present);

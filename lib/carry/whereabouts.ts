@@ -24,7 +24,7 @@ export function describeStaged(write: Write | undefined): string[] {
   });
 }
 
-/** What carries have kept beside these paths, because they could not delete it or prove it to be spare. */
+/** What carries have kept beside these paths, because they could not delete it or prove that to be safe. */
 export function leftoversBeside(paths: string[]): string[] {
   const listings = new Map(
     [...new Set(paths.map((path) => dirname(path)))].map((folder) => [

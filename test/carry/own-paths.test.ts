@@ -133,6 +133,25 @@ test("mv takes along Codex's home if that lies in the project", async (t) => {
   assert.deepEqual(state(), before);
 });
 
+test('a store in the project is not searched for the old path as if it were settings', async (t) => {
+  const { box, at } = withStoreInside(t);
+  assert.doesNotMatch(await box.ok(['mv', 'app', 'shop'], at('app')), /still names/);
+});
+
+for (const verb of ['mv', 'cp']) {
+  test(`${verb} of a project that holds the root gives a command that works`, async (t) => {
+    const box = createSandbox(t);
+    const app = box.repo('app');
+    const at = (top: string) => ({ env: { CLAUDE_CONFIG_DIR: box.path(top, 'config') } });
+    claudeSession({ ...box, config: join(app, 'config') }, app);
+    await box.ok(['init', '-C', app], at('app'));
+    const { stderr } = await box.rootbound([verb, 'app', 'my shop'], at('app'));
+    const result = await box.run('sh', ['-c', /Next: (.*)/.exec(stderr)[1]], at('app'));
+    assert.equal(result.status, 0, result.stderr);
+    assert.equal((await box.json(['sessions', '-C', 'my shop'], at('my shop'))).length, 1);
+  });
+}
+
 test('cp, which would change that home in the original, gives a command that works', async (t) => {
   const { box, app, at } = withStoreInside(t);
   const before = fingerprint(app, /sqlite-/);

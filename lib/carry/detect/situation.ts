@@ -14,6 +14,7 @@ import { shellCommand } from '../../system/text.ts';
 import { readJournals, receiptsOf, treeWritesOf } from '../journal.ts';
 import { type CarryRequest, isTransfer, type TransferRequest, typedOrigin } from '../step.ts';
 import { fromOldHome } from './new-home.ts';
+import { plainTransferCommand } from '../steps/project/stores-inside.ts';
 import { transferIn } from '../steps/project/transfer.ts';
 
 export interface Situation extends Origin {
@@ -54,7 +55,11 @@ function ofTransfer(request: TransferRequest): Situation {
   if (!isFolder(from)) throw new Refusal(`${from} is not a folder.`);
   if (contains(from, to)) throw new Refusal(`Cannot ${mode} ${from} into itself, to ${to}.`);
   if (contains(from, root.path))
-    throw new Refusal(`Cannot ${mode} ${from}: the root, ${root.path}, lies in it.`);
+    throw new Refusal(
+      `Cannot ${mode} ${from}: the root, ${root.path}, lies in it, and keeps the journal of a carry. ` +
+        `End its sessions, ${mode} the folder first, and then carry them.`,
+      plainTransferCommand(root, { from, to, mode }),
+    );
   return { shifts: [{ from, to, mode, trusted: true }], pending: true };
 }
 

@@ -34,7 +34,8 @@ import { carryStores, takeableSessions } from './sessions.ts';
 import { settingsFolders, settingsOrder } from './settings.ts';
 import { type Situation, situationOf } from '../../detect/situation.ts';
 import { refuseLinkedGitFolders, refuseWritesOutOfCopies } from '../../git/symlinks.ts';
-import { planTransfer, refuseMissingTransfer, writeStoresFirst } from './transfer.ts';
+import { planTransfer, refuseMissingTransfer } from './transfer.ts';
+import { writeStoresFirst } from './stores-inside.ts';
 import { type Survey, surveyProject } from './survey.ts';
 
 function noteLikelyOrigins({ root, cwd }: CarryRequest, { repository }: Situation, draft: Draft): void {
@@ -87,7 +88,7 @@ async function planStores(
   const order = { root, shifts, folders, draft, sessions, ...settingsOrder(root, tree, settingsIn) };
   const placed = await carryStores(survey, owners, order);
   if (survey.isNewHome) refuseWritesToOldHome(root, draft.writes.slice(first));
-  writeStoresFirst(request, tree, draft, first);
+  writeStoresFirst(root, tree, draft, first);
   return { placed, settingsIn };
 }
 

@@ -1,14 +1,12 @@
 // The move or copy of the folder itself, and what has to be true before and after it.
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { contains } from '../../../paths/containment.ts';
-import { type Shift, shifted, shiftOf } from '../../../paths/shift.ts';
+import type { Shift } from '../../../paths/shift.ts';
 import { suggest } from '../../../store/suggest.ts';
 import { temporaryBeside } from '../../../system/durable.ts';
-import { exists, folded, realPath } from '../../../system/files.ts';
+import { exists, folded } from '../../../system/files.ts';
 import { crossesFileSystems, nearestExisting } from '../../../system/mounts.ts';
 import { errorCode, Refusal, unlessMissing } from '../../../system/refusal.ts';
-import { shellCommand, shellWord } from '../../../system/text.ts';
 import { entryAt, parentOf, pathIn, type Subpath, walkTree } from '../../../system/tree.ts';
 import type { Draft } from '../../../writes/draft.ts';
 import { nameClash, removeStaged } from '../../../writes/mirror.ts';
@@ -17,9 +15,8 @@ import { freeLeftoverName, stagedBeside, stagingName } from '../../../writes/sta
 import { isTransient } from '../../../writes/transient.ts';
 import type { Write } from '../../../writes/write.ts';
 import { refuseUnwritable } from '../../preflight.ts';
-import type { Attempt, CarryRequest, Plan } from '../../step.ts';
+import type { Attempt, Plan } from '../../step.ts';
 import { isTreeWrite } from '../../whereabouts.ts';
-import type { Tree } from './tree.ts';
 
 /** The shift whose folder the plan itself moves or copies, with the write that does it. */
 export function transferIn({
@@ -80,38 +77,6 @@ export function planTransfer({ from, to, mode }: Shift, draft: Draft): void {
   }
   draft.ensureFolder(dirname(to), 0o777);
   draft.transfer(from, to, mode !== 'move');
-}
-
-/**
- * An agent's store can lie in the folder that is moved, as with `CODEX_HOME=$PWD/.codex`. It is then changed where it
- * is, before it goes along. `first` is the index of the first write to a store.
- */
-export function writeStoresFirst(request: CarryRequest, tree: Tree, draft: Draft, first: number): void {
-  const isInside = (path: string): boolean => shiftOf(tree.shifts, path) !== undefined;
-  const inside = tree.pending ? draft.writes.slice(first).filter(({ paths }) => paths.some(isInside)) : [];
-  const [{ root }, [shift], path] = [request, tree.shifts, inside[0]?.paths.find(isInside)];
-  if (!shift || path === undefined) return;
-  const variables = Object.entries(root.env)
-    .filter(
-      ([, value = '']) =>
-        value.startsWith('/') && contains(realPath(value), path) && isInside(realPath(value)),
-    )
-    .filter(([name]) => !name.endsWith('PWD') && name !== 'INIT_CWD');
-  const settings = variables.map(
-    ([name, value = '']) => `${name}=${shellWord(shifted(tree.shifts, realPath(value)))}`,
-  );
-  if (shift.mode !== 'move')
-    throw new Refusal(
-      `Cannot copy ${shift.from}: an agent's store lies in it, with ${path}, and a copy never changes its original. ` +
-        'Copy the folder first, and then carry the sessions in its own copy of that store.',
-      `${shellCommand(['cp', '-a', shift.from, shift.to])} && ${[...settings, suggest(root, 'carry', '--from', shift.from, '--apply', '-C', shift.to)].join(' ')}`,
-    );
-  const early = new Set(inside);
-  const rest = draft.writes.splice(0).filter((write) => !early.has(write));
-  for (const write of [...inside, ...rest]) draft.writes.push(write);
-  draft.note(
-    `An agent's store lay in ${shift.from}, and has moved with it.${settings.length > 0 ? ` From now on, use ${settings.join(' ')}.` : ''}`,
-  );
 }
 
 /** Between two runs the user may have removed the folder, or made another of its name. */
