@@ -3,11 +3,11 @@ import * as v from 'valibot';
 import { exists, realPath } from '../system/files.ts';
 import type { Steps } from '../system/flush.ts';
 import { pathIn, sameContent, type Subpath, walkTree } from '../system/tree.ts';
-import { deleteSpare, heldFiles, keepRemains, takeFilesOut } from './discard.ts';
+import { deleteChecked, heldFiles, keepRemains, takeFilesOut } from './discard.ts';
 import { Mirror, removeStaged } from './mirror.ts';
 import { isSetAside } from './move-tree.ts';
 import type { Receipts } from './receipts.ts';
-import { spareFileJudge } from './spare.ts';
+import { safeToDeleteCheck } from './safe-to-delete.ts';
 import { refuseOverwrite, renameToFreeName, stagingName } from './staging.ts';
 import { isTransient } from './transient.ts';
 import { absolutePath, defineWrite, type UndoContext, type WriteContext } from './write.ts';
@@ -52,8 +52,8 @@ function* apply(data: Copy, context: WriteContext): Steps {
   }
 }
 
-const judgeOf = ({ from, to }: Copy, copy: string, { root, receipts, startedMs }: UndoContext) =>
-  spareFileJudge({ root, original: realPath(from), copy, madeMs: receipts.madeMs(to) ?? startedMs });
+const checkFor = ({ from, to }: Copy, copy: string, { root, receipts, startedMs }: UndoContext) =>
+  safeToDeleteCheck({ root, original: realPath(from), copy, madeMs: receipts.madeMs(to) ?? startedMs });
 
 /** A copy that was stopped before it took its name has nothing there to take back. */
 const wasNeverMade = (data: Copy, { isDone, receipts }: UndoContext): boolean =>
@@ -68,19 +68,19 @@ function* undo(data: Copy, context: WriteContext & UndoContext): Steps {
     renameSync(to, leaving);
   }
   yield [from, to];
-  const isSpare = judgeOf(data, leaving, context);
+  const isSafeToDelete = checkFor(data, leaving, context);
   const deleteCopy = (): string[] => {
     takeFilesOut(to);
     const { files, open } = heldFiles(to);
-    return deleteSpare(
+    return deleteChecked(
       to,
-      files.filter((file) => isSpare(checking, ...file)),
+      files.filter((file) => isSafeToDelete(checking, ...file)),
       open,
     );
   };
   // Work that has come since the check keeps the whole copy around it.
   const hasOwnWork =
-    !exists(checking) && firstFile(leaving, (...file) => !isSpare(leaving, ...file)) !== undefined;
+    !exists(checking) && firstFile(leaving, (...file) => !isSafeToDelete(leaving, ...file)) !== undefined;
   for (const kept of hasOwnWork ? keepRemains(to) : deleteCopy())
     context.note(
       `Left in ${kept}: files of ${to} that ${from} does not have, or that a program was still writing.`,
@@ -98,12 +98,12 @@ export const copy = defineWrite('copy', schema, {
     const { from, to } = data;
     if (!exists(to) || wasNeverMade(data, check)) return undefined;
     if (!exists(from)) return to;
-    const isSpare = judgeOf(data, to, check);
+    const isSafeToDelete = checkFor(data, to, check);
     const madeMs = check.receipts.madeMs(to) ?? check.startedMs;
     // The carry's own edits keep a file's time. A transcript's are answered for by the write that appended them.
     const isOurEdit = (subpath: Subpath, { mtimeMs }: Stats): boolean =>
       check.isWrittenLater(pathIn(to, subpath).toString()) && (subpath === '' || mtimeMs <= madeMs);
-    const own = firstFile(to, (...file) => !isOurEdit(...file) && !isSpare(to, ...file));
+    const own = firstFile(to, (...file) => !isOurEdit(...file) && !isSafeToDelete(to, ...file));
     return own === undefined ? undefined : pathIn(to, own).toString();
   },
 });

@@ -79,10 +79,10 @@ export function keepRemains(path: string): string[] {
   });
 }
 
-/** Deletes the held files that are `spare`, unless one has changed since it was listed. Returns where the rest is. */
-export function deleteSpare(path: string, spare: Entry[], open: Set<number>): string[] {
+/** Deletes the held files that are `deletable`, unless one has changed since it was listed. Returns where the rest is. */
+export function deleteChecked(path: string, deletable: Entry[], open: Set<number>): string[] {
   const checking = stagingName(path, 'checking');
-  for (const [subpath, seen] of spare) {
+  for (const [subpath, seen] of deletable) {
     const now = entryAt(pathIn(checking, subpath));
     if (now?.mtimeMs === seen.mtimeMs && now.size === seen.size && !open.has(now.ino))
       unlinkSync(pathIn(checking, subpath));

@@ -1,8 +1,7 @@
 // Small edits of a JSON file that others write too. Each is found by its content, so theirs stand.
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
-import { withoutComments } from '../formats/json-comments.ts';
-import { nodeAt, removeJson, renameJsonKey, setJson, splice } from '../formats/json-edit.ts';
+import { nodeAt, removeJson, renameJsonKey, setJson, splice, withoutComments } from '../formats/json-edit.ts';
 import { type JsonPath, stringsIn, valueAt } from '../formats/json-strings.ts';
 import { isRecord, parseLine } from '../formats/json.ts';
 import { editText, editTextInSteps } from '../system/edit-text.ts';

@@ -5,7 +5,7 @@ import { exists } from '../system/files.ts';
 import type { Steps } from '../system/flush.ts';
 import { describeError, errorCode, Refusal } from '../system/refusal.ts';
 import { pathIn, sameContent } from '../system/tree.ts';
-import { deleteSpare, heldFiles, takeFilesOut } from './discard.ts';
+import { deleteChecked, heldFiles, takeFilesOut } from './discard.ts';
 import { bringOver, type Entry, Mirror, removeStaged } from './mirror.ts';
 import { refuseOverwrite, renameToFreeName, stagingName } from './staging.ts';
 import { isTransient } from './transient.ts';
@@ -58,20 +58,20 @@ function* replaceSource(from: string, to: string, isStaged: boolean, context: Wr
   takeFilesOut(from);
   context.progress('Comparing the copy with its source');
   const { files, open } = heldFiles(from);
-  const isSpare = ([subpath, stats]: Entry): boolean =>
+  const isSafeToDelete = ([subpath, stats]: Entry): boolean =>
     sameContent(pathIn(checking, subpath), pathIn(copy, subpath)) || isTransient(copy, subpath, stats);
-  let spare = files.filter(isSpare);
+  let deletable = files.filter(isSafeToDelete);
   if (isStaged) {
-    const copied = new Set(spare);
+    const copied = new Set(deletable);
     const late = files.filter((file) => !copied.has(file));
     bringOver(checking, copy, late);
     // Where the new file system ignores case, bringing one file over replaces another.
-    if (late.length > 0) spare = files.filter(isSpare);
+    if (late.length > 0) deletable = files.filter(isSafeToDelete);
     yield context.receipts.record(copy, to);
     renameToFreeName(copy, to);
   }
   yield [to];
-  for (const kept of deleteSpare(from, spare, open)) {
+  for (const kept of deleteChecked(from, deletable, open)) {
     context.note(
       `Left in ${kept}: files of ${from} that may not be deleted, or that a program was still writing. ` +
         `Compare them with ${to}, then delete that folder.`,

@@ -54,7 +54,7 @@ function* rewrite(from: string, to: string, before: string, after: string, recei
 }
 
 /** Whether the original still has all of its copy, below their headers. */
-const isSpare = ({ from, to, before, after }: Rehead): boolean =>
+const isSafeToDelete = ({ from, to, before, after }: Rehead): boolean =>
   firstLineOf(to) === after && startsWithFile(from, to, Buffer.byteLength(after), Buffer.byteLength(before));
 
 const hasGrown = ({ to, before, after, size }: Rehead): boolean =>
@@ -78,13 +78,13 @@ export const rehead = defineWrite('rehead', schema, {
     rmSync(stagingName(to, 'partial'), { force: true });
     if (firstLineOf(to) !== after) return;
     if (from === to) yield* rewrite(to, to, after, before, receipts);
-    else if (isSpare(data)) rmSync(to);
+    else if (isSafeToDelete(data)) rmSync(to);
     else note(`Left in place: ${to}, which has turns that ${from} has not.`);
   },
   laterWork(data, check) {
     const { from, to } = data;
     if (!exists(to)) return undefined;
     if (from === to) return hasGrown(data) && !check.isWrittenLater(to) ? to : undefined;
-    return exists(from) && (check.isWrittenLater(to) || isSpare(data)) ? undefined : to;
+    return exists(from) && (check.isWrittenLater(to) || isSafeToDelete(data)) ? undefined : to;
   },
 });

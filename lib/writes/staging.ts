@@ -17,7 +17,7 @@ export const stagingName = (path: string, stage: (typeof STAGES)[number]): strin
 export const stagedBeside = (path: string): string[] =>
   STAGES.map((stage) => stagingName(path, stage)).filter(exists);
 
-/** Where rootbound puts what it could not prove to be spare. Nothing ever deletes it. */
+/** Where rootbound puts what it could not prove safe to delete. Nothing ever deletes it. */
 const leftoverName = (path: string, number: number): string =>
   join(dirname(path), `${basename(path).slice(0, 60)}.left-by-rootbound${number > 1 ? `-${number}` : ''}`);
 

@@ -86,6 +86,35 @@ test("git's own locks are left out of a copy, in each of its folders", async (t)
   );
 });
 
+test('a lock in a folder that only looks like a git folder is moved', twoDisks, async (t) => {
+  const [box, other] = [createSandbox(t), otherDisk(t)];
+  const files = { 'notes/HEAD': 'of the table', 'notes/objects/a': 'a', 'notes/refs/lib/Cargo.lock': 'mine' };
+  box.repo('app', files);
+  await box.ok(['mv', 'app', join(other, 'app')]);
+  assert.equal(box.read(join(other, 'app/notes/refs/lib/Cargo.lock')), 'mine');
+});
+
+for (const name of ['rootbound', 'objects']) {
+  test(`new work in a copy keeps it from being undone, in a folder named ${name} beside a HEAD`, async (t) => {
+    const box = createSandbox(t);
+    box.repo('app', { 'notes/HEAD': 'of the table', 'notes/objects/a': 'a' });
+    await box.ok(['cp', 'app', 'copy']);
+    const work = box.write(`copy/notes/${name}/work.txt`, 'new');
+    assert.match((await box.rootbound(['undo', '-C', 'copy'])).stderr, /later work in \S+work\.txt/);
+    assert.equal(box.read(work), 'new');
+  });
+}
+
+test('a copy can be undone after a commit in its original, whose checkout lies in a bare repository', async (t) => {
+  const box = createSandbox(t);
+  const main = projectIn(box, box.path('code'), 'in a bare repository', { 'a.txt': 'a' });
+  await box.ok(['cp', 'code', 'copy']);
+  box.write(join(main, 'a.txt'), 'other');
+  box.git(main, 'commit', '--quiet', '--all', '--message', 'Later');
+  await box.ok(['undo', '-C', 'copy']);
+  assert.ok(!fs.existsSync(box.path('copy')));
+});
+
 const aclOf = (file: string) => execFileSync(toolProgram('getfacl'), ['-cnp', file], { encoding: 'utf8' });
 
 test(

@@ -42,7 +42,7 @@ function digestOfFile(path: string, chunksOf: (file: OpenFile) => Iterable<Buffe
 }
 
 /** Whether the original would still give exactly this copy. */
-const isSpare = (data: ChatCopy): boolean =>
+const isSafeToDelete = (data: ChatCopy): boolean =>
   digestOfFile(data.to, chunksForward) === digestOfFile(data.from, (file) => copiedChunks(data, file));
 
 export const chatCopy = defineWrite('gemini-chat-copy', schema, {
@@ -52,7 +52,7 @@ export const chatCopy = defineWrite('gemini-chat-copy', schema, {
   *apply(data, { note }) {
     const { from, to } = data;
     if (!exists(from)) return note(`Not copied: ${from}, which has gone.`);
-    if (isSpare(data)) return;
+    if (isSafeToDelete(data)) return;
     const partial = stagingName(to, 'partial');
     try {
       withOpenFile(from, (original) =>
@@ -69,8 +69,8 @@ export const chatCopy = defineWrite('gemini-chat-copy', schema, {
   },
   undo(data, { note }) {
     rmSync(stagingName(data.to, 'partial'), { force: true });
-    if (isSpare(data)) rmSync(data.to, { force: true });
+    if (isSafeToDelete(data)) rmSync(data.to, { force: true });
     else if (exists(data.to)) note(`Left in place: ${data.to}, which has turns that ${data.from} has not.`);
   },
-  laterWork: (data) => (exists(data.to) && !isSpare(data) ? data.to : undefined),
+  laterWork: (data) => (exists(data.to) && !isSafeToDelete(data) ? data.to : undefined),
 });

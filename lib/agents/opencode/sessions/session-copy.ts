@@ -10,7 +10,7 @@ import { targetSchema, transplant } from './transplant.ts';
 const schema = v.object({ file: absolutePath, from: v.string(), target: targetSchema });
 
 /** Whether the copy is as it was made, and the original still has each of its turns. */
-function isSpare(database: Database, { from, target }: v.InferOutput<typeof schema>): boolean {
+function isSafeToDelete(database: Database, { from, target }: v.InferOutput<typeof schema>): boolean {
   const copy = readSessionRow(database, target.id);
   if (!copy) return true;
   const original = new Set(turnIds(database, from).map(turnKey));
@@ -34,14 +34,14 @@ export const sessionCopy = defineWrite('opencode-copy', schema, {
     }),
   undo: (data, { note }) =>
     changeDatabase(data.file, (database) => {
-      if (isSpare(database, data)) deleteSession(database, data.target.id);
+      if (isSafeToDelete(database, data)) deleteSession(database, data.target.id);
       else
         note(
           `Left in place: the opencode session ${data.target.id}, which has turns that ${data.from} has not.`,
         );
     }),
   laterWork: (data) =>
-    !exists(data.file) || readDatabase(data.file, (database) => isSpare(database, data))
+    !exists(data.file) || readDatabase(data.file, (database) => isSafeToDelete(database, data))
       ? undefined
       : `the session ${data.target.id} of ${data.file}`,
 });

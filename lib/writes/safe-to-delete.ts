@@ -1,15 +1,16 @@
 // Whether deleting a file of a copy loses nothing. Each answer rests on content that was just read in the original.
 import type { Stats } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { findCheckout } from '../checkout/checkout.ts';
 import { commonDirOf } from '../checkout/pointers.ts';
 import { contains, repath } from '../paths/containment.ts';
 import type { Root } from '../store/root.ts';
 import { temporaryWriter } from '../system/durable.ts';
-import { exists, isFinderFile } from '../system/files.ts';
+import { isFinderFile } from '../system/files.ts';
 import { isRefusal } from '../system/refusal.ts';
 import { entryAt, pathIn, sameContent, startsWithFile, type Subpath } from '../system/tree.ts';
-import { RepositoryReader } from './spare-git.ts';
+import { gitFolderOf } from './git-folder.ts';
+import { RepositoryReader } from './repository-reader.ts';
 import { isTransient } from './transient.ts';
 
 /** A larger file is not read into memory to look for it in git. */
@@ -18,12 +19,6 @@ const LARGEST_BLOB = 2 ** 28;
 /** git's records of where its refs are and were. They hold no content of their own. */
 const BOOKKEEPING =
   /^([A-Z_]*(HEAD|MSG|MERGE)|packed-refs|(refs|reftable|logs)\/.+|info\/refs|sharedindex\..+|gc\.\w+)$/;
-
-function gitDirAround(path: string, top: string): string | undefined {
-  if (!contains(top, path)) return undefined;
-  const has = (name: string): boolean => exists(join(path, name));
-  return has('HEAD') && (has('objects') || has('commondir')) ? path : gitDirAround(dirname(path), top);
-}
 
 export interface CopyPair {
   root: Root;
@@ -35,7 +30,7 @@ export interface CopyPair {
 }
 
 /** Judges the files of a copy. `top` is where they lie at that moment. */
-export function spareFileJudge({
+export function safeToDeleteCheck({
   root,
   original,
   copy,
@@ -55,7 +50,7 @@ export function spareFileJudge({
     return verdict;
   }
 
-  function isSpareInGitDir(file: Buffer, twin: string, gitDir: string, isAsCopied: boolean): boolean {
+  function isSafeInGitDir(file: Buffer, twin: string, gitDir: string, isAsCopied: boolean): boolean {
     const name = twin.slice(gitDir.length + 1);
     const commonDir = commonDirOf(gitDir);
     if (name.startsWith('rootbound/')) return true;
@@ -67,10 +62,13 @@ export function spareFileJudge({
     return isAsCopied && isBookkeeping && originalHas('hasHistoryOf', commonDir);
   }
 
-  function isSpareByGit(file: Buffer, twin: Buffer, stats: Stats): boolean {
+  function isKeptByGit(file: Buffer, subpath: Subpath, stats: Stats): boolean {
+    const [twin, gitFolder] = [pathIn(original, subpath), gitFolderOf(original, subpath)];
+    if (gitFolder !== undefined) {
+      const gitDir = pathIn(original, gitFolder).toString();
+      return isSafeInGitDir(file, twin.toString(), gitDir, stats.mtimeMs <= madeMs);
+    }
     const folder = dirname(twin.toString());
-    const gitDir = gitDirAround(folder, original);
-    if (gitDir !== undefined) return isSpareInGitDir(file, twin.toString(), gitDir, stats.mtimeMs <= madeMs);
     // A file that the original no longer has is the copy's own, whatever its history holds.
     const checkout = entryAt(twin) && stats.size <= LARGEST_BLOB ? findCheckout(folder) : undefined;
     return checkout !== undefined && reader(checkout.commonDir).hasCommitted(file);
@@ -79,12 +77,12 @@ export function spareFileJudge({
   return (top, subpath, stats) => {
     const [file, twin] = [pathIn(top, subpath), pathIn(original, subpath)];
     if (isTransient(original, subpath, stats) || sameContent(file, twin)) return true;
-    if (isFinderFile(subpath) || temporaryWriter(subpath) !== undefined) return true;
+    if (isFinderFile(twin.toString()) || temporaryWriter(subpath) !== undefined) return true;
     if (!stats.isFile()) return false;
     // Transcripts and logs only grow.
     if (stats.mtimeMs <= madeMs && entryAt(twin)?.isFile() && startsWithFile(twin, file)) return true;
     try {
-      return isSpareByGit(file, twin, stats);
+      return isKeptByGit(file, subpath, stats);
     } catch (error) {
       // git fails over a commit that the original does not have.
       if (isRefusal(error)) return false;
