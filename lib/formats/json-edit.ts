@@ -1,5 +1,5 @@
 // Edits of a JSON text that leave every other byte alone. The text must have parsed already.
-import { findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
+import { findNodeAtLocation, type Node, parseTree, stripComments } from 'jsonc-parser';
 import type { JsonPath } from './json-strings.ts';
 
 export type { JsonPath };
@@ -9,8 +9,14 @@ const endOf = (node: Node): number => node.offset + node.length;
 export const splice = (text: string, start: number, end: number, insert: string): string =>
   text.slice(0, start) + insert + text.slice(end);
 
+/** A space takes the place of a byte-order mark, so that offsets stay. */
+export const withoutMark = (text: string): string => text.replace(/^\uFEFF/, ' ');
+
+/** Spaces take their place, so that a fault keeps its line. */
+export const withoutComments = (text: string): string => stripComments(withoutMark(text), ' ');
+
 export function nodeAt(text: string, path: JsonPath): Node | undefined {
-  const tree = parseTree(text.replace(/^\uFEFF/, ' '));
+  const tree = parseTree(withoutMark(text));
   return tree && findNodeAtLocation(tree, [...path]);
 }
 

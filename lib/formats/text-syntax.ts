@@ -1,7 +1,7 @@
 // JSON with comments, and TOML, as far as an edit in place has to know them.
 import { type Node, parse as parseJsonc, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { Refusal } from '../system/refusal.ts';
-import { nodeAt } from './json-edit.ts';
+import { nodeAt, withoutMark } from './json-edit.ts';
 import { isRecord } from './json.ts';
 import { findTomlMember, parseToml } from './toml.ts';
 
@@ -28,8 +28,6 @@ export interface TextSyntax {
   /** What stands before the value of a new key. */
   label(key: string): string;
 }
-
-const withoutMark = (text: string): string => text.replace(/^\uFEFF/, ' ');
 
 const spanOf = ({ offset, length }: Node): Span => ({ start: offset, end: offset + length });
 

@@ -2,11 +2,8 @@
 import { parse, TomlError } from 'smol-toml';
 import { type AST, parseTOML } from 'toml-eslint-parser';
 import { Refusal } from '../system/refusal.ts';
-import { splice } from './json-edit.ts';
+import { splice, withoutMark } from './json-edit.ts';
 import type { Member, Span } from './text-syntax.ts';
-
-/** A space takes its place, so that offsets stay. */
-const withoutMark = (text: string): string => text.replace(/^\uFEFF/, ' ');
 
 export function parseToml(text: string, file: string): Record<string, unknown> {
   try {
@@ -57,12 +54,10 @@ export function findTomlMember(text: string, wanted: readonly string[]): Member 
 export const inQuotesOf = (written: string, value: string): string =>
   /^'(?!'')/.test(written) && !/['\p{Cc}]/u.test(value) ? `'${value}'` : JSON.stringify(value);
 
-/** Renames the last key of a path, wherever it is written: in headers, in dotted keys and in inline tables. */
-export const renameTomlKey = (text: string, path: readonly string[], name: string): string =>
-  keysUnder(text, path)
-    .flatMap(({ node, table }) => node.key.keys[path.length - 1 - table.length] ?? [])
-    .map(spanOf)
-    .reduceRight(
-      (edited, { start, end }) => splice(edited, start, end, inQuotesOf(text.slice(start, end), name)),
-      text,
-    );
+/** Renames some keys of one table, wherever they are written: in headers, in dotted keys and in inline tables. */
+export const renameTomlKeys = (text: string, parent: readonly string[], names: Map<string, string>): string =>
+  (names.size === 0 ? [] : keysUnder(text, parent)).reduceRight((edited, { node, table, path }) => {
+    const [key, name] = [node.key.keys[parent.length - table.length], names.get(path[parent.length] ?? '')];
+    if (!key || name === undefined) return edited;
+    return splice(edited, ...key.range, inQuotesOf(text.slice(...key.range), name));
+  }, text);

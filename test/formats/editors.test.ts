@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { JsonMembers, removeJson, renameJsonKey, setJson } from '../../lib/formats/json-edit.ts';
-import { findTomlMember, renameTomlKey } from '../../lib/formats/toml.ts';
+import { findTomlMember, renameTomlKeys } from '../../lib/formats/toml.ts';
 
 test('a TOML key is renamed wherever it is written, and nowhere else', () => {
   for (const spell of [
@@ -9,7 +9,7 @@ test('a TOML key is renamed wherever it is written, and nowhere else', () => {
     (key) => `\uFEFFnote = """\n[projects."/a"]\n"""\nprojects = { '${key}' = { x = 1 }, "/c" = {} }\r\n`,
     (key) => `[projects]\n"${key}".x = 1 # 🙂\n"${key}".y = 2\n`,
   ])
-    assert.equal(renameTomlKey(spell('/a'), ['projects', '/a'], '/b'), spell('/b'));
+    assert.equal(renameTomlKeys(spell('/a'), ['projects'], new Map([['/a', '/b']])), spell('/b'));
 });
 
 test('a TOML value is found by its offsets, after characters of any width', () => {

@@ -1,4 +1,4 @@
-import { withoutComments } from '../../formats/json-comments.ts';
+import { withoutComments } from '../../formats/json-edit.ts';
 import { parseJsonObject } from '../../formats/json.ts';
 import { LIMITS } from '../../system/limits.ts';
 import { readText } from '../../system/read.ts';

@@ -8,7 +8,7 @@ import { folderVariables } from '../../shared/store-variables.ts';
 import { codexSessions, isEarlyHeader, isMeta } from './rollout.ts';
 import { codexHome } from './store.ts';
 import { repointRollouts, threadCopy, threadUpdate } from './threads.ts';
-import { carryTrust, trustEntry } from './trust.ts';
+import { carryTrust, trustEntries } from './trust.ts';
 
 const LOCK_ADVICE =
   "If you have just quit Codex, its daemon still holds the thread's lock. Waiting a minute mends that.";
@@ -44,7 +44,7 @@ export const sessions: SessionsPart = {
       carryTrust(order);
     },
     relocation: async () => (await import('./relocate.ts')).relocation,
-    kinds: [threadUpdate, threadCopy, trustEntry],
+    kinds: [threadUpdate, threadCopy, trustEntries],
   },
   residue: { places: (root) => [{ path: codexHome(root), except: HISTORY }], projectPaths: ['.codex'] },
   storeVariables: (root) => folderVariables(root, ['CODEX_HOME', 'CODEX_SQLITE_HOME']),
