@@ -2,7 +2,7 @@
 import type { HookReply } from '../agents/contract/events.ts';
 import type { Call } from '../guard/call.ts';
 import type { Watched } from '../saves/compare.ts';
-import { attemptSave } from '../saves/making/attempt.ts';
+import { type Attempt, attemptSave } from '../saves/making/attempt.ts';
 import { changedBy, readMakers, savingMarked } from '../saves/marks.ts';
 import { claimHookOutput } from '../store/hook-output.ts';
 import type { Root } from '../store/root.ts';
@@ -20,7 +20,7 @@ export const asNotice = (lines: string[]): string | undefined =>
 export async function saveForCall(root: Root, call: Call, reasons: SaveReasons): Promise<HookReply> {
   const { caller, hook, command, tool } = call;
   const { session } = reasons;
-  const plans = await planSaves(root, call.cwd, reasons, changedBy(root, session));
+  const plans = await planSaves(root, call, reasons, changedBy(root, session));
   if (plans.length === 0) return {};
   const occasion = {
     moment: command ? ('command' as const) : ('tool' as const),
@@ -31,9 +31,9 @@ export async function saveForCall(root: Root, call: Call, reasons: SaveReasons):
   // Of a server's tools, only the shell has a result in which to tell.
   const mayTell = (): boolean =>
     hook && caller ? claimHookOutput(root, { ...hook, caller }) : command !== undefined;
-  const [notices, watched] = [[] as string[], [] as Watched[]];
-  await savingMarked(root, session, true, async () => {
-    const makers = readMakers(root, session);
+  const watched: Watched[] = [];
+  const attempts = await savingMarked(root, session, true, async () => {
+    const [makers, made] = [readMakers(root, session), [] as Attempt[]];
     for (const plan of plans) {
       const { checkout, dangers, dropped, isElsewhere } = plan;
       const request = {
@@ -45,13 +45,16 @@ export async function saveForCall(root: Root, call: Call, reasons: SaveReasons):
         mayTell,
         patienceMs: patienceFor(plan),
       };
-      const { saved, notices: more } = await attemptSave(root, request);
-      notices.push(...more);
+      const attempt = await attemptSave(root, request);
+      made.push(attempt);
+      const { saved } = attempt;
       const isBlind = reasons.unsaved.some(({ path }) => path === checkout.path);
-      if (saved && (isElsewhere || saved.hasThreatened || (isBlind && saved.hasForeign)))
-        watched.push({ checkout: checkout.path, point: saved.point, isElsewhere });
+      const stashes = dropped.flatMap(({ kind, commit }) => (kind === 'stash' ? commit : []));
+      if (saved && (isElsewhere || stashes.length > 0 || saved.hasThreatened || (isBlind && saved.hasForeign)))
+        watched.push({ checkout: checkout.path, point: saved.point, isElsewhere, stashes });
     }
+    return made;
   });
   if (command && watched.length > 0) markComparisonDue(root, call, watched);
-  return { notice: asNotice(notices) };
+  return { notice: asNotice(attempts.flatMap(({ notices }) => notices)) };
 }

@@ -1,10 +1,10 @@
 // From the reasons for a save to what is in danger in each checkout.
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { type Checkout, checkoutAt, findOutermostCheckout } from '../checkout/checkout.ts';
 import { placeAt } from '../checkout/git.ts';
 import { listCheckouts, repositoryOf } from '../checkout/project.ts';
-import type { Change } from '../guard/call.ts';
+import type { Call, Change } from '../guard/call.ts';
 import { isFileChange } from '../guard/changes.ts';
 import { contains } from '../paths/containment.ts';
 import { statsOf } from '../saves/files.ts';
@@ -14,6 +14,7 @@ import type { Dropped } from '../saves/store.ts';
 import type { FileChange, FileKind, GitChange } from '../shell/effects.ts';
 import { isKnown } from '../shell/text.ts';
 import type { Root } from '../store/root.ts';
+import { realPath } from '../system/files.ts';
 import type { SaveReasons } from './save.ts';
 
 export interface PlannedSave {
@@ -128,10 +129,22 @@ function dangersOf({ effect, checkout }: Change, cwd: string): Endangered[] {
   return isFileChange(effect) ? byFileChange(effect, checkout) : [];
 }
 
+const MOST_WORDS = 100;
+
+/** Where it is not known what a command deletes, an ignored folder is taken to be in danger if the text names it. */
+function foldersNamed(checkout: Checkout, { text, folder }: { text: string; folder: string }): Danger[] {
+  const words = [...new Set(text.slice(0, 10_000).match(/[\p{L}\p{N}_./@+-]{1,200}/gu))].slice(0, MOST_WORDS);
+  return words
+    .filter((word) => existsSync(`${resolve(folder, word)}/`))
+    .map((word) => inside(checkout, realPath(resolve(folder, word))))
+    .filter((path) => path !== '')
+    .map((path) => ({ path, threat: 'discard', reaches: ['ignored'] }));
+}
+
 /** `changed` are the files that the session has written, in whichever checkouts. */
 export async function planSaves(
   root: Root,
-  cwd: string,
+  { cwd, command }: Call,
   reasons: SaveReasons,
   changed: string[],
 ): Promise<PlannedSave[]> {
@@ -144,7 +157,7 @@ export async function planSaves(
   for (const change of reasons.discarding)
     for (const [checkout, danger] of dangersOf(change, cwd)) planFor(checkout).dangers.push(danger);
   for (const checkout of reasons.endangered)
-    planFor(checkout).dangers.push({ path: '', threat: 'write', reaches: VISIBLE });
+    planFor(checkout).dangers.push({ path: '', threat: 'write', reaches: VISIBLE }, ...(command ? foldersNamed(checkout, command) : []));
   for (const checkout of reasons.elsewhere) planFor(checkout).isElsewhere = true;
   for (const { action, folder } of reasons.dropping) {
     const checkout = isKnown(folder) ? findOutermostCheckout(folder) : undefined;

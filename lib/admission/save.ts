@@ -42,6 +42,9 @@ function mayDiscard({ effect, checkout }: Change): boolean {
   return isFileChange(effect) && effect.discards && (checkout !== undefined || effect.kind === 'delete');
 }
 
+/** As in `git submodule foreach git reset --hard`, which the tracer does not follow. */
+const GIT_WIPES = /^git\s.*\b(reset|clean|checkout|restore|stash|rm)\b/;
+
 const isDrop = ({ action }: SharedChange): boolean =>
   action.type === 'drop-branch' || (action.type === 'stash' && /^(drop|clear|pop|branch)$/.test(action.verb));
 
@@ -56,8 +59,8 @@ function reasonsFor(root: Root, call: Call, session: string): SaveReasons {
   const { cwd, caller, command, changes, hook } = call;
   const discarding = changes.filter(mayDiscard);
   const reasons = { session, discarding, dropping: command?.trace?.shared.filter(isDrop) ?? [] };
-  const tooLong = { folder: command?.folder, paths: [], destructive: true };
-  const unseen: Pick<Unseen, 'folder' | 'paths' | 'destructive'>[] = command
+  const tooLong = { folder: command?.folder, paths: [], destructive: true, part: '' };
+  const unseen: Pick<Unseen, 'folder' | 'paths' | 'destructive' | 'part'>[] = command
     ? (command.trace?.unseen ?? [tooLong])
     : [];
   if (unseen.length === 0) return { ...reasons, endangered: [], elsewhere: [], unsaved: [] };
@@ -70,7 +73,7 @@ function reasonsFor(root: Root, call: Call, session: string): SaveReasons {
   const others = own ? reached.filter(({ path }) => path !== own.path) : [];
   return {
     ...reasons,
-    endangered: placesOf(unseen.filter(({ destructive }) => destructive)),
+    endangered: placesOf(unseen.filter(({ destructive, part }) => destructive || GIT_WIPES.test(part))),
     elsewhere: others,
     unsaved: (own ? [own] : reached).filter((one) => (!hook && isStale(one)) || hasChanged || !own),
   };
@@ -81,7 +84,7 @@ function writtenBy({ effect, checkout }: Change): string[] {
   if (isFileChange(effect))
     return effect.kind === 'delete' || effect.kind === 'make-folder' || !isKnown(effect.path)
       ? []
-      : [effect.path];
+      : [effect.path === checkout.path ? join(checkout.path, '.git') : effect.path];
   // Which files a patch or a stash entry brings is not known.
   const bringsFiles = effect.action.type === 'change' && effect.action.files && !effect.uncommitted;
   return bringsFiles ? [join(checkout.path, '.git')] : [];

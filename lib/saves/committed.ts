@@ -61,6 +61,18 @@ async function changesIn(
   return changes;
 }
 
+/** Each stash entry's own commit, then its later parents, which hold the index and the untracked files. */
+async function partsOf(place: GitPlace, entries: string[]): Promise<string[][]> {
+  const input = entries.map((id) => `${id}\n`).join('');
+  const lines = input ? await gitLines(place, ['rev-list', '--no-walk', '--parents', '--stdin'], { input }) : [];
+  return lines.map((line) => line.split(' ').toSpliced(1, 1));
+}
+
+export async function stashedBlobs(place: GitPlace, entries: string[]): Promise<string[]> {
+  const commits = (await partsOf(place, entries)).flat();
+  return commits.length > 0 ? (await changesIn(place, '', commits, new Map())).map(({ after }) => after) : [];
+}
+
 /** HEAD's blobs, as far as `isWanted` asks for them, and what was committed or stashed since a time. */
 export async function readCommitted(
   place: GitPlace,
@@ -81,16 +93,10 @@ export async function readCommitted(
     gitLines(place, ['rev-list', '--all', since]),
     eachRecord(place, ['ls-tree', '-r', '-z', 'HEAD'], takeEntry, { accept: [128] }),
   ]);
-  // An entry's later parents hold the index and the untracked files.
-  const input = [...stashes.keys()].map((id) => `${id}\n`).join('');
-  const parts = input
-    ? await gitLines(place, ['rev-list', '--no-walk', '--parents', '--stdin'], { input })
-    : [];
-  const stashed = parts.flatMap((line) => {
-    const [entry = '', , ...more] = line.split(' ');
-    // One that was made in the second of a save point may have come before it.
-    return [entry, ...more].map((id) => [id, (stashes.get(entry) ?? 0) - 1] as const);
-  });
+  // One that was made in the second of a save point may have come before it.
+  const stashed = (await partsOf(place, [...stashes.keys()])).flatMap((parts) =>
+    parts.map((id) => [id, (stashes.get(parts[0] ?? '') ?? 0) - 1] as const),
+  );
   const commits = [...new Set([...recent, ...stashed.map(([id]) => id)])];
   return { head, changes: await changesIn(place, prefix, commits, new Map([...own, ...stashed])) };
 }

@@ -1,8 +1,10 @@
 // What a command has done to the checkouts that were saved before it.
 import { join } from 'node:path';
 import { checkoutAt } from '../checkout/checkout.ts';
+import { gitRecords, readingAt } from '../checkout/git.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
+import { stashedBlobs } from './committed.ts';
 import { shortCommand } from './describe.ts';
 import { findLosses } from './discarded.ts';
 import { digestOf, presentFile, stampOf, statsOf } from './files.ts';
@@ -10,7 +12,7 @@ import { type History, isHeldBy, locate, readHistory, type SavedFile, savedAroun
 import { attemptSave } from './making/attempt.ts';
 import type { Occasion } from './making/save.ts';
 import { readMakers, sessionName } from './marks.ts';
-import { listed } from './names.ts';
+import { listed, pathFrom } from './names.ts';
 import { commandFor } from './restoring/report.ts';
 import { type Point, type Store, type Version, withStore } from './store.ts';
 
@@ -20,6 +22,8 @@ export interface Watched {
   point: number;
   /** It is not the caller's, so any change is news. */
   isElsewhere: boolean;
+  /** The stash entries that the command may drop. */
+  stashes: string[];
 }
 
 type Caller = Omit<Occasion, 'moment'>;
@@ -54,19 +58,29 @@ function hasTouched(store: Store, { checkout, point }: Watched, session: string)
   return false;
 }
 
-function describeChanges(
+/** The files in which two commits differ. */
+async function filesBetween(root: Root, top: string, from: string | null, to: string | null): Promise<string[]> {
+  if (from === null || to === null || from === to) return [];
+  const args = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to];
+  return (await gitRecords(readingAt(root, top), args, { accept: [128] })).map(pathFrom);
+}
+
+async function describeChanges(
+  root: Root,
   { files, deletions, checkout }: History,
   before: Point,
   after: Point | undefined,
-): string[] {
+): Promise<string[]> {
   if (!checkout) return ['it was removed'];
   if (!after) return [];
-  const changed = [...files, ...deletions].filter(
+  const uncommitted = [...files, ...deletions].filter(
     (version) => version.kind !== 'enclosed' && isHeldBy(before, version) !== isHeldBy(after, version),
   );
+  const committed = await filesBetween(root, checkout.path, before.head, after.head);
+  const changed = [...uncommitted.map(({ path }) => path), ...committed];
   const hasMoved = before.head !== after.head || before.branch !== after.branch;
   return [
-    ...(changed.length > 0 ? [listed([...new Set(changed.map(({ path }) => path))].sort())] : []),
+    ...(changed.length > 0 ? [listed([...new Set(changed)].sort())] : []),
     ...(hasMoved
       ? [`its HEAD, which was at ${before.branch ?? 'no branch'} ${before.head?.slice(0, 8) ?? ''}`.trim()]
       : []),
@@ -75,9 +89,9 @@ function describeChanges(
 
 async function compare(store: Store, watched: Watched, caller: Caller): Promise<string[]> {
   const { root } = store;
-  const { checkout: top, isElsewhere } = watched;
+  const { checkout: top, isElsewhere, stashes } = watched;
   const session = sessionName(caller.session);
-  if (!isElsewhere && !hasTouched(store, watched, session)) return [];
+  if (!isElsewhere && stashes.length === 0 && !hasTouched(store, watched, session)) return [];
   const checkout = checkoutAt(top);
   const request = {
     ...caller,
@@ -92,18 +106,19 @@ async function compare(store: Store, watched: Watched, caller: Caller): Promise<
     history?.points.find((point) => point.id === id),
   );
   if (!history || !before) return [];
+  const stashed = new Set<string | null>(checkout && (await stashedBlobs(readingAt(root, top), stashes)));
   // A worktree's ignored files are mostly copies of main's.
   const isNews = (file: SavedFile): boolean =>
-    file.last === before &&
+    (file.last === before || stashed.has(file.blob)) &&
     (isElsewhere ||
       (file.maker !== session &&
         (checkout ? isWork(file) : file.kind === 'tracked' || file.kind === 'untracked')));
   const losses = [...(await findLosses(store, history, isNews))];
   const pathsOf = (kind: string): string[] =>
-    losses.flatMap(([{ path }, loss]) => (loss === kind ? path : [])).sort();
+    losses.flatMap(([{ path, last }, loss]) => (loss === kind && (loss === 'discarded' || last === before) ? path : [])).sort();
   const [discarded, replaced] = [pathsOf('discarded'), pathsOf('replaced')];
   const command = `\`${shortCommand(caller.detail ?? '')}\``;
-  const changes = isElsewhere ? describeChanges(history, before, now) : [];
+  const changes = isElsewhere ? await describeChanges(root, history, before, now) : [];
   const restoreAll = checkout ? suggest(root, 'restore', '-C', top) : suggest(root, 'restore', top);
   const lost = (verb: string, paths: string[], way: string): string[] =>
     paths.length === 0

@@ -20,10 +20,10 @@ function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
   return groups;
 }
 
-/** The versions that no later one has come of. What the index held counts only if the file itself was never saved. */
+/** The versions that no later one has come of. What the index held counts only if the file itself held no work. */
 function lastOfTheirLine({ files: all }: History): SavedFile[] {
   const working = groupBy(
-    all.filter(({ staged }) => !staged),
+    all.filter(({ staged, blob, base }) => !staged && blob !== base),
     ({ path }) => path,
   );
   const hasWorkingVersion = ({ path, first, last }: SavedFile): boolean =>
@@ -44,8 +44,10 @@ export interface Present {
 }
 
 /** Where git gives no answer, as in a checkout that has been removed, any file may be uncommitted. */
-export async function presentState(store: Store, { checkout }: History): Promise<Present> {
-  const scan = checkout && (await scanCheckout(store.root, checkout.path).catch(() => undefined));
+export async function presentState(store: Store, { checkout, files }: History): Promise<Present> {
+  const saved = new Set(files.map(({ path }) => path));
+  const options = { isWanted: (path: string): boolean => saved.has(path) };
+  const scan = checkout && (await scanCheckout(store.root, checkout.path, options).catch(() => undefined));
   const paths = new Set(scan?.files.map(({ path }) => path));
   return { scan: scan ?? emptyScan(), isUncommitted: (path) => !scan || paths.has(path) };
 }
@@ -169,7 +171,10 @@ export async function findLosses(
   if (suspects.length === 0) return new Map();
   const present = await presentState(store, history);
   const loose = looseContents(history.path, present, new Set(suspects.map(({ file }) => file.size || -2)));
-  const left = suspects.filter(({ file }) => !loose.has(file.content));
+  const indexed = new Map(present.scan.files.map(({ path, staged }) => [path, staged?.blob]));
+  const isStillStaged = ({ file, presentBlob }: Suspect): boolean =>
+    file.staged === 1 && presentBlob !== undefined && indexed.get(file.path) === file.blob;
+  const left = suspects.filter((suspect) => !loose.has(suspect.file.content) && !isStillStaged(suspect));
   const losses = new Map<SavedFile, Loss>();
   for (const [prefix, group] of groupBy(left, ({ file }) => repositoryHolding(present.scan, file.path)))
     for (const [file, loss] of await judgeInRepository(store, history, present, prefix, group))

@@ -5,6 +5,7 @@ import { commitNamed, readingAt } from '../checkout/git.ts';
 import { findProject, type Repository, repositoryOf } from '../checkout/project.ts';
 import { contains } from '../paths/containment.ts';
 import { readRegistry } from '../store/registry.ts';
+import { isFolder } from '../system/files.ts';
 import {
   allRows,
   type CheckoutRow,
@@ -75,11 +76,18 @@ function orphanRows(store: Store, isWanted: (row: CheckoutRow) => boolean): Chec
   return allRows(store).filter((row) => isWanted(row) && !repositoryAt(row) && !wasCarried(row));
 }
 
-/** With those of a repository that was deleted, and has been cloned to the same place again. */
+/**
+ * With those of a repository that is gone, if this one has taken over: it was cloned to the same place again, or a
+ * carry has named that place as its former one.
+ */
 export async function savedCheckouts(store: Store, repository: Repository): Promise<SavedCheckout[]> {
   const rows = rowsOf(store, repository);
+  let formerPaths: string[] | undefined;
+  const wasAt = (project: string): boolean =>
+    (formerPaths ??=
+      readRegistry(store.root).projects.find(({ path }) => path === repository.path)?.formerPaths ?? []).includes(project);
   const isEarlier = ({ id, project }: CheckoutRow): boolean =>
-    project === repository.path && !rows.some((row) => row.id === id);
+    !rows.some((row) => row.id === id) && (project === repository.path || (!isFolder(project) && wasAt(project)));
   for (const row of orphanRows(store, isEarlier)) {
     const sql =
       'SELECT DISTINCT head FROM points WHERE checkout = ? AND head IS NOT NULL ORDER BY id LIMIT 1';

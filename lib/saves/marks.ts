@@ -28,11 +28,11 @@ export const changedBy = (root: Root, session: string): string[] =>
   linesOf(markFile(root, 'changed', session)).map((line) => line.trimStart());
 
 export function noteChanged(root: Root, session: string, paths: string[]): void {
-  const known = new Set(linesOf(markFile(root, 'changed', session)));
-  const fresh = paths.filter((path) => !known.has(path));
   // The gate needs the folder for its own marks.
   makePrivateFolder(savesFolder(root));
-  if (fresh.length > 0) append(markFile(root, 'changed', session), fresh);
+  // The start of a name that has a line break is enough to find its checkout.
+  const lines = paths.map((path) => path.replace(/\n.*/s, ''));
+  if (lines.length > 0) append(markFile(root, 'changed', session), lines);
 }
 
 export const noteRan = (root: Root, session: string): void => append(markFile(root, 'ran', session), []);
@@ -70,34 +70,34 @@ export function makerOf(
   return changedMs >= ranSinceMs ? session : null;
 }
 
+const birthOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.birthtimeMs ?? 0;
+
 /**
- * Runs a save of the files that a session has changed, and starts its marks afresh. What is marked meanwhile stays.
- * In the middle of a turn a marked edit may not have been made yet, so such a file stays for one more save.
+ * Runs the saves of the files that a session has changed, and only then starts its marks afresh: until then a call
+ * beside this one, or after a kill, must not pass the gate. What is marked meanwhile stays. In the middle of a turn a
+ * marked edit may not have been made yet, so such a file stays for one more save.
  */
-export async function savingMarked<T>(
+export async function savingMarked<T extends { hasFailed?: boolean }>(
   root: Root,
   session: string,
   isMidTurn: boolean,
-  save: (changed: string[]) => Promise<T>,
-): Promise<T> {
+  save: (changed: string[]) => Promise<T[]>,
+): Promise<T[]> {
   const file = markFile(root, 'changed', session);
-  const taken = `${file}+${process.pid}-${Math.random().toString(36).slice(2)}`;
-  unlessMissing(() => renameSync(file, taken));
-  const lines = linesOf(taken);
-  const since = statSync(taken, { throwIfNoEntry: false })?.birthtimeMs ?? 0;
+  const [since, lines] = [birthOf(file), linesOf(file)];
   const isPending = (line: string): boolean =>
     line.startsWith('/') && (unlessMissing(() => statSync(line).ctimeMs) ?? -1) < since;
   const pending = isMidTurn ? [...new Set(lines)].filter(isPending) : [];
-  try {
-    return await save([...new Set(lines.map((line) => line.trimStart()))]);
-  } finally {
-    for (const done of [taken, markFile(root, 'ran', session)]) rmSync(done, { force: true });
-    if (pending.length > 0)
-      append(
-        file,
-        pending.map((path) => ` ${path}`),
-      );
-  }
+  const attempts = await save([...new Set(lines.map((line) => line.trimStart()))]);
+  if (isMidTurn && attempts.some(({ hasFailed }) => hasFailed)) return attempts;
+  const taken = `${file}+${process.pid}-${Math.random().toString(36).slice(2)}`;
+  unlessMissing(() => renameSync(file, taken));
+  // Another save may have begun the file anew.
+  const later = linesOf(taken).slice(birthOf(taken) === since ? lines.length : 0);
+  const staying = [...pending.map((path) => ` ${path}`), ...later];
+  if (staying.length > 0) append(file, staying);
+  for (const done of [taken, markFile(root, 'ran', session)]) rmSync(done, { force: true });
+  return attempts;
 }
 
 const MARK_LIFE_MS = 7 * 24 * 3_600_000;

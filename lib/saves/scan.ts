@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { checkoutAt } from '../checkout/checkout.ts';
 import { eachRecord, type GitPlace, readingAt, withoutFilters } from '../checkout/git.ts';
 import type { Environment } from '../system/environment.ts';
+import { leastCrowdedFirst } from './crowding.ts';
 import { blobIdOf, presentFile } from './files.ts';
 import { isWithin, pathFrom } from './names.ts';
 
@@ -33,12 +34,14 @@ export const emptyScan = (): Scan => ({ commit: null, files: [], folders: [], su
 
 interface ScanOptions {
   signal?: AbortSignal | undefined;
-  /** Files that are listed however many there are. */
+  /** Where there are too many files to list, these are the last to be left out. */
   isWanted?: (path: string) => boolean;
+  /** These are not listed, unless they are tracked. */
+  isExcluded?: (path: string) => boolean;
 }
 
-/** Bounds the memory that a home folder takes. */
-const MOST_LISTED = 100_000;
+/** Bounds the memory that a home folder takes: at `most` files, only those that matter most are `kept`. */
+const LISTED = { most: 40_000, kept: 20_000 };
 const GITLINK = '160000';
 
 const STATUS = [
@@ -48,13 +51,21 @@ const STATUS = [
 
 const realId = (id = ''): string | undefined => (/^0*$/.test(id) ? undefined : id);
 
-function readStatus(scan: Scan, prefix: string, record: string, { isWanted }: ScanOptions): void {
+function thinOut(scan: Scan, { isWanted }: ScanOptions): void {
+  const rankOf = ({ path, kind }: Uncommitted): number => (isWanted?.(path) ? 0 : kind === 'tracked' ? 1 : 2);
+  const kept = new Set(leastCrowdedFirst(scan.files, rankOf).slice(0, LISTED.kept));
+  scan.overflow += scan.files.length - kept.size;
+  scan.files = scan.files.filter((file) => kept.has(file));
+}
+
+function readStatus(scan: Scan, prefix: string, record: string, options: ScanOptions): void {
   const pathOf = (bytes: string): string => join(prefix, pathFrom(bytes));
   if (record.startsWith('?') || record.startsWith('!')) {
     const path = pathOf(record.slice(2));
     if (path.endsWith('/')) scan.folders.push(path.slice(0, -1));
-    else if (scan.files.length >= MOST_LISTED && !isWanted?.(path)) scan.overflow++;
-    else scan.files.push({ path, kind: record.startsWith('?') ? 'untracked' : 'ignored' });
+    else if (!options.isExcluded?.(path))
+      scan.files.push({ path, kind: record.startsWith('?') ? 'untracked' : 'ignored' });
+    if (scan.files.length >= LISTED.most) thinOut(scan, options);
     return;
   }
   const fields = record.split(' ');

@@ -15,6 +15,8 @@ const MOST_OMISSIONS = 10;
 
 const note = (message: string): Finding => ({ topic, level: 'note', message });
 
+const NONE_YET: Finding = { topic, level: 'ok', message: `None yet, taking ${describeSize(0)}` };
+
 async function describeStore(store: Store, { root, project, all }: StatusRequest): Promise<Finding[]> {
   const own = project.kind === 'repository' ? await savedCheckouts(store, project) : [];
   const ids = own.flatMap(({ rows }) => rows.map(({ id }) => id));
@@ -42,7 +44,7 @@ export const savesUpkeep: Upkeep = {
       ...(saves.enabled
         ? []
         : [note(`None are made here: "saves.enabled" is false in ${sources['saves.enabled']}.`)]),
-      ...((await withStore(root, (store) => describeStore(store, request))) ?? []),
+      ...((await withStore(root, (store) => describeStore(store, request))) ?? [NONE_YET]),
       ...failuresIn(root, all ? undefined : tops).map(note),
     ];
   },

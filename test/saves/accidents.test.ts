@@ -95,6 +95,14 @@ for (const command of [
   });
 }
 
+test("dropping the stash entry that holds the user's work is told, however much later", async (t) => {
+  const { agent, sh } = createProject(t);
+  sh('echo mine >> a.txt; echo new > new.txt');
+  await agent.run('git stash -u');
+  await agent.stop();
+  assert.match((await agent.run('git stash drop')).after, /discarded .* did not make: a\.txt, new\.txt\./);
+});
+
 test('a file that was overwritten is named, and comes back by its name', async (t) => {
   const { agent, sh, read, restore } = createProject(t, { ...COMMITTED, '.env.example': 'KEY=\n' });
   sh('echo KEY=secret > .env');
@@ -138,6 +146,13 @@ test('a program that changes another checkout is reported with the files', async
   );
   await restore();
   assert.equal(read('plan.md'), 'plan\n');
+});
+
+test('what a program has committed in another checkout is named too', async (t) => {
+  const script = "require('child_process').execSync('echo new > a.txt; git commit -qam New', { cwd: process.argv[2] });";
+  const { box, app } = createProject(t, { ...COMMITTED, 'release.js': script });
+  const { after } = await sessionIn(box, box.worktree(app, 'tree')).run(`node release.js ${app}`);
+  assert.match(after, /Another checkout, .*app, changed while .* ran: a\.txt; its HEAD/);
 });
 
 test('a deleted project leaves its files for a new clone', async (t) => {

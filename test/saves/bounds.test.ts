@@ -158,6 +158,15 @@ test('among too many files, those in danger and those near the top are saved', a
   assert.ok(files.includes('z/z/z/deep') && files.includes('notes.txt'));
 });
 
+test('a crowd of untracked files does not push out an ignored one, or one that lies deep', async (t) => {
+  const { app, agent, sh, read, restore } = createProject(t);
+  fill(join(app, 'cache'), 41_000);
+  sh('mkdir -p z/z/z; echo mine | tee z/z/z/deep .env');
+  assert.match((await agent.run('git clean -fdxq')).before, /: 31002 files, such as cache\//);
+  await restore(['.env', 'z']);
+  assert.deepEqual(['.env', 'z/z/z/deep'].map(read), ['mine\n', 'mine\n']);
+});
+
 test('a prompt does not wait for a slow git, and its save is finished in the background', async (t) => {
   const { box, app, sh, saves } = createProject(t);
   const [git, gate] = [sh('command -v git').trim(), box.path('gate')];
@@ -215,6 +224,16 @@ test('a kill or a full disk in the middle of a save leaves earlier save points w
   sh('rm large');
   await restore();
   assert.deepEqual(filesOf(app), wanted);
+});
+
+test('after a save that was killed, the next script is saved for again', async (t) => {
+  const { box, app, agent, read, restore } = createProject(t);
+  await agent.prompt();
+  await agent.write('draft', 'draft\n');
+  await box.hook('pre-shell', removal(app, 'make'), { env: killAt('after 1 INTO contents') });
+  await agent.run(`node -e "fs.rmSync('dr' + 'aft')"`);
+  await restore();
+  assert.equal(read('draft'), 'draft\n');
 });
 
 test('a damaged store is set aside, and saving goes on', async (t) => {

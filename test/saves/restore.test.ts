@@ -46,6 +46,23 @@ for (const [where, command] of Object.entries({
   });
 }
 
+for (const [how, command] of [
+  ['a rebase', 'git commit -q --allow-empty -m Next; cd ../tree; git rebase -q main; git switch -qd main'],
+  ["the worktree's removal", 'git worktree remove ../tree'],
+]) {
+  test(`a draft that was edited and committed is not discarded after ${how}`, async (t) => {
+    const { box, app, sh, saves } = createProject(t);
+    const agent = sessionIn(box, box.worktree(app, 'tree'));
+    await agent.write('a.txt', 'a\ndraft\n', 'Edit');
+    await agent.stop();
+    await agent.write('a.txt', 'a\nfinal\n', 'Edit');
+    await agent.run('git commit -qam Final');
+    await agent.stop();
+    sh(command);
+    assert.deepEqual((await saves()).map(({ files, discarded }) => [files, discarded]).at(-1), [['a.txt'], []]);
+  });
+}
+
 test('a file that was renamed and then edited is not discarded', async (t) => {
   const { agent, sh, restore } = createProject(t);
   sh('seq 9 > one.txt; seq 20 29 > two.txt');
@@ -80,6 +97,25 @@ test('what the index held comes back with --staged', async (t) => {
   assert.equal(read('a.txt'), 'working\n');
   await restore(['a.txt'], { staged: true });
   assert.equal(read('a.txt'), 'staged\n');
+});
+
+test('work that only the index held is discarded once the index has lost it', async (t) => {
+  const { agent, sh, read, restore } = createProject(t);
+  sh('echo staged > a.txt; git add a.txt; git show HEAD:a.txt > a.txt');
+  await agent.prompt();
+  assert.equal(await restore(), '');
+  await agent.run('git reset --hard');
+  await restore();
+  assert.equal(read('a.txt'), 'staged\n');
+});
+
+test('restoring a file twice does not discard it again', async (t) => {
+  const { agent, sh, read, restore } = createProject(t);
+  sh('echo mine > a.txt');
+  await agent.run('git reset --hard');
+  await restore(['a.txt']);
+  await restore(['a.txt']);
+  assert.equal(read('a.txt'), 'mine\n');
 });
 
 test('a folder gets its lost files back, and the others in it are not set back', async (t) => {
@@ -195,6 +231,27 @@ test('save points follow a plain mv to another file system', twoDisks, async (t)
   const moved = join(otherDisk(t), 'app');
   shell(box, box.dir, `mv app ${moved}`);
   await comesBackIn(moved);
+});
+
+test('save points follow mv to another file system, of a project that bears no mark', twoDisks, async (t) => {
+  const { box, agent, sh } = createProject(t);
+  sh('echo mine > a.txt');
+  await agent.run('git reset --hard');
+  const moved = join(otherDisk(t), 'app');
+  await box.ok(['mv', 'app', moved]);
+  await restoreIn(box, moved);
+  assert.equal(box.read(join(moved, 'a.txt')), 'mine\n');
+});
+
+test('save points follow a carry to a new clone', async (t) => {
+  const { box, app, agent, sh } = createProject(t);
+  await box.hook('session-start', { session_id: SESSION, cwd: app });
+  sh('echo mine > a.txt');
+  await agent.stop();
+  shell(box, box.dir, 'git clone -q app shop; rm -rf app');
+  await box.ok(['carry', '--from', app, '--apply'], { cwd: box.path('shop') });
+  await restoreIn(box, box.path('shop'));
+  assert.equal(box.read('shop/a.txt'), 'mine\n');
 });
 
 test('a copy has save points of its own, even when it is gone', async (t) => {

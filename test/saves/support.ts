@@ -21,7 +21,7 @@ export const SESSION = '0b6a1f52-0000-4000-8000-000000000000';
 
 let calls = 0;
 
-export function sessionIn(box: Sandbox, cwd: string, sessionId = SESSION) {
+export function sessionIn(box: Sandbox, cwd: string, sessionId = SESSION, program = 'bash') {
   const source = {
     agent: 'claude',
     caller: { sessionId },
@@ -39,10 +39,10 @@ export function sessionIn(box: Sandbox, cwd: string, sessionId = SESSION) {
     stop: () => turn('stop'),
     /** `before` and `after` are what the user is told on each side of the command. */
     async run(command: string) {
-      const event = { ...source, kind: 'command' as const, command, folder: cwd, callId: `call${calls++}` };
+      const event = { ...source, kind: 'command' as const, command, folder: cwd, shell: program, callId: `call${calls++}` };
       const { objection, notice: before } = await admitCommandEvent(box.root, event, '');
       if (objection?.decision === 'deny') throw new Error(objection.reason);
-      shell(box, cwd, command);
+      shell(box, cwd, command, program);
       const { notice: after, context } = await compareAfter(box.root, sourceOfEvent(event), command);
       return { before, after, context };
     },
@@ -63,8 +63,8 @@ export function sessionIn(box: Sandbox, cwd: string, sessionId = SESSION) {
 }
 
 /** A command that no hook sees, as when a person types it. */
-export function shell(box: Sandbox, cwd: string, command: string) {
-  const { status, stdout, stderr } = spawnSync('bash', ['-c', command], {
+export function shell(box: Sandbox, cwd: string, command: string, program = 'bash') {
+  const { status, stdout, stderr } = spawnSync(program, ['-c', command], {
     cwd,
     env: box.env,
     encoding: 'utf8',

@@ -11,6 +11,7 @@ import type { Omission } from './select.ts';
 export interface Attempt {
   saved?: Saved | undefined;
   isOverdue?: boolean;
+  hasFailed?: boolean;
   notices: string[];
 }
 
@@ -48,6 +49,6 @@ export async function attemptSave(root: Root, request: SaveRequest): Promise<Att
     if (error instanceof Overdue) return { isOverdue: true, notices };
     const message = `No save point could be made of ${top}: ${describeError(error)}`;
     const isNews = noteFailure(root, top, message, request.mayTell?.() ?? false);
-    return { notices: isNews ? [...notices, message] : notices };
+    return { hasFailed: true, notices: isNews ? [...notices, message] : notices };
   }
 }

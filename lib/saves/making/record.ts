@@ -1,9 +1,11 @@
 // Writes a save point as its difference from the one before, so that what has not changed takes no room.
 import { extname, join } from 'node:path';
+import { readingAt } from '../../checkout/git.ts';
 import type { CheckoutRow } from '../checkouts.ts';
 import { digestOf, isEditOf, presentFile } from '../files.ts';
 import { makerOf, type Makers } from '../marks.ts';
 import type { Fate, Point, Store, Version } from '../store.ts';
+import { committedSince } from './own-commits.ts';
 import { type Found, keyOf } from './read.ts';
 
 export type Label = Pick<Point, 'moment' | 'detail' | 'agent' | 'session' | 'head' | 'branch' | 'dropped'>;
@@ -34,7 +36,8 @@ function fateOf(
   old: Version,
   next: Found | undefined,
   heirs: Found[],
-  hasMovedOn: boolean,
+  /** Undefined if HEAD is where it was. */
+  committed: Set<string> | undefined,
 ): Fate {
   const { store, top } = recording;
   if (old.content === null) return 'settled';
@@ -45,8 +48,10 @@ function fateOf(
   }
   const present = presentFile(join(top, old.path));
   if (present?.bytes && digestOf(present.bytes) === old.content) return 'settled';
+  if (present?.bytes && old.threat !== 'discard' && committed?.has(old.path))
+    return old.threat && !isEditOf(store.read(old), present.bytes) ? 'overwritten' : 'edited';
   if (old.threat) return 'lost';
-  if (present) return hasMovedOn ? 'settled' : 'lost';
+  if (present) return committed ? 'settled' : 'lost';
   const isRenamed = heirs.some((heir) => extname(heir.path) === extname(old.path) && isEdited(heir));
   return isRenamed && old.size > 0 ? 'edited' : 'lost';
 }
@@ -100,9 +105,11 @@ export function recordPoint(recording: Recording): number {
   const id = store.insert('points', { ...label, checkout: row.id, time: Date.now(), seen: Date.now() });
   const newcomers = [...fresh].filter((version) => holdsWork(version) && !before.has(keyOf(version)));
   const heirs = newcomers.length * ended.length <= MOST_PAIRS ? newcomers : [];
+  const hasMovedOn = latest !== undefined && latest.head !== label.head && ended.length > 0;
+  const committed = hasMovedOn ? committedSince(readingAt(store.root, recording.top), latest.head) : undefined;
   for (const old of ended) {
     const next = now.get(keyOf(old)) ?? now.get(keyOf({ ...old, staged: 0 }));
-    const fate = fateOf(recording, old, next, heirs, latest?.head !== label.head);
+    const fate = fateOf(recording, old, next, heirs, committed);
     store.run('UPDATE versions SET until = ?, fate = ?, stamp = NULL WHERE id = ?', id, fate, old.id);
   }
   for (const version of fresh) addVersion(recording, version, id);

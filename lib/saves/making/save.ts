@@ -10,6 +10,7 @@ import { describeError } from '../../system/refusal.ts';
 import { isBusy } from '../../system/sqlite.ts';
 import { claimRow } from '../checkouts.ts';
 import { shortCommand } from '../describe.ts';
+import { blobIdOf, presentFile, SAVE_LIMITS } from '../files.ts';
 import type { Makers } from '../marks.ts';
 import { isWithin } from '../names.ts';
 import { recordOmissions, takeUntold } from '../omissions.ts';
@@ -86,6 +87,16 @@ function isMuch(before: Map<string, Version>, chosen: Chosen[]): boolean {
   );
 }
 
+/** To go back from a restore, its save point needs all that is overwritten, even what is committed. */
+function addOverwritten(scan: Scan, top: string, dangers: Danger[]): void {
+  const listed = new Set(scan.files.map(({ path }) => path));
+  for (const { path } of dangers.filter((danger) => !listed.has(danger.path))) {
+    const isEnclosed = scan.folders.some((folder) => isWithin(folder, path));
+    const bytes = isEnclosed ? undefined : presentFile(join(top, path))?.bytes;
+    scan.files.push(bytes ? { path, kind: 'tracked', base: blobIdOf(bytes, scan.commit) } : { path, kind: 'enclosed' });
+  }
+}
+
 interface Looked {
   scan: Scan;
   chosen: Chosen[];
@@ -103,23 +114,21 @@ async function look(root: Root, request: SaveRequest, settings: SaveSettings): P
   let silence: string | undefined;
   const isWanted = (path: string): boolean =>
     fresh.has(path) || (threatTo(path) !== null && threatTo('') === null);
-  const scan = await scanCheckout(root, top, { signal, isWanted }).catch((error: unknown) => {
+  const isExcluded = await exclusionOf(root, top, settings);
+  const scan = await scanCheckout(root, top, { signal, isWanted, isExcluded }).catch((error: unknown) => {
     if (request.givesUp && signal?.aborted) throw new Overdue();
     if (dangers.length + fresh.size === 0)
       throw signal?.aborted ? new Error('git status took too long.') : error;
     silence = signal?.aborted ? 'git status took too long' : describeError(error);
     return blindScan(root, top, [...fresh]);
   });
-  if (moment === 'restore') {
-    // To go back, the save point needs all that is overwritten, even what is committed.
-    const listed = new Set(scan.files.map(({ path }) => path));
-    for (const { path } of dangers) if (!listed.has(path)) scan.files.push({ path, kind: 'enclosed' });
-  }
+  if (request.givesUp && scan.files.length > SAVE_LIMITS.point.files) throw new Overdue();
+  if (moment === 'restore') addOverwritten(scan, top, dangers);
   const { chosen, omissions } = chooseFiles({
     top,
     scan,
     dangers,
-    isExcluded: await exclusionOf(root, top, settings),
+    isExcluded,
     isFresh: (path) => fresh.has(path),
     maxBytes: settings.maxSize,
   });

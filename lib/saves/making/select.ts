@@ -6,6 +6,7 @@ import { exists, isFinderFile } from '../../system/files.ts';
 import { describeSize } from '../../system/limits.ts';
 import { errorCode } from '../../system/refusal.ts';
 import { plural } from '../../system/text.ts';
+import { leastCrowdedFirst } from '../crowding.ts';
 import { hasContent, SAVE_LIMITS, statsOf } from '../files.ts';
 import { onDisk, pathFrom, shownPath } from '../names.ts';
 import type { FileKind, Scan, Uncommitted } from '../scan.ts';
@@ -93,20 +94,21 @@ function enclosedFiles(choice: Choice, omissions: Omission[]): Uncommitted[] {
   });
 }
 
-const ORDER: FileKind[] = ['tracked', 'untracked', 'ignored', 'enclosed'];
+/** An ignored file such as `.env` is no easier to make again than an untracked one. */
+const RANKS: Record<FileKind, number> = { tracked: 0, untracked: 1, ignored: 1, enclosed: 2 };
+const NOT_URGENT = 3;
 
-/** Where not all fit, what is in danger or was just written goes first, and what lies deep down last. */
+/** Where not all fit, what is in danger or was just written goes first, and what lies among thousands last. */
 function byImportance(choice: Choice, files: Uncommitted[]): (Omit<Chosen, 'stats'> & { rank: number })[] {
   const threatTo = threatsOf(choice.dangers);
-  return files
+  const ranked = files
     .filter(({ path }) => !isFinderFile(basename(path)) && !choice.isExcluded(path))
     .map((file) => {
       const { path, kind } = file;
       const threat = threatTo(path, kind === 'enclosed' ? undefined : kind);
-      const rank = ORDER.indexOf(kind) + (threat || choice.isFresh(path) ? 0 : ORDER.length);
-      return { ...file, threat, rank, depth: path.split('/').length };
-    })
-    .sort((one, other) => one.rank - other.rank || one.depth - other.depth);
+      return { ...file, threat, rank: RANKS[kind] + (threat || choice.isFresh(path) ? 0 : NOT_URGENT) };
+    });
+  return ranked.length > SAVE_LIMITS.point.files ? leastCrowdedFirst(ranked, ({ rank }) => rank) : ranked;
 }
 
 export function chooseFiles(choice: Choice): { chosen: Chosen[]; omissions: Omission[] } {

@@ -23,6 +23,9 @@ export function isPresent(top: string, { path, content, mode }: SavedFile): bool
 const firstOfEachPath = (files: SavedFile[]): SavedFile[] =>
   [...new Map(files.toReversed().map((file) => [file.path, file])).values()].reverse();
 
+/** Committed content that a restore saved as its way back. Taking it unasked would discard the work again. */
+const isWayBack = ({ blob, base, last }: SavedFile): boolean => blob === base && last.moment === 'restore';
+
 const fromTheirLast = (files: SavedFile[]): Selection['files'] => files.map((file) => [file, file.last]);
 
 /** A save point's files. Where the index held something else, `staged` chooses that. */
@@ -78,7 +81,7 @@ export async function chooseNamed(
   const chosen: SavedFile[] = [];
   for (const named of paths) {
     const versions = history.files
-      .filter((file) => isWithin(named, file.path) && (!staged || file.staged))
+      .filter((file) => isWithin(named, file.path) && (!staged || file.staged) && !isWayBack(file))
       .sort((one, other) => one.staged - other.staged);
     const differing = firstOfEachPath(versions.filter((file) => !isPresent(history.path, file)));
     if (versions.every(({ path }) => path === named)) {

@@ -120,8 +120,8 @@ async function writeSelection(
   }
   if (!dryRun) {
     await saveFirst(store, history, result);
-    result.files = result.files.filter(({ file }) => {
-      const reason = writeBack(store, folder, file);
+    result.files = result.files.filter(({ file, overwrites }) => {
+      const reason = writeBack(store, folder, file, overwrites);
       if (reason !== undefined) result.left.push({ path: file.path, reason });
       return reason === undefined;
     });

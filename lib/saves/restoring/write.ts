@@ -41,7 +41,7 @@ function put(target: string, { mode }: SavedFile, bytes: Buffer, mayReplace: () 
 }
 
 /** Gives why the file was left, if it was. What is there is replaced only if the store has its content. */
-export function writeBack(store: Store, top: string, file: SavedFile): string | undefined {
+export function writeBack(store: Store, top: string, file: SavedFile, overwrites: boolean): string | undefined {
   const target = join(top, file.path);
   const mayReplace = (): boolean => {
     const now = presentFile(target);
@@ -49,6 +49,8 @@ export function writeBack(store: Store, top: string, file: SavedFile): string | 
   };
   try {
     const obstacle = obstacleTo(top, file.path);
+    // On a volume that ignores case, it may be the one that was restored just before.
+    if (obstacle === undefined && !overwrites && statsOf(target)) return 'another file is there';
     if (obstacle !== undefined || put(target, file, store.read(file), mayReplace)) return obstacle;
     return 'what is there now could not be saved first';
   } catch (error) {
