@@ -50,7 +50,10 @@ export async function saveForCall(root: Root, call: Call, reasons: SaveReasons):
       const { saved } = attempt;
       const isBlind = reasons.unsaved.some(({ path }) => path === checkout.path);
       const stashes = dropped.flatMap(({ kind, commit }) => (kind === 'stash' ? commit : []));
-      if (saved && (isElsewhere || stashes.length > 0 || saved.hasThreatened || (isBlind && saved.hasForeign)))
+      if (
+        saved &&
+        (isElsewhere || stashes.length > 0 || saved.hasThreatened || (isBlind && saved.hasForeign))
+      )
         watched.push({ checkout: checkout.path, point: saved.point, isElsewhere, stashes });
     }
     return made;

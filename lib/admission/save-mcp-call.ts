@@ -11,7 +11,12 @@ import { deletedArguments, toolEffect, wordsOf, writtenArguments } from './tool-
 
 const CHANGES_A_PART = /^((multi)?edit|patch|replace|insert|append|prepend)$/;
 
-export async function saveForMcpCall(root: Root, event: McpEvent, tool: string, mayWipe: boolean): Promise<HookReply> {
+export async function saveForMcpCall(
+  root: Root,
+  event: McpEvent,
+  tool: string,
+  mayWipe: boolean,
+): Promise<HookReply> {
   if (!mayWipe && toolEffect({ name: tool }, { writes: [], reads: [] }) !== 'writes') return {};
   const input = isRecord(event.input) ? event.input : {};
   const paths = mayWipe ? ['.'] : pathArguments(writtenArguments(tool, input));

@@ -7,7 +7,8 @@ import { changedBy, noteChanged } from '../saves/marks.ts';
 import type { Root } from '../store/root.ts';
 import { exists } from '../system/files.ts';
 
-const MAY_WRITE = /write|create|edit|patch|replace|insert|append|delete|move|rename|truncate|unlink|^rm|^mv|^git/i;
+const MAY_WRITE =
+  /write|create|edit|patch|replace|insert|append|delete|move|rename|truncate|unlink|^rm|^mv|^git/i;
 const RUNS_PROGRAMS = /shell|bash|terminal|(run|exec(ute)?|start).?(command|process)/i;
 
 export async function saveBeforeMcpCall(root: Root, event: HookEvent): Promise<HookReply> {

@@ -157,7 +157,10 @@ export async function planSaves(
   for (const change of reasons.discarding)
     for (const [checkout, danger] of dangersOf(change, cwd)) planFor(checkout).dangers.push(danger);
   for (const checkout of reasons.endangered)
-    planFor(checkout).dangers.push({ path: '', threat: 'write', reaches: VISIBLE }, ...(command ? foldersNamed(checkout, command) : []));
+    planFor(checkout).dangers.push(
+      { path: '', threat: 'write', reaches: VISIBLE },
+      ...(command ? foldersNamed(checkout, command) : []),
+    );
   for (const checkout of reasons.elsewhere) planFor(checkout).isElsewhere = true;
   for (const { action, folder } of reasons.dropping) {
     const checkout = isKnown(folder) ? findOutermostCheckout(folder) : undefined;

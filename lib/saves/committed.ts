@@ -64,7 +64,9 @@ async function changesIn(
 /** Each stash entry's own commit, then its later parents, which hold the index and the untracked files. */
 async function partsOf(place: GitPlace, entries: string[]): Promise<string[][]> {
   const input = entries.map((id) => `${id}\n`).join('');
-  const lines = input ? await gitLines(place, ['rev-list', '--no-walk', '--parents', '--stdin'], { input }) : [];
+  const lines = input
+    ? await gitLines(place, ['rev-list', '--no-walk', '--parents', '--stdin'], { input })
+    : [];
   return lines.map((line) => line.split(' ').toSpliced(1, 1));
 }
 

@@ -59,7 +59,12 @@ function hasTouched(store: Store, { checkout, point }: Watched, session: string)
 }
 
 /** The files in which two commits differ. */
-async function filesBetween(root: Root, top: string, from: string | null, to: string | null): Promise<string[]> {
+async function filesBetween(
+  root: Root,
+  top: string,
+  from: string | null,
+  to: string | null,
+): Promise<string[]> {
   if (from === null || to === null || from === to) return [];
   const args = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to];
   return (await gitRecords(readingAt(root, top), args, { accept: [128] })).map(pathFrom);
@@ -115,7 +120,11 @@ async function compare(store: Store, watched: Watched, caller: Caller): Promise<
         (checkout ? isWork(file) : file.kind === 'tracked' || file.kind === 'untracked')));
   const losses = [...(await findLosses(store, history, isNews))];
   const pathsOf = (kind: string): string[] =>
-    losses.flatMap(([{ path, last }, loss]) => (loss === kind && (loss === 'discarded' || last === before) ? path : [])).sort();
+    losses
+      .flatMap(([{ path, last }, loss]) =>
+        loss === kind && (loss === 'discarded' || last === before) ? path : [],
+      )
+      .sort();
   const [discarded, replaced] = [pathsOf('discarded'), pathsOf('replaced')];
   const command = `\`${shortCommand(caller.detail ?? '')}\``;
   const changes = isElsewhere ? await describeChanges(root, history, before, now) : [];

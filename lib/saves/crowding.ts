@@ -15,8 +15,10 @@ function groupsOf({ path, kind }: Placed): string[] {
 /** Sorts by rank, and within a rank puts first the files that have the fewest of their kind around them. */
 export function leastCrowdedFirst<T extends Placed>(files: T[], rankOf: (file: T) => number): T[] {
   const counts = new Map<string, number>();
-  for (const file of files) for (const group of groupsOf(file)) counts.set(group, (counts.get(group) ?? 0) + 1);
-  const crowdOf = (file: T): number => groupsOf(file).reduce((sum, group) => sum + (counts.get(group) ?? 0), 0);
+  for (const file of files)
+    for (const group of groupsOf(file)) counts.set(group, (counts.get(group) ?? 0) + 1);
+  const crowdOf = (file: T): number =>
+    groupsOf(file).reduce((sum, group) => sum + (counts.get(group) ?? 0), 0);
   return files
     .map((file) => ({ file, rank: rankOf(file), crowd: crowdOf(file) }))
     .sort((one, other) => one.rank - other.rank || one.crowd - other.crowd)

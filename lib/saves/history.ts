@@ -85,9 +85,11 @@ export async function savedCheckouts(store: Store, repository: Repository): Prom
   let formerPaths: string[] | undefined;
   const wasAt = (project: string): boolean =>
     (formerPaths ??=
-      readRegistry(store.root).projects.find(({ path }) => path === repository.path)?.formerPaths ?? []).includes(project);
+      readRegistry(store.root).projects.find(({ path }) => path === repository.path)?.formerPaths ??
+      []).includes(project);
   const isEarlier = ({ id, project }: CheckoutRow): boolean =>
-    !rows.some((row) => row.id === id) && (project === repository.path || (!isFolder(project) && wasAt(project)));
+    !rows.some((row) => row.id === id) &&
+    (project === repository.path || (!isFolder(project) && wasAt(project)));
   for (const row of orphanRows(store, isEarlier)) {
     const sql =
       'SELECT DISTINCT head FROM points WHERE checkout = ? AND head IS NOT NULL ORDER BY id LIMIT 1';

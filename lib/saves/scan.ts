@@ -6,6 +6,7 @@ import type { Environment } from '../system/environment.ts';
 import { leastCrowdedFirst } from './crowding.ts';
 import { blobIdOf, presentFile } from './files.ts';
 import { isWithin, pathFrom } from './names.ts';
+import { hasPlainIndex } from './plain-index.ts';
 
 /** `enclosed` is for a file in an ignored folder or a nested repository, where git does not look. */
 export type FileKind = 'tracked' | 'untracked' | 'ignored' | 'enclosed';
@@ -109,16 +110,16 @@ async function scanRepository(
   const { signal } = options;
   const here = { ...place, cwd: join(top, prefix) };
   const hidden: Pick<Scan, 'files' | 'submodules'> = { files: [], submodules: [] };
+  const findHidden = async (): Promise<void> => {
+    const gitDir = checkoutAt(here.cwd)?.gitDir;
+    if (gitDir !== undefined && hasPlainIndex(gitDir)) return;
+    const args = ['ls-files', '-z', '-v', '--stage'];
+    await eachRecord(here, args, (record) => readIndex(top, prefix, record, hidden), { signal });
+  };
+  const plain = await withoutFilters(here, signal);
   await Promise.all([
-    withoutFilters(here, signal).then((plain) =>
-      eachRecord(plain, STATUS, (record) => readStatus(scan, prefix, record, options), { signal }),
-    ),
-    eachRecord(
-      here,
-      ['ls-files', '-z', '-v', '--stage'],
-      (record) => readIndex(top, prefix, record, hidden),
-      { signal },
-    ),
+    eachRecord(plain, STATUS, (record) => readStatus(scan, prefix, record, options), { signal }),
+    findHidden(),
   ]);
   for (const file of hidden.files) scan.files.push(file);
   for (const submodule of new Set(hidden.submodules)) {

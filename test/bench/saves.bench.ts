@@ -3,9 +3,10 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { hookLauncherPath } from '../../lib/install/launchers.ts';
 import { storeSize } from '../../lib/saves/store.ts';
 import { savesIn, SESSION, sessionIn } from '../saves/support.ts';
-import { createSandbox, eventually, repository, type Sandbox } from '../support/sandbox.ts';
+import { createSandbox, eventually, type Sandbox } from '../support/sandbox.ts';
 import {
   type Benchmark,
   elapsed,
@@ -18,16 +19,17 @@ import {
 
 const ROUNDS = 15;
 
+/** Eight files to a folder, about as in npm's packages. */
 function fill(top: string, count: number) {
   for (let index = 0; index < count; index++) {
-    const folder = join(top, `part${index % 20}`, `module${Math.floor(index / 200)}`);
+    const folder = join(top, `part${Math.floor(index / 800)}`, `module${Math.floor(index / 8)}`);
     fs.mkdirSync(folder, { recursive: true });
     fs.writeFileSync(join(folder, `file${index}.ts`), `export const value = ${index % 500};\n`);
   }
 }
 
 const hook = (box: Sandbox, script: string, payload: object, env = {}) =>
-  runSync(box, process.execPath, [join(repository, 'dist/hooks', `${script}.cjs`)], {
+  runSync(box, hookLauncherPath(box.root), [script], {
     input: JSON.stringify({ session_id: SESSION, ...payload }),
     env,
   });
@@ -39,8 +41,7 @@ async function savePoint(box: Sandbox, scale: number): Promise<Figure[]> {
   await new Promise((wake) => setTimeout(wake, 1100));
   box.git(cwd, 'status');
   const change = () => {
-    for (let index = 0; index < 5; index++)
-      box.write(`app/part${index}/module0/file${index}.ts`, randomBytes(4000));
+    for (let index = 0; index < 5; index++) box.write(`app/part0/module0/file${index}.ts`, randomBytes(4000));
   };
   const command = { cwd, tool_name: 'Bash', tool_input: { command: 'git reset --hard' } };
   const changed = (work: () => unknown) => () => [change(), work()];
@@ -100,6 +101,7 @@ async function growth(box: Sandbox, scale: number): Promise<Figure> {
 export const measure: Benchmark = async (scale) => {
   const box = createSandbox();
   try {
+    await box.ok(['init']);
     return [...(await savePoint(box, scale)), await hugeCheckout(box, scale), await growth(box, scale)];
   } finally {
     box.remove();

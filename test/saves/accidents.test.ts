@@ -149,7 +149,8 @@ test('a program that changes another checkout is reported with the files', async
 });
 
 test('what a program has committed in another checkout is named too', async (t) => {
-  const script = "require('child_process').execSync('echo new > a.txt; git commit -qam New', { cwd: process.argv[2] });";
+  const script =
+    "require('child_process').execSync('echo new > a.txt; git commit -qam New', { cwd: process.argv[2] });";
   const { box, app } = createProject(t, { ...COMMITTED, 'release.js': script });
   const { after } = await sessionIn(box, box.worktree(app, 'tree')).run(`node release.js ${app}`);
   assert.match(after, /Another checkout, .*app, changed while .* ran: a\.txt; its HEAD/);

@@ -38,7 +38,14 @@ const COMMANDS = {
     'sed -i d a.txt',
     'bash -c "cd notes && rm plan.md"',
   ],
-  zsh: ['rm **/*.csv', 'rm -r notes(N) data(/)', 'echo other >! data/rows.csv', 'noglob git clean -fdxq', 'ls *.no(N); rm -r data', 'd=(notes data); rm -r $d'],
+  zsh: [
+    'rm **/*.csv',
+    'rm -r notes(N) data(/)',
+    'echo other >! data/rows.csv',
+    'noglob git clean -fdxq',
+    'ls *.no(N); rm -r data',
+    'd=(notes data); rm -r $d',
+  ],
 };
 
 for (const [name, commands] of Object.entries(COMMANDS)) {
@@ -46,15 +53,26 @@ for (const [name, commands] of Object.entries(COMMANDS)) {
     test(`what ${command} destroys in ${name} was saved`, async (t) => {
       const { box, app, sh, saves } = createProject(t);
       sh(WORK);
-      const states = () => [app, box.path('tree')].flatMap((top) =>
-          Object.entries(sh(`ls -d ${top} || true`) ? filesOf(top) : {}).map(([path, state]) => ({ top, path, state })));
-      const before = states().filter(({ top, path }) => path !== '.gitignore' && (top === app || path === '.env'));
+      const states = () =>
+        [app, box.path('tree')].flatMap((top) =>
+          Object.entries(sh(`ls -d ${top} || true`) ? filesOf(top) : {}).map(([path, state]) => ({
+            top,
+            path,
+            state,
+          })),
+        );
+      const before = states().filter(
+        ({ top, path }) => path !== '.gitignore' && (top === app || path === '.env'),
+      );
       await sessionIn(box, app, SESSION, name === 'zsh' ? toolProgram('zsh') : name).run(command);
       const left = new Set(states().map((one) => JSON.stringify(one)));
       const lost = before.filter((one) => !left.has(JSON.stringify(one)));
       assert.notDeepEqual(lost, []);
       const [first] = (await saves()).toReversed();
-      assert.deepEqual(lost.filter(({ top, path }) => first?.checkout !== top || !first.files.includes(path)), []);
+      assert.deepEqual(
+        lost.filter(({ top, path }) => first?.checkout !== top || !first.files.includes(path)),
+        [],
+      );
     });
   }
 }
@@ -86,7 +104,7 @@ for (const [tool, input, command, file] of [
   });
 }
 
-test("what one tool of such a server has written is saved before another runs a program", async (t) => {
+test('what one tool of such a server has written is saved before another runs a program', async (t) => {
   const { box, app, sh, read, restore } = createProject(t);
   await box.hook('pre-tool-use', mcpCall(app, 'write_file', { path: 'draft' }), PLUGIN);
   sh('echo draft > draft');

@@ -62,6 +62,11 @@ for (const [what, prepare, command] of [
     'git update-index --skip-worktree a.txt; echo mine >> a.txt',
     'rm a.txt',
   ],
+  [
+    'an edit that a split index assumes unchanged',
+    'git update-index --assume-unchanged a.txt; git update-index --split-index; git add src; echo mine >> a.txt',
+    'rm a.txt',
+  ],
   ['a file that is no longer tracked', 'git rm -q --cached a.txt; echo mine >> a.txt', 'git clean -f'],
   [
     'line ends that git would change',

@@ -10,10 +10,17 @@ async function onMac(t: TestContext) {
   const app = box.repo('App', COMMITTED);
   shell(box, app, 'mkdir Notes data; echo plan > Notes/Plan.md; echo rows > data/Rows.csv');
   async function run(command: string, cwd = app) {
-    const call = { session_id: SESSION, cwd, tool_name: 'Bash', tool_use_id: 'call1', tool_input: { command } };
+    const call = {
+      session_id: SESSION,
+      cwd,
+      tool_name: 'Bash',
+      tool_use_id: 'call1',
+      tool_input: { command },
+    };
     await box.hook('pre-shell', { ...call, hook_event_name: 'PreToolUse' });
     shell(box, cwd, command);
-    return (await box.hook('post-shell', { ...call, hook_event_name: 'PostToolUse', tool_response: {} })).reply;
+    return (await box.hook('post-shell', { ...call, hook_event_name: 'PostToolUse', tool_response: {} }))
+      .reply;
   }
   return { box, app, run };
 }
@@ -39,13 +46,18 @@ test('a file that is renamed to another case is not discarded', ignoresCase, asy
   assert.match(await box.ok(['restore'], { cwd: app }), /^Nothing to restore/);
 });
 
-test('of two names that differ in case, the second is named and does not replace the first', ignoresCase, async (t) => {
-  const volume = (await macSandbox(t)).path('out');
-  const { box, app, agent, sh } = createProject(t);
-  sh('echo upper > Notes; echo lower > notes');
-  if (fs.readFileSync(`${app}/Notes`, 'utf8') !== 'upper\n') return t.skip('needs a volume that minds case too');
-  await agent.run('rm Notes notes');
-  const { stdout } = await box.rootbound(['restore', '--to', volume], { cwd: app });
-  assert.match(stdout, /Left notes: another file is there/);
-  assert.equal(box.read(`${volume}/Notes`), 'upper\n');
-});
+test(
+  'of two names that differ in case, the second is named and does not replace the first',
+  ignoresCase,
+  async (t) => {
+    const volume = (await macSandbox(t)).path('out');
+    const { box, app, agent, sh } = createProject(t);
+    sh('echo upper > Notes; echo lower > notes');
+    if (fs.readFileSync(`${app}/Notes`, 'utf8') !== 'upper\n')
+      return t.skip('needs a volume that minds case too');
+    await agent.run('rm Notes notes');
+    const { stdout } = await box.rootbound(['restore', '--to', volume], { cwd: app });
+    assert.match(stdout, /Left notes: another file is there/);
+    assert.equal(box.read(`${volume}/Notes`), 'upper\n');
+  },
+);

@@ -59,7 +59,10 @@ for (const [how, command] of [
     await agent.run('git commit -qam Final');
     await agent.stop();
     sh(command);
-    assert.deepEqual((await saves()).map(({ files, discarded }) => [files, discarded]).at(-1), [['a.txt'], []]);
+    assert.deepEqual((await saves()).map(({ files, discarded }) => [files, discarded]).at(-1), [
+      ['a.txt'],
+      [],
+    ]);
   });
 }
 

@@ -39,7 +39,14 @@ export function sessionIn(box: Sandbox, cwd: string, sessionId = SESSION, progra
     stop: () => turn('stop'),
     /** `before` and `after` are what the user is told on each side of the command. */
     async run(command: string) {
-      const event = { ...source, kind: 'command' as const, command, folder: cwd, shell: program, callId: `call${calls++}` };
+      const event = {
+        ...source,
+        kind: 'command' as const,
+        command,
+        folder: cwd,
+        shell: program,
+        callId: `call${calls++}`,
+      };
       const { objection, notice: before } = await admitCommandEvent(box.root, event, '');
       if (objection?.decision === 'deny') throw new Error(objection.reason);
       shell(box, cwd, command, program);

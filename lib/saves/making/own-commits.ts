@@ -18,7 +18,16 @@ export function committedSince(place: GitPlace, head: string | null): Set<string
       /^commit:?$/.test(verb) ? `${[id, moves[index + 1]?.[0] ?? []].flat().join(' ')}\n` : [],
     );
   if (pairs.length === 0) return new Set();
-  const diff = ['diff-tree', '--stdin', '-r', '-z', '--root', '--name-only', '--no-renames', '--no-commit-id'];
+  const diff = [
+    'diff-tree',
+    '--stdin',
+    '-r',
+    '-z',
+    '--root',
+    '--name-only',
+    '--no-renames',
+    '--no-commit-id',
+  ];
   const names = gitBytes(place, diff, { input: pairs.join(''), accept: [128] }).toString('latin1');
   return new Set(names.split('\0').map(pathFrom));
 }

@@ -106,7 +106,9 @@ export function recordPoint(recording: Recording): number {
   const newcomers = [...fresh].filter((version) => holdsWork(version) && !before.has(keyOf(version)));
   const heirs = newcomers.length * ended.length <= MOST_PAIRS ? newcomers : [];
   const hasMovedOn = latest !== undefined && latest.head !== label.head && ended.length > 0;
-  const committed = hasMovedOn ? committedSince(readingAt(store.root, recording.top), latest.head) : undefined;
+  const committed = hasMovedOn
+    ? committedSince(readingAt(store.root, recording.top), latest.head)
+    : undefined;
   for (const old of ended) {
     const next = now.get(keyOf(old)) ?? now.get(keyOf({ ...old, staged: 0 }));
     const fate = fateOf(recording, old, next, heirs, committed);

@@ -93,7 +93,9 @@ function addOverwritten(scan: Scan, top: string, dangers: Danger[]): void {
   for (const { path } of dangers.filter((danger) => !listed.has(danger.path))) {
     const isEnclosed = scan.folders.some((folder) => isWithin(folder, path));
     const bytes = isEnclosed ? undefined : presentFile(join(top, path))?.bytes;
-    scan.files.push(bytes ? { path, kind: 'tracked', base: blobIdOf(bytes, scan.commit) } : { path, kind: 'enclosed' });
+    scan.files.push(
+      bytes ? { path, kind: 'tracked', base: blobIdOf(bytes, scan.commit) } : { path, kind: 'enclosed' },
+    );
   }
 }
 

@@ -41,7 +41,12 @@ function put(target: string, { mode }: SavedFile, bytes: Buffer, mayReplace: () 
 }
 
 /** Gives why the file was left, if it was. What is there is replaced only if the store has its content. */
-export function writeBack(store: Store, top: string, file: SavedFile, overwrites: boolean): string | undefined {
+export function writeBack(
+  store: Store,
+  top: string,
+  file: SavedFile,
+  overwrites: boolean,
+): string | undefined {
   const target = join(top, file.path);
   const mayReplace = (): boolean => {
     const now = presentFile(target);
