@@ -165,6 +165,7 @@ need_own_words() {
 
 # One simple command makes no change that the tracer knows of.
 need_no_change() {
+  [ "${1-pwd}" = pwd ] || last=$1
   case ${1-true} in
     cd) moves=yes ;;
     git) shift && need_reading_git "$@" ;;
@@ -189,10 +190,12 @@ judge_command() {
   [ ! -e "$state/session_cwd/$caller+@look" ] || exit
   need_no_watched_word "$1"
   unquote "$1"
-  unseen='' moves='' IFS="|&;$newline"
+  unseen='' moves='' last='' IFS="|&;$newline"
   set -- $bare
   IFS=' '
   for part; do need_no_change $part; done
+  # Who goes to a worktree and stays there means to work in it.
+  [ "$last" != cd ] || exit
   if [ -n "$unseen" ]; then
     # It could wipe what the session has written since the last save point.
     [ -z "$moves" ] && [ ! -s "$state/saves/changed-$session" ] || exit

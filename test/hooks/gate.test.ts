@@ -91,6 +91,15 @@ test('in a worktree that it has only reached into, a session adds files without 
   assert.ok(!ask({ file_path: join(cwd, 'src/a.txt'), old_string: 'a', new_string: 'b' }));
 });
 
+test('a command that ends in another folder starts Node', async (t) => {
+  const { sessions } = await sessionsIn(t);
+  const commands = ['cd src', 'ls; cd src;', 'cd src && pwd', 'cd src && ls && pwd'];
+  assert.deepEqual(
+    commands.filter((command) => sessions[0].ask({ command })),
+    commands.slice(-1),
+  );
+});
+
 test('an edit that cannot be noted starts Node', async (t) => {
   const { box, sessions } = await sessionsIn(t);
   fs.rmSync(statePath(box.root, 'saves'), { recursive: true });

@@ -6,7 +6,7 @@ import { COPIERS } from './copies.ts';
 import { find } from './find.ts';
 import { FORMATTERS } from './formatters.ts';
 import { gh, git } from './git.ts';
-import { pip, uv } from './python-packages.ts';
+import { makeVenv, pip, uv } from './python-packages.ts';
 import { INTERPRETERS } from './inline-code.ts';
 import { PACKAGE_MANAGERS } from './packages.ts';
 import { READERS } from './readers.ts';
@@ -28,6 +28,8 @@ const KNOWN: Record<string, Program> = {
   pip,
   uv,
   poetry: uv,
+  venv: makeVenv,
+  virtualenv: makeVenv,
 };
 
 /** Homebrew installs GNU's programs with a `g` before their names. */
