@@ -1,7 +1,6 @@
 // Shell commands that a client runs itself. One hook reports the start, and another the outcome.
 import { isAbsolute } from 'node:path';
 import type { HookEvent, HookReply } from '../agents/contract/events.ts';
-import { noticeOfCommand } from '../guard/borrowed/notice.ts';
 import { markRunning, takeRunning } from '../ledger/running.ts';
 import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
@@ -25,9 +24,13 @@ export async function admitCommandEvent(root: Root, event: HookEvent, entry: str
   });
   if (objection?.decision === 'deny') return { objection, notice };
   // A notice that fails must not cost the command its slot.
-  const context = await noticeOfCommand(root, event, call?.command?.trace).catch(
-    (error: unknown) => `rootbound: ${describeError(error)}`,
-  );
+  const context = await import('./parsed-command.ts')
+    .then(({ noteVisit, noticeOfCommand }) => {
+      const trace = call?.command?.trace;
+      if (trace) noteVisit(root, event.caller, cwd, trace);
+      return noticeOfCommand(root, event, trace);
+    })
+    .catch((error: unknown) => `rootbound: ${describeError(error)}`);
   if (context && event.defersContext) markRunning(root, { ...event, callId: DEFERRED_CONTEXT }, context);
   const reply = { objection, notice: joinLines(notice, context), context };
   // A command that the user is asked about needs its slot now: no hook fires when they agree.

@@ -1,15 +1,17 @@
 // How the start of a session, and the client's own moves between worktrees, bear on its binding.
-import { isAbsolute } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
 import type { HookEvent, HookReply } from '../agents/contract/events.ts';
 import { agentNamed } from '../agents/index.ts';
 import type { Session } from '../agents/contract/sessions.ts';
 import { type Checkout, checkoutHolding, findOutermostCheckout } from '../checkout/checkout.ts';
 import { listWorktrees } from '../checkout/pointers.ts';
-import { bindTo, endBinding, projectOf, storeBinding } from '../guard/binding.ts';
+import { bindTo, boundCheckout, endBinding, projectOf, storeBinding } from '../guard/binding.ts';
 import { claimOf, followsParent, markStartedOutside } from '../guard/claim.ts';
+import { landedHead } from '../guard/landed.ts';
 import { recoveryAdvice } from '../guard/recovery-advice.ts';
 import { readBinding } from '../store/bindings.ts';
 import { readConfig } from '../store/config.ts';
+import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
 
 const checkoutOf = (folder: string): Checkout | undefined =>
@@ -47,27 +49,56 @@ async function resumedInMain(
   return { notice, context: notice };
 }
 
+/** A session that started in a worktree is bound to that again, wherever the client puts it. */
+async function leaveWorktree(root: Root, caller: Caller, project: string): Promise<void> {
+  const { worktree } = readBinding(root, caller, project) ?? {};
+  const name = worktree?.returnsTo;
+  const home = worktree && name ? boundCheckout({ project, worktree: { ...worktree, name } }) : undefined;
+  await (home ? bindTo(root, caller, home, { returnsTo: name }) : endBinding(root, caller, project));
+}
+
+async function bindAtStart(
+  root: Root,
+  event: HookEvent,
+  worktree: Checkout,
+  hasEntered: boolean,
+): Promise<void> {
+  const { caller, launchFolder } = event;
+  const before = readBinding(root, caller, projectOf(worktree))?.worktree;
+  const isFromMain =
+    hasEntered || (caller.agentId === undefined && checkoutOf(launchFolder)?.kind === 'main');
+  const isNew = before?.name !== basename(worktree.gitDir);
+  await bindTo(root, caller, worktree, {
+    origin: isFromMain ? 'main' : 'worktree',
+    heldAt: isFromMain && isNew ? await landedHead(root, worktree).catch(() => undefined) : undefined,
+    returnsTo:
+      hasEntered && isNew && before?.origin === 'worktree' ? (before.returnsTo ?? before.name) : undefined,
+  });
+}
+
 /** For the start of a session or a subagent, and for the client's tools that enter and leave a worktree. */
 export async function admitSessionEvent(root: Root, agent: string, event: HookEvent): Promise<HookReply> {
   const standing = checkoutOf(event.cwd);
   if (event.kind !== 'session' || event.cause === 'compacted') return {};
   const { caller, cause } = event;
-  const isSubagent = caller.agentId !== undefined;
-  if (standing?.kind !== 'linked' && !isSubagent) markStartedOutside(root, caller);
+  const isOwn =
+    standing?.kind === 'linked' &&
+    (caller.agentId === undefined || cause === 'entered' || !followsParent(root, caller, standing));
+  if (!isOwn) markStartedOutside(root, caller);
   if (!standing) return {};
   const project = projectOf(standing);
-  if (cause === 'forked' && standing.kind !== 'linked' && !readBinding(root, caller, project)) {
+  if (cause === 'forked' && !isOwn && !readBinding(root, caller, project)) {
     const fork = { agent, transcript: event.transcript };
     await storeBinding(root, caller, { project, worktree: undefined, fork });
   }
-  if (cause === 'exited') await endBinding(root, caller, project);
-  if (standing.kind !== 'linked')
-    return cause === 'resumed' ? resumedInMain(root, agent, event, standing) : {};
-  if (isSubagent && cause !== 'entered' && followsParent(root, caller, standing)) return {};
+  if (cause === 'exited') await leaveWorktree(root, caller, project);
+  if (!isOwn) return cause === 'resumed' ? resumedInMain(root, agent, event, standing) : {};
+  const binding = readBinding(root, caller, project);
   // The user has freed it, and that lasts until it writes there.
-  if (cause === 'resumed' && readBinding(root, caller, project)?.left?.path === standing.path) return {};
-  const cameFromMain =
-    cause === 'entered' || (!isSubagent && checkoutOf(event.launchFolder)?.kind === 'main');
-  await bindTo(root, caller, standing, { origin: cameFromMain ? 'main' : 'worktree' });
+  if (cause === 'resumed' && binding?.left?.path === standing.path) return {};
+  // The client has put it back where it stood before, and it may only have been looking.
+  if (cause === 'exited' && (binding?.worktree || checkoutOf(event.launchFolder)?.path !== standing.path))
+    return {};
+  await bindAtStart(root, event, standing, cause === 'entered');
   return {};
 }

@@ -1,10 +1,12 @@
 import { isAbsolute } from 'node:path';
 import type { EventSource, HookEvent, HookReply } from '../agents/contract/events.ts';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
+import { requestLook } from '../guard/borrowed/notice.ts';
 import { quickDigest, recordCall, resourceReadId } from '../store/call-records.ts';
 import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
 import { sourceOfEvent } from './call-source.ts';
+import { joinLines } from './lines.ts';
 
 /** Without its record a server takes a call for the session's, and sends a subagent's to the wrong checkout. */
 function record(
@@ -38,5 +40,12 @@ export async function admitToolEvent(root: Root, event: HookEvent): Promise<Hook
   if (event.kind !== 'edit') return {};
   const { paths, deleted, partial, input, tool } = event;
   const { admitEdit } = await import('./write.ts');
-  return admitEdit(root, { ...sourceOfEvent(event), paths, deleted, partial, input, tool });
+  const reply = await admitEdit(root, { ...sourceOfEvent(event), paths, deleted, partial, input, tool });
+  try {
+    requestLook(root, event, event.cwd);
+    return reply;
+  } catch (error) {
+    // On a full disk, a refusal must still get out.
+    return { ...reply, notice: joinLines(reply.notice, `rootbound: ${describeError(error)}`) };
+  }
 }

@@ -12,6 +12,7 @@ import {
 } from '../store/bindings.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
+import { endVisit } from './visit.ts';
 
 /** The path under which a project's bindings are stored, which is the same from each of its checkouts. */
 export const projectOf = (checkout: Checkout): string => repositoryOf({ ...checkout, kind: 'linked' }).path;
@@ -39,10 +40,12 @@ export async function storeBinding(root: Root, caller: Caller, binding: Binding)
   (await import('../store/write-binding.ts')).writeBinding(root, caller, binding);
 }
 
-export const endBinding = (root: Root, caller: Caller, project: string, left?: LeftWorktree): Promise<void> =>
-  storeBinding(root, caller, { project, worktree: undefined, left });
+export function endBinding(root: Root, caller: Caller, project: string, left?: LeftWorktree): Promise<void> {
+  endVisit(root, caller);
+  return storeBinding(root, caller, { project, worktree: undefined, left });
+}
 
-type Terms = Partial<Pick<BoundWorktree, 'origin' | 'heldAt' | 'inferred' | 'mayBeGone'>>;
+type Terms = Partial<Omit<BoundWorktree, 'path' | 'name' | 'branch'>>;
 
 /** Binds a caller to a linked worktree, firmly by default. `origin` counts only if it has no binding in the project. */
 export async function bindTo(
@@ -60,6 +63,7 @@ export async function bindTo(
     name,
     origin: before?.origin ?? terms.origin ?? 'main',
     heldAt: terms.heldAt ?? same?.heldAt,
+    returnsTo: terms.returnsTo ?? same?.returnsTo,
     branch: branchOf(checkout) ?? same?.branch,
   };
   await storeBinding(root, caller, { project, worktree });

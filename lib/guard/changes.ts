@@ -1,6 +1,7 @@
 // Which checkouts each effect of a call falls on.
 import { join } from 'node:path';
 import { type Checkout, checkoutHolding, findCheckout, findOutermostCheckout } from '../checkout/checkout.ts';
+import { namedWorktrees } from '../checkout/named-worktree.ts';
 import { branchOf, listCheckouts, repositoryOf } from '../checkout/project.ts';
 import { contains } from '../paths/containment.ts';
 import type { Effect, FileChange, GitChange } from '../shell/effects.ts';
@@ -71,12 +72,8 @@ function changedByGit(layout: Layout, { action, folder, gitDir, workTree }: GitC
       return stateOwners.filter((checkout) => action.name !== branchOf(checkout) && action.name !== 'HEAD');
     case 'move-branch':
       return isOurs() ? checkouts.filter((checkout) => branchOf(checkout) === action.branch) : [];
-    case 'remove-worktree': {
-      // git also takes the last segments of a worktree's path, if only one ends so.
-      const linked = isOurs() ? checkouts.filter(({ kind }) => kind === 'linked') : [];
-      const bySuffix = linked.filter(({ path }) => path.endsWith(`/${action.typed}`));
-      return bySuffix.length === 1 ? bySuffix : linked.filter(({ path }) => path === action.path);
-    }
+    case 'remove-worktree':
+      return isOurs() ? namedWorktrees(checkouts, action.typed, action.path) : [];
   }
 }
 

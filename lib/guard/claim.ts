@@ -3,12 +3,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Checkout, findOutermostCheckout } from '../checkout/checkout.ts';
 import { type Binding, readBinding, readBindings } from '../store/bindings.ts';
-import { type Caller, readCwd, recordsFolder } from '../store/cwd-records.ts';
+import { type Caller, callerName, readCwd, recordsFolder } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
 import { makePrivateFolder } from '../system/durable.ts';
 import { exists } from '../system/files.ts';
 import { isRefusal } from '../system/refusal.ts';
-import { isPlainName } from '../system/text.ts';
 import { boundCheckout, projectOf } from './binding.ts';
 
 export interface Claim extends Binding {
@@ -18,12 +17,12 @@ export interface Claim extends Binding {
   holder: Caller | undefined;
 }
 
-const outsideMark = (root: Root, { sessionId }: Caller): string =>
-  join(recordsFolder(root), `${sessionId}+@outside`);
+const outsideMark = (root: Root, caller: Caller): string =>
+  join(recordsFolder(root), `${callerName(caller)}+@outside`);
 
-/** Notes that a session started in no worktree, so that it is only looking when it stands in one. */
+/** Notes that a caller started in no worktree of its own, so that it is only looking when it stands in one. */
 export function markStartedOutside(root: Root, caller: Caller): void {
-  if (!isPlainName(caller.sessionId)) return;
+  if (callerName(caller) === undefined) return;
   makePrivateFolder(recordsFolder(root));
   writeFileSync(outsideMark(root, caller), '');
 }
@@ -59,9 +58,9 @@ export function claimOf(root: Root, member: Checkout, cwd: string, caller: Calle
   const binding = caller && readBinding(root, caller, project);
   if (binding) return { ...binding, own: boundCheckout(binding), holder: caller };
   const here = findOutermostCheckout(cwd);
-  const standing = here?.kind === 'linked' && here.commonDir === member.commonDir ? here : undefined;
-  if (caller?.agentId !== undefined && (!standing || followsParent(root, caller, standing)))
+  const isInWorktree = here?.kind === 'linked' && here.commonDir === member.commonDir;
+  const own = isInWorktree && !(caller && exists(outsideMark(root, caller))) ? here : undefined;
+  if (caller?.agentId !== undefined && (!own || followsParent(root, caller, own)))
     return claimOf(root, member, cwd, { sessionId: caller.sessionId });
-  const isLooking = caller && caller.agentId === undefined && exists(outsideMark(root, caller));
-  return { project, worktree: undefined, own: isLooking ? undefined : standing, holder: caller };
+  return { project, worktree: undefined, own, holder: caller };
 }

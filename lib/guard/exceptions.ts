@@ -1,26 +1,13 @@
 // Which of a call's changes to other checkouts are let through.
-import { join, relative, resolve } from 'node:path';
-import picomatch from 'picomatch';
+import { resolve } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
-import { expandHome } from '../routing/path-arguments.ts';
 import type { FileChange, GitChange } from '../shell/effects.ts';
-import { SOME_FILE } from '../shell/text.ts';
 import type { Config } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
+import { type Allowance, allowanceOf } from './allowance.ts';
 import type { CheckoutChange } from './call.ts';
 import { fileOf, isFileChange } from './changes.ts';
 import { hasOpenMerge, hasUncommittedWork, ignoredAmong, isConflicted } from './checkout-state.ts';
-
-/** Whether `editGuard.allow` names a real path of a checkout. */
-export type Allowance = (path: string, checkout: Checkout) => boolean;
-
-export function allowanceOf(root: Root, { editGuard }: Config): Allowance {
-  const globs = editGuard.allow.map((glob) => expandHome(glob, root.env.HOME).replace(/\/$/, '/**'));
-  const matches = picomatch(globs, { dot: true });
-  // A folder is judged by a file in it, since `dist/` and `docs/**` are written for those.
-  return (path, checkout) =>
-    [path, join(path, SOME_FILE)].some((one) => matches(relative(checkout.path, one)) || matches(one));
-}
 
 interface Review {
   root: Root;
@@ -66,7 +53,7 @@ export async function firstForbidden(
   const written = strays.flatMap(({ effect }) =>
     isFileChange(effect) && effect.kind !== 'delete' ? fileOf(effect) : [],
   );
-  // What git cannot answer is no ground for an exception: the change itself is proven.
+  // If git cannot answer, make no exception: the change itself is proven.
   const ignored = await ignoredAmong(root, written).catch(() => new Set<string>());
   const review: Review = { root, isAllowed: allowanceOf(root, config), ignored, passed: [] };
   for (const stray of strays) {

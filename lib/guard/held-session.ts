@@ -51,23 +51,38 @@ async function refuseOnce(
   };
 }
 
+/** Whether a change only checks out this branch, or makes it. */
+const switchesTo = (branch: string | undefined, { effect }: CheckoutChange): boolean =>
+  effect.kind === 'git' &&
+  !effect.uncommitted &&
+  /^(checkout|switch)$/.test(effect.words[0] ?? '') &&
+  effect.words.slice(1).find((word) => !word.startsWith('-')) === branch;
+
 async function judgeWithoutWorktree(
   stray: StrayCall,
   decision: Objection['decision'],
 ): Promise<StrayVerdict> {
-  const { root, claim, config, strays } = stray;
+  const { root, call, claim, config, strays } = stray;
   const { project, worktree, left } = claim;
   const folder = (worktree ?? left)?.path ?? '';
   const misplaced = strays.find((change) => isInRemains(folder, change));
-  if (misplaced) return { decision, reason: await describeRemains(root, claim, folder, misplaced) };
-  const inMain = strays.filter(({ checkout }) => checkout.kind === 'main');
-  const forbidden = worktree && (await firstForbidden(root, config, inMain));
+  if (misplaced) {
+    const reason = await describeRemains(root, claim, folder, misplaced);
+    return { decision, reason: [reason, ...recoveryAdvice(root, claim, call.cwd)].join('\n') };
+  }
+  if (!worktree) return undefined;
+  const { path, mayBeGone, branch } = worktree;
+  const inMain = strays.filter(
+    (change) => change.checkout.kind === 'main' && !(path === project && switchesTo(branch, change)),
+  );
+  const forbidden = await firstForbidden(root, config, inMain);
   if (!forbidden) return undefined;
-  const { mayBeGone, branch } = worktree;
-  const isOnBranch = branch !== undefined && branch === branchOf(forbidden.checkout);
-  if (mayBeGone || isOnBranch || (branch !== undefined && (await hasBranchLanded(root, project, branch))))
-    return 'released';
-  return refuseOnce(stray, worktree, await describeGone(root, claim, worktree));
+  const isDone =
+    branch !== undefined &&
+    (branch === branchOf(forbidden.checkout) ||
+      (await hasBranchLanded(root, project, branch).catch(() => false)));
+  if (mayBeGone || isDone) return 'released';
+  return refuseOnce(stray, worktree, await describeGone(root, claim, worktree, forbidden.checkout));
 }
 
 function whyBound({ worktree }: Claim): string[] {

@@ -1,10 +1,11 @@
 // Which worktree a free caller has begun to work in.
 import { basename, join } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
+import { isTracked } from '../checkout/tracked.ts';
 import { contains, repath } from '../paths/containment.ts';
 import { isKnown, SOME_FILE } from '../shell/text.ts';
 import type { Root } from '../store/root.ts';
-import { isFolder } from '../system/files.ts';
+import { exists, isFolder } from '../system/files.ts';
 import type { Call, CheckoutChange } from './call.ts';
 import { addsWorktree, isFileChange, removesCheckout } from './changes.ts';
 import { ignoredAmong } from './checkout-state.ts';
@@ -12,12 +13,15 @@ import { ignoredAmong } from './checkout-state.ts';
 const landsInMain = ({ effect, checkout }: CheckoutChange): boolean =>
   checkout.kind === 'main' && effect.kind === 'git' && effect.action.type === 'land';
 
-/** Setting a worktree up or taking it down is no work in it. */
-function mayBeWork(change: CheckoutChange): boolean {
+const isLocalEnvFile = (root: Root, path: string): boolean =>
+  /^\.env($|\.)/.test(basename(path)) && !(exists(path) && isTracked(root, path));
+
+/** Setting a worktree up, landing it or taking it down is no work. */
+function mayBeWork(root: Root, change: CheckoutChange): boolean {
   const { effect } = change;
-  if (removesCheckout(change)) return false;
+  if (removesCheckout(change) || landsInMain(change)) return false;
   if (effect.kind === 'git') return true;
-  return isFileChange(effect) && effect.kind !== 'make-folder' && !/^\.env($|\.)/.test(basename(effect.path));
+  return isFileChange(effect) && effect.kind !== 'make-folder' && !isLocalEnvFile(root, effect.path);
 }
 
 /** The call's changes to the project of `member`, with those in a worktree that it first adds. */
@@ -44,7 +48,7 @@ function withAddedWorktrees({ changes }: Call, member: Checkout): CheckoutChange
 
 /**
  * The worktree in which a call changes git's state, or a file that git does not ignore. It may not be there yet.
- * A call that changes several checkouts is coordinating them, and works in none.
+ * A call that changes several worktrees, or ends in main, is coordinating them and works in none.
  */
 export async function worktreeWorkedIn(
   root: Root,
@@ -57,14 +61,12 @@ export async function worktreeWorkedIn(
     // A pattern such as `node_modules/` matches no link of that name, so a file in it is asked about too.
     return [path, join(path, SOME_FILE)];
   }
-  const changes = withAddedWorktrees(call, member).filter((change) => !landsInMain(change));
-  const [first] = changes;
-  if (
-    first?.checkout.kind !== 'linked' ||
-    changes.some(({ checkout }) => checkout.path !== first.checkout.path)
-  )
-    return undefined;
-  const work = changes.filter(mayBeWork).map(namesOf);
-  const ignored = await ignoredAmong(root, work.flat());
-  return work.some((names) => !names.some((name) => ignored.has(name))) ? first.checkout : undefined;
+  const changes = withAddedWorktrees(call, member).filter((change) => mayBeWork(root, change));
+  const ignored = await ignoredAmong(root, changes.flatMap(namesOf));
+  const places = changes
+    .filter((change) => !namesOf(change).some((name) => ignored.has(name)))
+    .map(({ checkout }) => checkout);
+  const last = places.at(-1);
+  const isAlone = places.every(({ kind, path }) => kind === 'main' || path === last?.path);
+  return last?.kind === 'linked' && isAlone ? last : undefined;
 }

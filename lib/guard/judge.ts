@@ -36,7 +36,7 @@ function strictest(raised: (Objection | undefined)[], canAsk: boolean): Objectio
       };
 }
 
-/** A rule that fails is a warning, and the others still apply. A call that may run updates its caller's binding. */
+/** A rule that fails is a warning, and the others still apply. A call that passes updates its caller's binding. */
 export async function judge(root: Root, call: Call): Promise<Judgement> {
   const warnings = new Set<string>();
   async function attempt<T>(step: () => T | Promise<T>): Promise<T | undefined> {
@@ -77,7 +77,7 @@ export async function judge(root: Root, call: Call): Promise<Judgement> {
     if (!raised.some((one) => one?.decision === 'deny')) raised.push(await attempt(() => rule(context)));
   }
   const objection = strictest(raised, call.canAsk || call.isGuess === true);
-  if (objection?.decision !== 'deny' && !call.isGuess)
-    for (const place of places) await attempt(() => place.updateBinding());
+  // No hook tells whether the user agrees, so a call that is put to them changes no binding.
+  if (!objection && !call.isGuess) for (const place of places) await attempt(() => place.updateBinding());
   return { objection, warnings: [...warnings] };
 }

@@ -1,7 +1,7 @@
 // Whether main has the work that was done in a worktree.
 import type { Checkout } from '../checkout/checkout.ts';
 import { gitTextAsync, placeAt } from '../checkout/git.ts';
-import { branchOf } from '../checkout/project.ts';
+import { branchOf, repositoryOf } from '../checkout/project.ts';
 import type { BoundWorktree } from '../store/bindings.ts';
 import type { Root } from '../store/root.ts';
 import { hasUncommittedWork } from './checkout-state.ts';
@@ -22,6 +22,12 @@ export async function hasLanded(root: Root, project: string, commit: string): Pr
   const differing = new Set(await changedSince('HEAD'));
   if (!(await changedSince(base)).some((file) => differing.has(file))) return true;
   return /^(- \w+\n?)+$/.test(await git(root, project, 'cherry', 'HEAD', commit));
+}
+
+/** A worktree's commit, if main has it already. No later landing of it is the work of a session that starts now. */
+export async function landedHead(root: Root, checkout: Checkout): Promise<string | undefined> {
+  const head = await git(root, checkout.path, 'rev-parse', '--quiet', '--verify', 'HEAD');
+  return head && (await hasLanded(root, repositoryOf(checkout).path, head)) ? head : undefined;
 }
 
 /** A reflog's entries, the newest first, each as its commit, a space and its message. */

@@ -27,13 +27,29 @@ const MOVABLE_GIT = /^(add|stage|commit|mv|(checkout|switch) (-q )?(-b|-c|--crea
 const isLanding = (effect: Effect): effect is Effect & GitChange =>
   effect.kind === 'git' && effect.action.type === 'land';
 
-/** A stash around a merge is what `--autostash` is for, and that leaves the entries of others alone. */
-function landingAlone({ there, checkout }: RefusedCommand): string[] | undefined {
-  const others = there.filter((effect) => effect.kind !== 'git' || effect.words[0] !== 'stash');
-  const [landing] = others;
-  if (others.length !== 1 || !landing || !isLanding(landing)) return undefined;
-  const [verb = '', ...rest] = landing.words;
-  return /^(merge|pull)$/.test(verb) ? ['git', '-C', checkout.path, verb, '--autostash', ...rest] : undefined;
+/** What `--autostash` does in the same way: stash, one merge or pull that commits, and perhaps bring the stash back. */
+const AROUND_LANDING = /^stash( push| save)?,(merge|pull)(,stash (pop|apply))?$/;
+const STOPS_EARLY = /^--(squash|no-commit|abort|continue|quit)$/;
+
+function stepOf(effect: Effect): string {
+  const [verb, second = ''] = effect.kind === 'git' ? effect.words : [];
+  return verb === 'stash' && /^[a-z]/.test(second) ? `${verb} ${second}` : (verb ?? '');
+}
+
+/** `--autostash` leaves the stash entries of others alone. It is no stand-in for a command that does more. */
+function landingAlone({ command, there, checkout }: RefusedCommand): string[] | undefined {
+  const { shared = [] } = command.trace ?? {};
+  const [verb = '', ...rest] = there.find(isLanding)?.words ?? [];
+  const isAll =
+    command
+      .changesOf(command.text)
+      .every((change) => !change.checkout || change.checkout.path === checkout.path) &&
+    shared.every(({ action }) => action.type !== 'stash' || /^(push|pop|apply)$/.test(action.verb));
+  return isAll &&
+    AROUND_LANDING.test([...new Set(there)].map(stepOf).join()) &&
+    !rest.some((word) => STOPS_EARLY.test(word))
+    ? ['git', '-C', checkout.path, verb, '--autostash', ...rest]
+    : undefined;
 }
 
 /** For a command that sets the other checkout's branch to the session's own. */
@@ -51,13 +67,18 @@ function fastForward({ own, checkout }: RefusedCommand, { words, folder }: GitCh
     : undefined;
 }
 
+/** The words of a command as they were typed, without their quotes. It is enough for advice. */
+export const roughWords = (text: string): string[] =>
+  (text.match(/"[^"]*"|'[^']*'|(?:\\.|[^\s;&|<>()'"])+/g) ?? []).map((word) =>
+    word.replace(/["'\\]|^\w+=/g, ''),
+  );
+
 /** Whether it names the worktree's file of the same name too, as a copy from there does. */
 export function readsOwnTwin({ command, own, effect, checkout }: RefusedCommand): boolean {
   if (!isFileChange(effect)) return false;
   const twin = repath(effect.path, checkout.path, own.path);
   const pathsIn = (text: string, folder: string): string[] =>
-    (text.match(/"[^"]*"|'[^']*'|(?:\\.|[^\s;&|<>()'"])+/g) ?? [])
-      .map((word) => word.replace(/["'\\]|^\w+=/g, ''))
+    roughWords(text)
       .filter((word) => word !== effect.typed)
       .map((word) => resolve(folder, word));
   const isSource = (path: string): boolean => contains(own.path, path) && contains(path, twin);

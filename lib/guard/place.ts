@@ -1,6 +1,9 @@
 // The first rule: a caller that belongs to a worktree changes no other checkout of that project.
+import { basename } from 'node:path';
 import type { Objection } from '../agents/contract/events.ts';
 import { type Checkout, checkoutAt } from '../checkout/checkout.ts';
+import { branchOf } from '../checkout/project.ts';
+import { quickDigest } from '../store/call-records.ts';
 import type { Config } from '../store/config.ts';
 import type { Caller } from '../store/cwd-records.ts';
 import type { Root } from '../store/root.ts';
@@ -9,6 +12,7 @@ import { bindTo, endBinding } from './binding.ts';
 import type { Call, CheckoutChange } from './call.ts';
 import { addsWorktree, removesCheckout } from './changes.ts';
 import type { Claim } from './claim.ts';
+import { visitedWorktree } from './visit.ts';
 
 export interface PlaceVerdict {
   objection: Objection | undefined;
@@ -49,11 +53,26 @@ async function infer(
   if (target) {
     const terms =
       left?.path === target.path ? { origin: left.origin, inferred: left.inferred } : { inferred: true };
-    await bindTo(root, caller, target, { ...terms, mayBeGone: !isFolder(target.gitDir) });
+    // A second hook that sees this call must not take its change to main for a slip.
+    const refused = call.changes.some(({ checkout }) => checkout?.kind === 'main')
+      ? [{ digest: quickDigest(call.input) }]
+      : undefined;
+    await bindTo(root, caller, target, { ...terms, refused, mayBeGone: !isFolder(target.gitDir) });
   } else if (isReleased) {
     const hasRemains = worktree && isFolder(worktree.path) && !checkoutAt(worktree.path);
     await endBinding(root, caller, project, hasRemains ? worktree : undefined);
   }
+}
+
+/** While a free session stands in a worktree that it has gone to, it is judged as if its binding were inferred. */
+function withVisit(root: Root, { cwd, changes }: Call, member: Checkout, claim: Claim): Claim {
+  const { own, worktree, left, holder } = claim;
+  const isFree = holder && !own && !worktree && !left && changes.length > 0;
+  const visited = isFree ? visitedWorktree(root, holder, cwd) : undefined;
+  if (visited?.commonDir !== member.commonDir) return claim;
+  const { path, gitDir } = visited;
+  const terms = { origin: 'main', inferred: true, branch: branchOf(visited) } as const;
+  return { ...claim, own: visited, worktree: { path, name: basename(gitDir), ...terms } };
 }
 
 /** Judges what a call does to the project of `member`, in which the caller has this claim. */
@@ -61,9 +80,10 @@ export async function judgePlace(
   root: Root,
   call: Call,
   member: Checkout,
-  claim: Claim,
+  stored: Claim,
   config: Config,
 ): Promise<PlaceVerdict> {
+  const claim = withVisit(root, call, member, stored);
   const { own, worktree, left } = claim;
   const changes = call.changes.filter(
     (change): change is CheckoutChange => change.checkout?.commonDir === member.commonDir,
@@ -81,9 +101,9 @@ export async function judgePlace(
     objection: isReleased ? undefined : verdict,
     async updateBinding() {
       if (!caller) return;
-      await (own && !isReleased
-        ? renew(root, caller, claim, own, changes)
-        : infer(root, caller, call, member, claim, isReleased));
+      await (stored.own && !isReleased
+        ? renew(root, caller, stored, stored.own, changes)
+        : infer(root, caller, call, member, stored, isReleased));
     },
   };
 }

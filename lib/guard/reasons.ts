@@ -1,16 +1,18 @@
 // Why a change to another checkout is refused: what does what, and the way on.
-import { dirname, resolve } from 'node:path';
-import type { Checkout } from '../checkout/checkout.ts';
-import { contains, repath } from '../paths/containment.ts';
+import { dirname } from 'node:path';
+import { type Checkout, findOutermostCheckout } from '../checkout/checkout.ts';
+import { contains, repath, typedPath } from '../paths/containment.ts';
 import { displayText } from '../shell/text.ts';
 import type { Root } from '../store/root.ts';
-import { realPath } from '../system/files.ts';
+import { realEntry, realPath } from '../system/files.ts';
 import { printable, shellCommand } from '../system/text.ts';
 import type { Call, CheckoutChange } from './call.ts';
 import { isFileChange, removesCheckout } from './changes.ts';
-import { landsWork, meantCommand, readsOwnTwin, type RefusedCommand } from './meant-command.ts';
+import { landsWork, meantCommand, readsOwnTwin, type RefusedCommand, roughWords } from './meant-command.ts';
 
 const MAX_QUOTED = 200;
+/** git's options that name a folder come first. */
+const MAX_WORDS = 8;
 
 const FILE_VERBS = {
   write: 'writes',
@@ -40,14 +42,27 @@ function whatItDoes(stray: CheckoutChange): string {
   return action?.type === 'commit' ? 'commits there' : 'changes it';
 }
 
-/** The link in the worktree by which a path that seems to stay inside leads out. */
-function linkOut(own: Checkout, { effect }: CheckoutChange): string | undefined {
-  let link;
-  let path = resolve(effect.cwd, isFileChange(effect) ? effect.typed : '.');
-  for (; contains(own.path, path) && path !== own.path; path = dirname(path)) {
-    if (!contains(own.path, realPath(path))) link = path;
+/** The paths by which a change may have been named, with their links not followed. */
+function typedPaths(root: Root, { command }: Call, { effect }: CheckoutChange): string[] {
+  const home = root.env.HOME ?? '~';
+  if (isFileChange(effect)) return [typedPath(effect.typed, effect.cwd, home)];
+  // After `git -C`, the effect's own folder is a real path already.
+  const starts = command?.trace?.runs.flatMap(({ words, cwd }) => (words[0] === 'git' ? cwd : [])) ?? [];
+  const words = ['.', ...roughWords(effect.part).slice(0, MAX_WORDS)];
+  return [...new Set([effect.cwd, ...starts])].flatMap((cwd) =>
+    words.map((word) => typedPath(word, cwd, home)),
+  );
+}
+
+/** The link in the worktree by which a path that seems to stay inside leads to the other checkout. */
+function linkOut(own: Checkout, other: Checkout, paths: string[]): string | undefined {
+  const holderOf = (path: string): string | undefined => findOutermostCheckout(path)?.path;
+  for (let path of paths.filter((one) => holderOf(one) === other.path)) {
+    for (; path !== dirname(path); path = dirname(path)) {
+      if (holderOf(dirname(path)) === own.path && realEntry(path) !== realPath(path)) return realEntry(path);
+    }
   }
-  return link;
+  return undefined;
 }
 
 /** The worktree's file of the same name, unless that is the very way out, or git's own. */
@@ -66,17 +81,13 @@ async function commandAdvice(root: Root, refused: RefusedCommand): Promise<strin
   if (meant !== undefined) return `You probably meant: ${meant}`;
   const appliesPatch = refused.effect.kind === 'git' && /^(apply|am)$/.test(refused.effect.words[0] ?? '');
   return landsWork(refused) || appliesPatch || readsOwnTwin(refused)
-    ? 'To land work there, commit it in the worktree, and run a merge, pull or cherry-pick by itself.'
+    ? 'To land work there, commit it in the worktree, and run a merge, pull or cherry-pick by itself. With --autostash, a merge needs no stash.'
     : pathAdvice(refused.own, refused);
 }
 
-export async function describeStray(
-  root: Root,
-  { command, changes }: Call,
-  own: Checkout,
-  stray: CheckoutChange,
-): Promise<string> {
-  const link = linkOut(own, stray);
+async function explain(root: Root, call: Call, own: Checkout, stray: CheckoutChange): Promise<string> {
+  const { command, changes } = call;
+  const link = linkOut(own, stray.checkout, typedPaths(root, call, stray));
   const there = changes.flatMap(({ effect, checkout }) =>
     checkout?.path === stray.checkout.path ? effect : [],
   );
@@ -95,3 +106,12 @@ export async function describeStray(
     .filter(Boolean)
     .join(' ');
 }
+
+/** A refusal stands even if no advice can be worked out. */
+export const describeStray = (
+  root: Root,
+  call: Call,
+  own: Checkout,
+  stray: CheckoutChange,
+): Promise<string> =>
+  explain(root, call, own, stray).catch(() => `${opening(own, stray)} ${lookAdvice(stray)}`);

@@ -8,7 +8,7 @@ import type { Claim } from './claim.ts';
 export function recoveryAdvice(root: Root, { holder, project, worktree, own }: Claim, cwd: string): string[] {
   const name = holder && callerName(holder);
   if (!holder || name === undefined) return [];
-  const isAway = findOutermostCheckout(cwd)?.path !== own?.path;
+  const isAway = own !== undefined && findOutermostCheckout(cwd)?.path !== own.path;
   const mayResume = isAway && worktree?.origin === 'worktree' && holder.agentId === undefined;
   return [
     ...(mayResume

@@ -9,11 +9,11 @@ import { type Root, statePath } from './root.ts';
 
 export interface BoundWorktree {
   path: string;
-  /** git's name for it, which survives `git worktree move`. */
+  /** git's name for it, which survives `git worktree move`. It is empty once the worktree is known to be gone. */
   name: string;
   /** Where the session began. One that came from main is free again once its work has landed. */
   origin: 'main' | 'worktree';
-  /** The worktree's commit when the user made the binding. Until it moves on, there is no work to have landed. */
+  /** The worktree's commit when the binding was made. Until it moves on, there is no work to have landed. */
   heldAt?: string | undefined;
   /** The session came from main and changed the worktree. Any other binding is firm. */
   inferred?: boolean | undefined;
@@ -21,6 +21,8 @@ export interface BoundWorktree {
   branch?: string | undefined;
   /** The session's own call makes or removes it, so it is no news if it is not there. */
   mayBeGone?: boolean | undefined;
+  /** The name of the worktree that the session started in, if it has entered this one since. */
+  returnsTo?: string | undefined;
   /** The calls that were refused once, and go through when they are made again. */
   refused?: RefusedCall[] | undefined;
 }
@@ -60,6 +62,7 @@ export const bindingLine = ({ project, worktree, left, fork }: Binding): string 
     inferred: worktree?.inferred || undefined,
     branch: worktree?.branch,
     mayBeGone: worktree?.mayBeGone || undefined,
+    returnsTo: worktree?.returnsTo,
     refused: worktree?.refused,
     fork,
     left: left && {
@@ -82,7 +85,8 @@ const parseRefused = (list: unknown[]): RefusedCall[] =>
 
 function parseLine(line: string, file: string): Binding {
   const stored = parseJsonObject(line, file);
-  const { version, project, worktree, name, heldAt, branch, mayBeGone, refused, left, fork } = stored;
+  const { version, project, worktree, name, heldAt, branch, mayBeGone, returnsTo, refused, left, fork } =
+    stored;
   refuseNewerVersion(version, 1, file);
   if (typeof project !== 'string') throw new Refusal(`${file} names no project. Delete it.`);
   if (isRecord(fork))
@@ -107,6 +111,7 @@ function parseLine(line: string, file: string): Binding {
       heldAt: textOf(heldAt),
       ...(typeof branch === 'string' && { branch }),
       ...(mayBeGone === true && { mayBeGone }),
+      ...(typeof returnsTo === 'string' && { returnsTo }),
       ...(Array.isArray(refused) && { refused: parseRefused(refused) }),
     },
   };

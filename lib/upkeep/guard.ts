@@ -1,22 +1,36 @@
 // Whatever turns the guard off, or keeps it from telling the checkouts apart.
 import { join, resolve } from 'node:path';
-import { isTrue } from '../checkout/checkout.ts';
+import { checkoutAt, isTrue } from '../checkout/checkout.ts';
 import { readCoreSetting } from '../checkout/pointers.ts';
 import { listCheckouts, type Project } from '../checkout/project.ts';
+import { allowanceOf } from '../guard/allowance.ts';
+import { SOME_FILE } from '../shell/text.ts';
 import { type Config, readConfig } from '../store/config.ts';
+import type { Root } from '../store/root.ts';
 import { realPath } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
 import { shellCommand } from '../system/text.ts';
 import { nextAfter } from './bad-files.ts';
 import type { Finding, StatusRequest, Upkeep } from './types.ts';
 
+function allowsEveryFile(root: Root, config: Config, project: Project): boolean {
+  const main = checkoutAt(project.path);
+  const isAllowed = allowanceOf(root, config);
+  return (
+    main !== undefined &&
+    [SOME_FILE, join(SOME_FILE, SOME_FILE)].every((name) => isAllowed(join(main.path, name), main))
+  );
+}
+
 /** The user may have chosen it, so it is a note. */
-function guardsOff({ editGuard: { mode, shell, allow }, sources }: Config): Finding[] {
+function guardsOff(root: Root, config: Config, project: Project): Finding[] {
+  const { editGuard, sources } = config;
+  const { mode, shell } = editGuard;
   const off = [
     mode === 'off' && ['mode', 'The guard is off for edits and commands: "editGuard.mode" is "off"'],
     mode !== 'off' && !shell && ['shell', 'The guard is off for commands: "editGuard.shell" is false'],
     mode !== 'off' &&
-      allow.some((glob) => /^(\.?\/)?\*\*(\/\*?)?$/.test(glob)) && [
+      allowsEveryFile(root, config, project) && [
         'allow',
         'The guard is off: "editGuard.allow" matches every file',
       ],
@@ -78,7 +92,7 @@ function status({ root, cwd, project }: StatusRequest): Finding[] {
         message,
         next: nextAfter(root, new Refusal(message)),
       })),
-      ...guardsOff(config),
+      ...guardsOff(root, config, project),
     ]);
   return [...new Map(findings.map((finding) => [finding.message, finding])).values(), ...misledMain(project)];
 }

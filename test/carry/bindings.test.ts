@@ -82,7 +82,7 @@ test('a binding travels in a bundle, as does its end, and an undo takes it back'
   const [app, clone] = [desktop.project, laptop.project];
   const far = desktop.worktree(app, 'far');
   const { id } = await boundSession(desktop, app, far);
-  await actAs(desktop, id, 'helper').start(far);
+  await actAs(desktop, id, 'helper').start(far, 'entered');
   const freed = claudeSession(desktop, far);
   await desktop.ok(['bind', app, '--session', freed.id]);
   laptop.git(clone, 'fetch', '--quiet');

@@ -149,6 +149,30 @@ test('the command that a firm refusal names is for the user, and frees the sessi
   );
 });
 
+test('entering and leaving a worktree does not free a session that started in another', async (t) => {
+  const { box, main, tree } = await setUp(t);
+  const steps = [
+    bash(`cd ${main}`),
+    { name: 'EnterWorktree', input: { name: 'next' } },
+    { name: 'ExitWorktree', input: { action: 'keep' } },
+    bash('touch stray'),
+  ];
+  const { calls } = await runClaude(box, { cwd: tree, args: ['--add-dir', main], steps });
+  assert.ok(calls[3].result.includes(`works in the worktree ${tree},`), JSON.stringify(calls));
+});
+
+test('a session from main may write there after a look into a worktree, and is refused once after going there', async (t) => {
+  const { box, main, tree, sibling } = await setUp(t);
+  const [first, second] = [write(`${main}/first`), write(`${main}/second`)];
+  const steps = [bash(`cd ${sibling} && git log -1`), first, bash(`cd ${tree}`), second, second];
+  const { calls } = await runClaude(box, { cwd: main, steps });
+  assert.deepEqual(
+    calls.map(({ isError }) => isError),
+    [false, false, false, true, false],
+    JSON.stringify(calls),
+  );
+});
+
 const codexShell = (cmd: string, workdir?: string) => ({
   name: 'exec_command',
   input: { cmd, workdir, login: false },
@@ -188,8 +212,10 @@ for (const [name, text, key] of [
   ],
   ['codex/requirements.toml', 'allow_managed_hooks_only = true', 'allow_managed_hooks_only'],
   ['codex/requirements.toml', '[features]\nhooks = false', 'features.hooks'],
+  ['codex/managed_config.toml', '[features]\nhooks = false', 'features.hooks'],
+  ['codex/config.toml', '[features]\nhooks = false', 'features.hooks'],
 ]) {
-  test(`\`status\` reports the managed ${key}, which does turn the hooks off`, async (t) => {
+  test(`\`status\` reports ${key} in ${name}, which does turn the hooks off`, async (t) => {
     const isCodex = name.startsWith('codex');
     const { box, main, tree } = await setUp(t, ...(isCodex ? ['--agent', 'codex'] : []));
     const managed = await withManagedFile(box, name, text);

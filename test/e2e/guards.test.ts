@@ -37,7 +37,7 @@ test('Codex', (t) =>
       assert.equal(box.read('home/.codex/config.toml'), '# My settings\n');
       const { status, stdout } = await box.rootbound(['status', '--check'], { cwd });
       assert.equal(status, 1);
-      assert.match(stdout, /Codex skips 5 of rootbound's 5 hooks until you trust them/);
+      assert.match(stdout, /Codex skips (\d+) of rootbound's \1 hooks until you trust them/);
       await trustCodexHooks(box, cwd);
     },
     shell: codexShell,

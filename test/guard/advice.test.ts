@@ -27,6 +27,7 @@ async function atWork(t) {
 for (const landing of [
   'cd ../app && git stash && git merge --ff-only app-2 && git stash pop',
   'git -C ../app stash -u; git -C ../app pull --ff-only . app-2; git -C ../app stash pop',
+  'cd ../app && git checkout main && git stash push -m aside >/dev/null && git merge app-2; git stash pop',
   'git update-ref refs/heads/main HEAD',
 ]) {
   test(`the advice lands the work, and leaves the user's alone: ${landing}`, async (t) => {
@@ -57,6 +58,10 @@ for (const command of [
   'cd @ && git rebase app-2',
   'cd @ && git checkout -b release && git merge app-2',
   'cd @ && git merge app-2 && git commit -am more',
+  'git commit -am More && cd @ && git stash && git merge app-2 && git stash pop',
+  'cd @ && git stash pop && git merge app-2',
+  'cd @ && git stash && git merge --squash app-2 && git stash pop',
+  'cd @ && git stash && git merge app-2 && git stash drop',
   'git diff | git -C @ apply',
   'git branch -m main trunk',
   'git update-ref refs/heads/main HEAD~1',
@@ -82,9 +87,13 @@ test('a path that leads out through a symlink is named as such, and not suggeste
   const { box, main, outer, session } = shared;
   box.write(`${main}/docs/guide`, '');
   fs.symlinkSync(`${main}/docs`, `${outer}/docs`);
+  fs.symlinkSync(outer, box.path('alias'));
   for (const { reason } of [
     await session.write(outer, `${outer}/docs/guide`),
     await session.judge(outer, 'echo x > docs/guide'),
+    await session.judge(outer, 'git -C docs add guide'),
+    await session.write(outer, `${box.path('alias')}/docs/guide`),
+    await session.write(outer, '~/../app-2/docs/guide'),
   ]) {
     assert.ok(reason.includes(`through the symlink ${outer}/docs.`), reason);
     assert.doesNotMatch(reason, /meant/);

@@ -243,3 +243,13 @@ test('a damaged binding is a warning that names the file, and stops no work in m
   assert.ok(reply.systemMessage.includes(file));
   assert.equal(reply.hookSpecificOutput?.permissionDecision, undefined);
 });
+
+test('`bind MAIN` frees a session from before init, which is then bound as firmly as before', async (t) => {
+  const { box, main, inner, session } = setUp(t);
+  const call = { session_id: 's1', cwd: inner, tool_name: 'Write', tool_input: { file_path: `${main}/x` } };
+  await box.hook('pre-tool-use', call);
+  await box.ok(['bind', main, '--session', 's1']);
+  assert.equal(await session.write(inner, `${main}/x`), undefined);
+  await session.write(inner, `${inner}/x`);
+  for (const _ of [1, 2]) assert.equal((await session.write(inner, `${main}/y`))?.decision, 'deny');
+});

@@ -14,7 +14,7 @@ async function fromMain(t) {
 }
 
 test('a session from main is bound by a change to a worktree, wherever it stands, and by nothing else', async (t) => {
-  const { box, main, inner, outer } = setUp(t);
+  const { box, main, inner, outer } = setUp(t, { '.env.example': '' });
   const cases: [string, string | undefined, string?][] = [
     ['cd trees/inner && echo a > f', inner],
     [`echo a > ${outer}/f`, outer],
@@ -30,6 +30,10 @@ test('a session from main is bound by a change to a worktree, wherever it stands
     ['cd trees/inner && git log && cat src/a.txt', undefined],
     ['for w in trees/inner ../app-2; do git -C $w commit --allow-empty -m both; done', undefined],
     ['touch trees/inner/both both', undefined],
+    ['echo K=1 > .env; echo a > trees/inner/h', inner],
+    ['echo a > trees/inner/i; echo K=2 > .env', inner],
+    ['touch slip && mv slip ../app-2/', outer],
+    ['echo K= >> trees/inner/.env.example', inner],
   ];
   for (const [index, [command, bound, folder = main]] of cases.entries()) {
     const session = actAs(box, `s${index}`);
@@ -66,7 +70,7 @@ test('two hooks that see one call agree, on the refusal and on the repeat', asyn
   const { main, session } = await fromMain(t);
   const decisions = [];
   for (const callId of ['one', 'one', 'two', 'two'])
-    decisions.push((await session.judge(main, 'touch x trees/inner/y', { callId }))?.decision);
+    decisions.push((await session.judge(main, 'touch trees/inner/y x', { callId }))?.decision);
   assert.deepEqual(decisions, ['deny', 'deny', undefined, undefined]);
 });
 
@@ -92,4 +96,38 @@ test('where the user is asked, a repeat is asked about again', async (t) => {
   const { box, main, session } = await fromMain(t);
   box.write(`${main}/.rootbound.json`, '{"editGuard": {"mode": "ask"}}');
   for (const _ of [1, 2]) assert.equal((await session.write(main, `${main}/x`))?.decision, 'ask');
+});
+
+test('the second hook of a call that takes work from main to a worktree lets it through', async (t) => {
+  const { main, inner, session } = setUp(t);
+  await session.start(main);
+  for (const _ of [1, 2])
+    assert.equal(await session.judge(main, 'mv src/a.txt trees/inner/b.txt', { callId: 'one' }), undefined);
+  assert.equal(await session.heldTo(main), inner);
+});
+
+test('a slip is refused again after more work in the worktree', async (t) => {
+  const { main, inner, session } = await fromMain(t);
+  await session.run(main, 'git add -A');
+  await session.write(main, `${inner}/more`);
+  assert.match((await session.run(main, 'git add -A')).reason, AGAIN);
+});
+
+test('a fork of a fork that never wrote has the binding of the first session', async (t) => {
+  const { box, main, inner } = await fromMain(t);
+  for (const [sessionId, requestSessionId] of [
+    ['s2', 's1'],
+    ['s3', 's2'],
+  ]) {
+    const transcript_path = box.write(sessionId, `${JSON.stringify({ sessionId, requestSessionId })}\n`);
+    await box.hook('session-start', { session_id: sessionId, cwd: main, source: 'fork', transcript_path });
+  }
+  assert.equal(await actAs(box, 's3').heldTo(main), inner);
+});
+
+test('a call that is only put to the user binds nothing', async (t) => {
+  const { main, inner, session } = setUp(t);
+  await session.start(main);
+  assert.equal((await session.write(main, `${inner}/.rootbound.json`)).decision, 'ask');
+  assert.equal(await session.heldTo(main), undefined);
 });

@@ -195,3 +195,50 @@ test('an MCP call whose record cannot be written is refused from a worktree, and
     'systemMessage',
   ]);
 });
+
+test('a write to main is refused even if no advice can be worked out', async (t) => {
+  const { main, inner, session } = setUp(t);
+  fs.symlinkSync('loop', `${inner}/loop`);
+  assert.equal((await session.write(inner, `${main}/loop`))?.decision, 'deny');
+});
+
+test('a path that cannot be resolved does not hide the others of a patch', async (t) => {
+  const { main, inner, session } = setUp(t);
+  fs.symlinkSync('loop', `${inner}/loop`);
+  const patch = patchOf(`*** Add File: ${main}/x\n*** Add File: ${inner}/loop`, 'id');
+  assert.equal((await session.tool(inner, patch)).objection?.decision, 'deny');
+});
+
+test("writing core.bare into git's config file is refused, and taking it out is not", async (t) => {
+  const { box, main, inner, session } = setUp(t);
+  const file = `${main}/.git/config`;
+  const edit = async (old_string: string, new_string: string) =>
+    (await session.tool(inner, { kind: 'edit', paths: [file], input: { old_string, new_string } })).objection;
+  await session.start(inner);
+  for (const objection of [
+    await edit('bare = false', 'bare = true'),
+    await edit('[core]', `[core]\n\tworktree = ${inner}`),
+    await session.judge(inner, `sed -i 's/bare = false/bare = true/' ${file}`),
+  ])
+    assert.match(objection?.reason ?? '', /all checkouts share/);
+  assert.equal(await edit('[core]', '[core]\n\tautocrlf = true'), undefined);
+  box.git(main, 'config', 'core.bare', 'true');
+  assert.equal(await edit('bare = true', 'bare = false'), undefined);
+});
+
+test('a glob with a "!" takes paths out of those allowed, and allows no others', async (t) => {
+  const settings = JSON.stringify({ editGuard: { allow: ['docs/', '!docs/api/'] } });
+  const { main, inner, session } = setUp(t, { '.rootbound.json': settings });
+  const decisions = [];
+  for (const name of ['docs/a', 'docs/api/a', 'src/a.txt'])
+    decisions.push((await session.write(inner, `${main}/${name}`))?.decision);
+  assert.deepEqual(decisions, [undefined, 'deny', 'deny']);
+});
+
+test('`status` names a glob that allows the whole main checkout', async (t) => {
+  const { box, main } = setUp(t);
+  for (const glob of ['**/*', `${main}/`]) {
+    box.write(`${main}/.rootbound.json`, JSON.stringify({ editGuard: { allow: [glob] } }));
+    assert.match((await guardFindings(box, main))[0]?.message ?? '', /guard is off/, glob);
+  }
+});

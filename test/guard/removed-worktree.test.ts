@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { storeBinding } from '../../lib/guard/binding.ts';
+import { claudeSession } from '../support/stores.ts';
 import { offered, setUp } from './set-up.ts';
 
 async function withWork(t) {
@@ -78,10 +79,56 @@ for (const prune of [true, false]) {
   });
 }
 
-test('a session whose branch is not here is refused once', async (t) => {
-  const { box, main, session } = setUp(t);
+test('the command that is named for the user frees a session in that folder', async (t) => {
+  const { box, inner, session } = await emptied(t);
+  const { reason } = await session.run(inner, 'git checkout -b x');
+  assert.equal((await box.run('sh', ['-c', offered(reason, 'instead: ')])).status, 0);
+  assert.equal(await session.run(inner, 'git checkout -b x'), undefined);
+});
+
+test('git in that folder is refused even if the guard cannot run git', async (t) => {
+  const { box, inner } = await emptied(t);
+  const call = {
+    session_id: 's1',
+    cwd: inner,
+    tool_name: 'Bash',
+    tool_input: { command: 'git reset --hard' },
+  };
+  const { reply } = await box.hook('pre-shell', call, { env: { PATH: box.folder('empty') } });
+  assert.equal(reply.hookSpecificOutput?.permissionDecision, 'deny', JSON.stringify(reply));
+});
+
+test("the first write in main is still refused once the worktree's sessions were carried there", async (t) => {
+  const { box, main, inner, session } = await withWork(t);
+  const { transcript } = claudeSession(box, inner);
+  await box.ok(['init'], { cwd: main });
+  box.git(main, 'worktree', 'remove', inner);
+  await box.ok(['carry', '--apply'], { cwd: main });
+  assert.ok(!fs.existsSync(transcript));
+  assert.match((await session.write(main, `${main}/x`))?.reason ?? '', /no longer there/);
+});
+
+/** As an import leaves a session whose branch no checkout has. */
+async function imported(t) {
+  const found = setUp(t);
+  const { box, main } = found;
   const worktree = { path: main, name: '.git', origin: 'main', inferred: true, branch: 'feat' } as const;
   await storeBinding(box.root, { sessionId: 's1' }, { project: main, worktree });
-  assert.match((await session.write(main, `${main}/x`)).reason, /branch feat, which is not checked out/);
+  return found;
+}
+
+test('a session whose branch is not here is refused once', async (t) => {
+  const { main, session } = await imported(t);
+  assert.match((await session.write(main, `${main}/x`)).reason, /branch feat, but .* is on main/);
   assert.equal(await session.write(main, `${main}/x`), undefined);
+});
+
+test('a branch that the remote has is offered, and the session goes on there', async (t) => {
+  const { box, main, session } = await imported(t);
+  box.git(main, 'remote', 'add', 'origin', box.path('remote'));
+  box.git(main, 'update-ref', 'refs/remotes/origin/feat', 'HEAD');
+  const { reason } = await session.write(main, `${main}/x`);
+  assert.equal(await session.run(main, offered(reason, 'its branch: ')), undefined);
+  assert.equal(box.git(main, 'branch', '--show-current'), 'feat');
+  assert.equal(await session.write(main, `${main}/y`), undefined);
 });

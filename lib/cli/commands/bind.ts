@@ -1,10 +1,11 @@
 import { agents } from '../../agents/index.ts';
-import { type Checkout, findOutermostCheckout } from '../../checkout/checkout.ts';
+import { type Checkout, checkoutAt, findOutermostCheckout } from '../../checkout/checkout.ts';
 import { gitText, placeAt } from '../../checkout/git.ts';
 import { bindTo, boundCheckout, endBinding, projectOf } from '../../guard/binding.ts';
+import { claimOf } from '../../guard/claim.ts';
 import { allBindings, callerNamed } from '../../sessions/bindings.ts';
 import { allSessions } from '../../sessions/find.ts';
-import { readBinding, readBindings } from '../../store/bindings.ts';
+import { type LeftWorktree, readBindings } from '../../store/bindings.ts';
 import { type Caller, callerName, readCwd } from '../../store/cwd-records.ts';
 import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
@@ -39,15 +40,16 @@ function checkoutNamed(path: string): Checkout {
   return checkout;
 }
 
+/** The worktree that a session is freed from. Its next write there binds it as firmly as before. */
+function worktreeLeft(root: Root, caller: Caller, main: Checkout): LeftWorktree | undefined {
+  const { own, worktree, left } = claimOf(root, main, readCwd(root, caller) ?? main.path, caller);
+  if (own) return { origin: 'worktree', ...worktree, path: own.path };
+  return left && checkoutAt(left.path) ? left : undefined;
+}
+
 async function rebind(root: Root, caller: Caller, checkout: Checkout): Promise<void> {
-  if (checkout.kind !== 'linked') {
-    const before = readBinding(root, caller, projectOf(checkout));
-    const left = before?.worktree && {
-      ...before.worktree,
-      path: boundCheckout(before)?.path ?? before.worktree.path,
-    };
-    return endBinding(root, caller, projectOf(checkout), left ?? before?.left);
-  }
+  if (checkout.kind !== 'linked')
+    return endBinding(root, caller, projectOf(checkout), worktreeLeft(root, caller, checkout));
   const head = gitText(placeAt(root, checkout.path), ['rev-parse', '--quiet', '--verify', 'HEAD'], {
     accept: [1],
   });

@@ -58,16 +58,26 @@ function hooksSetting(file: string): { file: string; enabled: unknown } {
   return { file, enabled: features.hooks ?? features.codex_hooks };
 }
 
-function managedObstacles(): HookObstacle[] {
-  const isManagedOnly = readConfig(REQUIREMENTS_FILE).allow_managed_hooks_only === true;
-  if (!isManagedOnly && hooksSetting(REQUIREMENTS_FILE).enabled !== false) return [];
-  const key = isManagedOnly ? 'allow_managed_hooks_only' : 'features.hooks';
-  return [
-    {
-      message: `"${key}" in the managed ${REQUIREMENTS_FILE} turns Codex's hooks off. Only an administrator can change that.`,
-      next: ['grep', '-HnE', 'hooks(_only)? *=', REQUIREMENTS_FILE],
-    },
-  ];
+/** The first overrides the user's settings, and the second only gives their defaults. */
+const MANAGED_CONFIG = '/etc/codex/managed_config.toml';
+const SYSTEM_CONFIG = '/etc/codex/config.toml';
+
+function managedObstacles(root: Root): HookObstacle[] {
+  const obstacle = (key: string, file: string): HookObstacle => ({
+    message:
+      `"${key}" in the managed ${file} turns Codex's hooks off. ` +
+      (file === SYSTEM_CONFIG
+        ? `Set it to true in ${configFile(root)}.`
+        : 'Only an administrator can change that.'),
+    next: ['grep', '-HnE', 'hooks(_only)? *=', file],
+  });
+  if (readConfig(REQUIREMENTS_FILE).allow_managed_hooks_only === true)
+    return [obstacle('allow_managed_hooks_only', REQUIREMENTS_FILE)];
+  const deciding = [REQUIREMENTS_FILE, MANAGED_CONFIG, configFile(root), SYSTEM_CONFIG]
+    .map(hooksSetting)
+    .find(({ enabled }) => enabled !== undefined);
+  const isOff = deciding?.enabled === false && deciding.file !== configFile(root);
+  return isOff ? [obstacle('features.hooks', deciding.file)] : [];
 }
 
 export function hookObstacles(root: Root, folders: string[]): HookObstacle[] {
@@ -95,7 +105,7 @@ export function hookObstacles(root: Root, folders: string[]): HookObstacle[] {
       next: root.env.CODEX_HOME ? ['env', `CODEX_HOME=${codexHome(root)}`, 'codex'] : ['codex'],
     });
   }
-  return [...managedObstacles(), ...obstacles];
+  return [...managedObstacles(root), ...obstacles];
 }
 
 /** The user's trusted hooks that stand after rootbound's lose their trust when those are taken out. */

@@ -10,15 +10,21 @@ import { exists } from '../../../system/files.ts';
 import { changeBinding } from '../../../writes/binding.ts';
 import type { Draft } from '../../../writes/draft.ts';
 
-/** A removed worktree's binding ends here, so that a later worktree of the same name does not inherit it. */
+/**
+ * A removed worktree's binding loses the name, so that a later worktree of that name does not inherit it. It stays
+ * for the refusal of the session's first write in main.
+ */
 function shiftedBinding(shifts: Shift[], { project, worktree }: Binding): Binding {
   const folders = shifts.filter(({ removed }) => !removed);
-  const isKept = worktree && !shiftOf(shifts, worktree.path)?.removed;
+  const name = worktree && !shiftOf(shifts, worktree.path)?.removed ? worktree.name : '';
   return {
     project: shifted(folders, project),
-    worktree: isKept ? { ...worktree, path: shifted(folders, worktree.path) } : undefined,
+    worktree: worktree && { ...worktree, name, path: shifted(folders, worktree.path) },
   };
 }
+
+const placeOf = ({ project, worktree }: Binding): string =>
+  [project, worktree?.path, worktree?.name].join('\0');
 
 /** After a plain `mv`, another project may have taken the old path, and have sessions of its own. */
 const belongsToNewcomer = (binding: Binding, { to }: Shift): boolean =>
@@ -31,7 +37,7 @@ export function carryBindings(root: Root, draft: Draft, shifts: Shift[], placed:
     const shift = shiftOf(shifts, binding.project);
     if (shift?.mode === 'move' && !ids.has(caller.sessionId) && belongsToNewcomer(binding, shift)) continue;
     const moved = shiftedBinding(moves, binding);
-    if (moved.project !== binding.project || moved.worktree?.path !== binding.worktree?.path)
+    if (placeOf(moved) !== placeOf(binding))
       draft.add(changeBinding({ file, before: binding, after: moved }));
 
     // A session's copy has a binding of its own. Some agents give it a new id.
