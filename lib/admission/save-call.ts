@@ -3,7 +3,7 @@ import type { HookReply } from '../agents/contract/events.ts';
 import type { Call } from '../guard/call.ts';
 import type { Watched } from '../saves/compare.ts';
 import { type Attempt, attemptSave } from '../saves/making/attempt.ts';
-import { changedBy, readMakers, savingMarked } from '../saves/marks.ts';
+import { readMakers, savingMarked, touchedBy } from '../saves/marks.ts';
 import { claimHookOutput } from '../store/hook-output.ts';
 import type { Root } from '../store/root.ts';
 import { markComparisonDue } from './save-after.ts';
@@ -20,7 +20,7 @@ export const asNotice = (lines: string[]): string | undefined =>
 export async function saveForCall(root: Root, call: Call, reasons: SaveReasons): Promise<HookReply> {
   const { caller, hook, command, tool } = call;
   const { session } = reasons;
-  const plans = await planSaves(root, call, reasons, changedBy(root, session));
+  const plans = await planSaves(root, call, reasons, touchedBy(root, session));
   if (plans.length === 0) return {};
   const occasion = {
     moment: command ? ('command' as const) : ('tool' as const),

@@ -141,7 +141,7 @@ function foldersNamed(checkout: Checkout, { text, folder }: { text: string; fold
     .map((path) => ({ path, threat: 'discard', reaches: ['ignored'] }));
 }
 
-/** `changed` are the files that the session has written, in whichever checkouts. */
+/** `changed` has a path in each checkout that the session may have changed. */
 export async function planSaves(
   root: Root,
   { cwd, command }: Call,

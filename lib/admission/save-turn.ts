@@ -4,7 +4,7 @@ import type { HookEvent, HookReply, HookScript } from '../agents/contract/events
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { claimOf } from '../guard/claim.ts';
 import { saveWithin } from '../saves/making/background.ts';
-import { readMakers, savingMarked } from '../saves/marks.ts';
+import { readMakers, savingMarked, touchedBy } from '../saves/marks.ts';
 import { claimHookOutput } from '../store/hook-output.ts';
 import type { Root } from '../store/root.ts';
 import { isFolder } from '../system/files.ts';
@@ -30,7 +30,7 @@ export async function saveTurn(
   const own = standing && claimOf(root, standing, cwd, caller).own;
   // No client shows what a hook says at the end of a session.
   const mayTell = (): boolean => script !== 'session-end' && !isSubagent && claimHookOutput(root, event);
-  const attempts = await savingMarked(root, session, isSubagent, (changed) => {
+  const attempts = await savingMarked(root, session, isSubagent, () => {
     // A turn that was interrupted has no end, and what changed since may be the user's.
     const makers = { ...readMakers(root, session), ...(isPrompt && { ranSinceMs: undefined }) };
     const request = {
@@ -41,7 +41,7 @@ export async function saveTurn(
       mayTell,
     };
     const places = [standing ?? [], own ?? []].flat().map(({ path }) => join(path, '.git'));
-    const checkouts = checkoutsHolding([...places, ...changed]).filter(({ kind }) => kind !== 'bare');
+    const checkouts = checkoutsHolding([...places, ...touchedBy(root, session)]).filter(({ kind }) => kind !== 'bare');
     return Promise.all(checkouts.map((checkout) => saveWithin(root, { ...request, checkout }, waitMs)));
   });
   return { notice: asNotice(attempts.flatMap(({ notices }) => notices)) };

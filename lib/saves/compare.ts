@@ -114,15 +114,14 @@ async function compare(store: Store, watched: Watched, caller: Caller): Promise<
   const stashed = new Set<string | null>(checkout && (await stashedBlobs(readingAt(root, top), stashes)));
   // A worktree's ignored files are mostly copies of main's.
   const isNews = (file: SavedFile): boolean =>
-    (file.last === before || stashed.has(file.blob)) &&
+    (isHeldBy(before, file) || stashed.has(file.blob)) &&
     (isElsewhere ||
       (file.maker !== session &&
         (checkout ? isWork(file) : file.kind === 'tracked' || file.kind === 'untracked')));
   const losses = [...(await findLosses(store, history, isNews))];
   const pathsOf = (kind: string): string[] =>
     losses
-      .flatMap(([{ path, last }, loss]) =>
-        loss === kind && (loss === 'discarded' || last === before) ? path : [],
+      .flatMap(([file, loss]) => (loss === kind && (loss === 'discarded' || isHeldBy(before, file)) ? file.path : [])
       )
       .sort();
   const [discarded, replaced] = [pathsOf('discarded'), pathsOf('replaced')];

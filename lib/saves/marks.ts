@@ -12,7 +12,7 @@ export const savesFolder = (root: Root): string => statePath(root, 'saves');
 /** Calls that reach a server from no known session count as one session's. */
 export const sessionName = (id: string | undefined): string => id ?? `server-${process.pid}`;
 
-/** `changed` lists the files that it has written, and `ran` is there if it has run a program that may write any. */
+/** `changed` lists the files that it has written, and `ran` the checkouts in which it has run a program that may write any. */
 const markFile = (root: Root, kind: 'changed' | 'ran', session: string): string =>
   join(savesFolder(root), `${kind}-${isPlainName(session) ? session : ''}`);
 
@@ -35,7 +35,14 @@ export function noteChanged(root: Root, session: string, paths: string[]): void 
   if (lines.length > 0) append(markFile(root, 'changed', session), lines);
 }
 
-export const noteRan = (root: Root, session: string): void => append(markFile(root, 'ran', session), []);
+export const noteRan = (root: Root, session: string, tops: string[]): void =>
+  append(markFile(root, 'ran', session), tops);
+
+/** A path in each checkout that the session may have changed. */
+export const touchedBy = (root: Root, session: string): string[] => [
+  ...changedBy(root, session),
+  ...linesOf(markFile(root, 'ran', session)).map((top) => join(top, '.git')),
+];
 
 /** Who has written what, as far as the marks tell. */
 export interface Makers {
@@ -81,14 +88,14 @@ export async function savingMarked<T extends { hasFailed?: boolean }>(
   root: Root,
   session: string,
   isMidTurn: boolean,
-  save: (changed: string[]) => Promise<T[]>,
+  save: () => Promise<T[]>,
 ): Promise<T[]> {
   const file = markFile(root, 'changed', session);
   const [since, lines] = [birthOf(file), linesOf(file)];
   const isPending = (line: string): boolean =>
     line.startsWith('/') && (unlessMissing(() => statSync(line).ctimeMs) ?? -1) < since;
   const pending = isMidTurn ? [...new Set(lines)].filter(isPending) : [];
-  const attempts = await save([...new Set(lines.map((line) => line.trimStart()))]);
+  const attempts = await save();
   if (isMidTurn && attempts.some(({ hasFailed }) => hasFailed)) return attempts;
   const taken = `${file}+${process.pid}-${Math.random().toString(36).slice(2)}`;
   unlessMissing(() => renameSync(file, taken));

@@ -156,6 +156,33 @@ test('what a program has committed in another checkout is named too', async (t) 
   assert.match(after, /Another checkout, .*app, changed while .* ran: a\.txt; its HEAD/);
 });
 
+test('a loss is told although another session has saved while the command ran', async (t) => {
+  const { box, app, agent, sh } = createProject(t);
+  sh('echo mine > draft');
+  const other = sessionIn(box, app, 'other');
+  const { after } = await agent.run('rm draft', () => other.write('theirs', 'theirs').then(other.stop));
+  assert.match(after, /did not make: draft\./);
+});
+
+test('the end of a turn saves a worktree in which the session ran a program before it left', async (t) => {
+  const { box, app, agent, sh, restore } = createProject(t);
+  const tree = box.worktree(app, 'tree');
+  await sessionIn(box, tree).run(`node -e "fs.writeFileSync('dr' + 'aft', 'made')"`);
+  await agent.stop();
+  sh('git worktree remove --force ../tree');
+  await restore(['tree']);
+  assert.equal(box.read('tree/draft'), 'made');
+});
+
+test('a worktree of a bare repository is made again', async (t) => {
+  const { box } = createProject(t);
+  shell(box, box.dir, 'git clone -q --bare app site/.bare; cd site; echo "gitdir: .bare" > .git; git worktree add -q fix');
+  box.write('site/fix/draft', 'draft');
+  await sessionIn(box, box.path('site')).run('git worktree remove --force fix && git branch -qD fix');
+  await box.ok(['restore', 'fix'], { cwd: box.path('site') });
+  assert.equal(shell(box, box.path('site/fix'), 'git status -sb'), '## fix\n?? draft\n');
+});
+
 test('a deleted project leaves its files for a new clone', async (t) => {
   const { box, app, sh, read, restore } = createProject(t);
   sh('git clone -q --bare . ../origin; echo mine >> a.txt; echo KEY=1 > .env');

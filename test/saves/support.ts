@@ -38,7 +38,7 @@ export function sessionIn(box: Sandbox, cwd: string, sessionId = SESSION, progra
     prompt: () => turn('user-prompt-submit'),
     stop: () => turn('stop'),
     /** `before` and `after` are what the user is told on each side of the command. */
-    async run(command: string) {
+    async run(command: string, meanwhile?: () => Promise<unknown>) {
       const event = {
         ...source,
         kind: 'command' as const,
@@ -49,6 +49,7 @@ export function sessionIn(box: Sandbox, cwd: string, sessionId = SESSION, progra
       };
       const { objection, notice: before } = await admitCommandEvent(box.root, event, '');
       if (objection?.decision === 'deny') throw new Error(objection.reason);
+      await meanwhile?.();
       shell(box, cwd, command, program);
       const { notice: after, context } = await compareAfter(box.root, sourceOfEvent(event), command);
       return { before, after, context };

@@ -1,5 +1,6 @@
 // Makes one save point of one checkout.
 import { join, relative } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { commitNamed, readingAt } from '../../checkout/git.ts';
 import { branchOf } from '../../checkout/project.ts';
@@ -7,7 +8,7 @@ import { contains } from '../../paths/containment.ts';
 import { type Config, readConfig } from '../../store/config.ts';
 import { type Root, statePath } from '../../store/root.ts';
 import { describeError } from '../../system/refusal.ts';
-import { isBusy } from '../../system/sqlite.ts';
+import { isBusy, sqlite } from '../../system/sqlite.ts';
 import { claimRow } from '../checkouts.ts';
 import { shortCommand } from '../describe.ts';
 import { blobIdOf, presentFile, SAVE_LIMITS } from '../files.ts';
@@ -182,7 +183,8 @@ export async function makeSavePoint(root: Root, request: SaveRequest): Promise<S
   const deadline = Date.now() + patienceMs;
   const settings = readConfig(root, checkout.path).saves;
   if (!settings.enabled && moment !== 'restore') return undefined;
-  const looked = await look(root, request, settings);
+  // SQLite is loaded while git works.
+  const [looked] = await Promise.all([look(root, request, settings), setImmediate().then(sqlite)]);
   let store: Store | undefined;
   try {
     const opened = (store = openStore(
