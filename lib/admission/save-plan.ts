@@ -101,17 +101,19 @@ function byGit(
   cwd: string,
 ): Endangered[] {
   const checkout = holder ?? findOutermostCheckout(isKnown(folder) ? folder : cwd);
+  if (action.type === 'remove-worktree') {
+    const linked =
+      checkout && !holder
+        ? listCheckouts(repositoryOf(checkout)).filter(({ kind }) => kind === 'linked')
+        : [];
+    if (!holder && !isKnown(action.typed)) return linked.map((one) => whole(one, VISIBLE));
+    // From a bare repository's folder the guard finds no holder.
+    const removed = holder ?? (action.path === undefined ? undefined : checkoutAt(action.path));
+    const meant = removed ? [removed] : linked.filter(({ path }) => path.endsWith(`/${action.typed}`));
+    return meant.flatMap((one) => [one, ...checkoutsUnder(one.path)]).map((one) => whole(one));
+  }
   if (!checkout) return [];
   const reaches = uncommitted?.kinds.map((kind) => REACHES[kind]) ?? VISIBLE;
-  if (action.type === 'remove-worktree') {
-    const isUnknown = !holder && !isKnown(action.typed);
-    const linked = isUnknown
-      ? listCheckouts(repositoryOf(checkout)).filter(({ kind }) => kind === 'linked')
-      : [];
-    return holder
-      ? [holder, ...checkoutsUnder(holder.path)].map((one) => whole(one))
-      : linked.map((one) => whole(one, VISIBLE));
-  }
   const specs = uncommitted?.pathspecs ?? words.slice(1).filter((word) => !word.startsWith('-'));
   const isPlain =
     specs.length > 0 && isKnown(folder) && !specs.some((spec) => spec.startsWith(':') || !isKnown(spec));

@@ -41,7 +41,9 @@ export async function saveTurn(
       mayTell,
     };
     const places = [standing ?? [], own ?? []].flat().map(({ path }) => join(path, '.git'));
-    const checkouts = checkoutsHolding([...places, ...touchedBy(root, session)]).filter(({ kind }) => kind !== 'bare');
+    const checkouts = checkoutsHolding([...places, ...touchedBy(root, session)]).filter(
+      ({ kind }) => kind !== 'bare',
+    );
     return Promise.all(checkouts.map((checkout) => saveWithin(root, { ...request, checkout }, waitMs)));
   });
   return { notice: asNotice(attempts.flatMap(({ notices }) => notices)) };

@@ -100,9 +100,18 @@ export async function saveBefore(root: Root, call: Call): Promise<HookReply> {
     const reply = isDue ? await (await import('./save-call.ts')).saveForCall(root, call, reasons) : {};
     noteChanged(root, session, call.changes.flatMap(writtenBy));
     const { unseen = [], installs = [] } = call.command?.trace ?? {};
-    if (unseen.length + installs.length > 0) noteRan(root, session, checkoutsAt([call.cwd]).map(({ path }) => path));
+    if (unseen.length + installs.length > 0)
+      noteRan(
+        root,
+        session,
+        checkoutsAt([call.cwd]).map(({ path }) => path),
+      );
     return reply;
   } catch (error) {
-    return { notice: `rootbound: No save point was made before this call: ${describeError(error)}` };
+    const message = `No save point was made before a call: ${describeError(error)}`;
+    const [{ noteFailure }, [standing]] = [await import('../saves/omissions.ts'), checkoutsAt([call.cwd])];
+    return noteFailure(root, standing?.path ?? call.cwd, message, true)
+      ? { notice: `rootbound: ${message}` }
+      : {};
   }
 }

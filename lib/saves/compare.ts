@@ -121,7 +121,8 @@ async function compare(store: Store, watched: Watched, caller: Caller): Promise<
   const losses = [...(await findLosses(store, history, isNews))];
   const pathsOf = (kind: string): string[] =>
     losses
-      .flatMap(([file, loss]) => (loss === kind && (loss === 'discarded' || isHeldBy(before, file)) ? file.path : [])
+      .flatMap(([file, loss]) =>
+        loss === kind && (loss === 'discarded' || isHeldBy(before, file)) ? file.path : [],
       )
       .sort();
   const [discarded, replaced] = [pathsOf('discarded'), pathsOf('replaced')];

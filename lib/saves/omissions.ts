@@ -1,5 +1,5 @@
 // What could not be saved. The user is told of each once, and `status` lists them.
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Root } from '../store/root.ts';
 import { makePrivateFolder, writeAtomic } from '../system/durable.ts';
@@ -52,6 +52,17 @@ const TOLD = '\ntold';
 
 const readFailure = (file: string): string | undefined => unlessMissing(() => readFileSync(file, 'utf8'));
 
+/** A full disk mostly still takes an empty file. False if the user has been told already. */
+function markDiskFull(file: string): boolean {
+  try {
+    if (readFailure(file) === '') return false;
+    writeFileSync(file, '', { mode: 0o600 });
+  } catch {
+    // The user is told again the next time.
+  }
+  return true;
+}
+
 /** The store may be what has failed, so a failure is kept beside it. Gives whether the user is to be told now. */
 export function noteFailure(root: Root, top: string, message: string, mayTell: boolean): boolean {
   const file = checkoutMark(root, 'failed', top);
@@ -59,10 +70,10 @@ export function noteFailure(root: Root, top: string, message: string, mayTell: b
     if (readFailure(file) === message + TOLD) return false;
     makePrivateFolder(savesFolder(root));
     writeAtomic(file, mayTell ? message + TOLD : message);
+    return mayTell;
   } catch {
-    // On a full disk it is told again the next time.
+    return mayTell && markDiskFull(file);
   }
-  return mayTell;
 }
 
 export const clearFailure = (root: Root, top: string): void =>
@@ -73,5 +84,10 @@ export function failuresIn(root: Root, tops?: string[]): string[] {
   const all = namesIn(savesFolder(root)).filter((name) => name.startsWith('failed-'));
   const files =
     tops?.map((top) => checkoutMark(root, 'failed', top)) ?? all.map((name) => join(savesFolder(root), name));
-  return files.flatMap((file) => readFailure(file)?.replace(TOLD, '') ?? []);
+  return files
+    .flatMap((file) => readFailure(file)?.replace(TOLD, '') ?? [])
+    .map(
+      (message) =>
+        message || `The last save point could not be made: the disk of ${savesFolder(root)} was full.`,
+    );
 }

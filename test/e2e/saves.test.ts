@@ -167,6 +167,23 @@ test('serve, with no hooks', (t) =>
     hasTurns: false,
   }));
 
+test('resume --worktree makes a removed worktree again with its files, though its branch was deleted', async (t) => {
+  const box = createSandbox(t);
+  const app = box.repo('app');
+  const tree = box.worktree(app, 'tree');
+  await box.ok(['init'], { cwd: app });
+  await runClaude(box, { cwd: tree, steps: [bash('echo idea > draft')] });
+  shell(box, app, 'git worktree remove --force ../tree; git branch -D tree');
+  box.write(
+    'bin/claude',
+    `#!/bin/sh\necho "resumed with $(cat draft) on $(git branch --show-current)"\n`,
+    0o755,
+  );
+  const env = { PATH: `${box.path('bin')}:${box.env.PATH}` };
+  const [{ id }] = await box.json(['sessions'], { cwd: app });
+  assert.match(await box.ok(['resume', id, '--worktree'], { cwd: app, env }), /resumed with idea on tree/);
+});
+
 test("Claude Code's own worktrees come back after ExitWorktree has discarded one, and a person a subagent's", async (t) => {
   const box = createSandbox(t);
   const app = box.repo('app', { '.gitignore': '.claude/\n' });

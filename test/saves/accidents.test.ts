@@ -176,7 +176,11 @@ test('the end of a turn saves a worktree in which the session ran a program befo
 
 test('a worktree of a bare repository is made again', async (t) => {
   const { box } = createProject(t);
-  shell(box, box.dir, 'git clone -q --bare app site/.bare; cd site; echo "gitdir: .bare" > .git; git worktree add -q fix');
+  shell(
+    box,
+    box.dir,
+    'git clone -q --bare app site/.bare; cd site; echo "gitdir: .bare" > .git; git worktree add -q fix',
+  );
   box.write('site/fix/draft', 'draft');
   await sessionIn(box, box.path('site')).run('git worktree remove --force fix && git branch -qD fix');
   await box.ok(['restore', 'fix'], { cwd: box.path('site') });

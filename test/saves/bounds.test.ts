@@ -226,6 +226,33 @@ test('a kill or a full disk in the middle of a save leaves earlier save points w
   assert.deepEqual(filesOf(app), wanted);
 });
 
+const mounts = { skip: process.env.TEST_ISOLATED !== 'with-mounts' && 'needs a mount namespace' };
+
+test('on a disk that is really full', mounts, async (t) => {
+  const { box, app, agent, sh, read, restore } = createProject(t);
+  sh(`mkdir -p ${box.config}; mount -t tmpfs -o size=1m tmpfs ${box.config}; echo mine >> a.txt`);
+  try {
+    await agent.run('git reset --hard');
+    sh(`cat /dev/zero > ${box.config}/filler; echo new > draft`);
+    await t.test('the user is told once', async () => {
+      assert.match(await agent.prompt(), /No save point could be made of .*app: .*disk is full/);
+      assert.deepEqual(
+        [await agent.stop(), (await agent.run('echo more > other')).before],
+        [undefined, undefined],
+      );
+    });
+    await t.test('status says so', async () =>
+      assert.match(await statusIn(box, app), /the disk of .* was full/),
+    );
+    await t.test('earlier work comes back', async () => {
+      await restore();
+      assert.equal(read('a.txt'), 'a\nmine\n');
+    });
+  } finally {
+    sh(`umount -l ${box.config}`);
+  }
+});
+
 test('after a save that was killed, the next script is saved for again', async (t) => {
   const { box, app, agent, read, restore } = createProject(t);
   await agent.prompt();

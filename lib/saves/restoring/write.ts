@@ -3,7 +3,7 @@ import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } 
 import { dirname, join } from 'node:path';
 import { temporaryBeside } from '../../system/durable.ts';
 import { describeError, errorCode } from '../../system/refusal.ts';
-import { digestOf, hasContent, presentFile, statsOf, SYMLINK } from '../files.ts';
+import { blobIdOf, digestOf, hasContent, presentFile, statsOf, SYMLINK } from '../files.ts';
 import type { SavedFile } from '../history.ts';
 import { upwards } from '../making/dangers.ts';
 import { onDisk, shownPath } from '../names.ts';
@@ -40,7 +40,7 @@ function put(target: string, { mode }: SavedFile, bytes: Buffer, mayReplace: () 
   }
 }
 
-/** Gives why the file was left, if it was. What is there is replaced only if the store has its content. */
+/** Gives why the file was left, if it was. What is there is replaced only if the store or git has its content. */
 export function writeBack(
   store: Store,
   top: string,
@@ -50,7 +50,8 @@ export function writeBack(
   const target = join(top, file.path);
   const mayReplace = (): boolean => {
     const now = presentFile(target);
-    return !now || (now.bytes !== undefined && store.has(digestOf(now.bytes)));
+    if (!now?.bytes) return !now;
+    return store.has(digestOf(now.bytes)) || blobIdOf(now.bytes, file.last.head) === file.base;
   };
   try {
     const obstacle = obstacleTo(top, file.path);
