@@ -23,19 +23,37 @@ const changes = fc.array(
   { minLength: 8, maxLength: 8 },
 );
 
-test('in random histories, hardly a line gets the wrong edit, and most get the right one', (t) => {
-  const tally = { right: 0, missed: 0, wrong: 0, byHand: 0 };
-  for (const [steps, offset] of fc.sample(
-    fc.tuple(changes, fc.noBias(fc.nat(code.length - 200))),
-    seeded(40),
-  )) {
+interface Line {
+  text: string;
+  /** The time of the edit that wrote it. Undefined for a person's. */
+  author: number | undefined;
+  /** The edits that wrote the same text in the same place before. The file cannot tell those histories apart. */
+  twins?: (number | undefined)[];
+}
+
+function noteTwins(added: Line[], earlier: Line[]) {
+  for (const [index, line] of added.entries()) {
+    const { text, author, twins = [] } = earlier[index] ?? {};
+    if (text !== line.text) return;
+    line.twins = [...(line.twins ?? []), author, ...twins];
+  }
+}
+
+function tallyFor(seed: number) {
+  const tally = { right: 0, missed: 0, wrong: 0, retyped: 0, byHand: 0 };
+  for (const [steps, offset] of fc.sample(fc.tuple(changes, fc.noBias(fc.nat(code.length - 200))), {
+    ...seeded(40),
+    seed,
+  })) {
     const supply = code.slice(offset);
-    const file = supply.splice(0, START).map((text) => ({ text, author: undefined as number | undefined }));
+    const file: Line[] = supply.splice(0, START).map((text) => ({ text, author: undefined }));
     const events = steps.flatMap(({ byHand, at: anywhere, remove, add }, timeMs) => {
       const at = anywhere % file.length;
       const added = supply.splice(0, add).map((text) => ({ text, author: byHand ? undefined : timeMs }));
       const removed = file.splice(at, remove, ...added);
-      const signed = (sign: string, lines: typeof file) => lines.map(({ text }) => sign + text);
+      noteTwins(added, [...removed, ...file.slice(at + add)]);
+      noteTwins(added.toReversed(), [...file.slice(0, at), ...removed].reverse());
+      const signed = (sign: string, lines: Line[]) => lines.map(({ text }) => sign + text);
       const hunk = [
         ...signed(' ', file.slice(Math.max(0, at - 3), at)),
         ...signed('-', removed),
@@ -47,16 +65,27 @@ test('in random histories, hardly a line gets the wrong edit, and most get the r
     const session = { agent: 'claude', id: 'a', transcript: '', cwd: '/', modifiedMs: 0 };
     const edits = editsIn(events).map((edit) => ({ ...edit, session, maker: session }));
     const version = fileVersion(`${file.map(({ text }) => text).join('\n')}\n`);
-    for (const [line, { author }] of file.entries()) {
+    for (const [line, { author, twins = [] }] of file.entries()) {
       const [found] = editsBehind(
         edits,
         { version, lines: [line], removed: [], committedSince: () => undefined },
         { authoredMs: Infinity, committedMs: Infinity, isLinked: () => false, isHere: () => true },
       );
-      if (found) tally[found.timeMs === author ? 'right' : 'wrong']++;
+      if (found && found.timeMs !== author && twins.includes(found.timeMs)) tally.retyped++;
+      else if (found) tally[found.timeMs === author ? 'right' : 'wrong']++;
       else tally[author === undefined ? 'byHand' : 'missed']++;
     }
   }
-  t.diagnostic(JSON.stringify(tally));
-  assert.ok(tally.wrong < 0.01 * tally.right && tally.missed < 0.05 * tally.right, JSON.stringify(tally));
+  return tally;
+}
+
+const tallies = [0, 1, 2, 3, 4].map((step) => tallyFor(seeded(1).seed + step));
+const sum = (key: keyof (typeof tallies)[0]) => tallies.reduce((total, tally) => total + tally[key], 0);
+
+test('in random histories of five seeds, no line gets a wrong edit', (t) => {
+  t.diagnostic(JSON.stringify(tallies));
+  assert.equal(sum('wrong'), 0);
 });
+
+test('in the same histories, few lines of an edit get none', () =>
+  assert.ok(sum('missed') < 0.05 * sum('right'), JSON.stringify(tallies)));

@@ -1,6 +1,6 @@
 // Works out which lines each of a session's edits brought, as against those that it only kept.
 import type { FileChange, FileEvent } from '../../agents/contract/conversation.ts';
-import { diffLines, splitLines } from './lines.ts';
+import { diffLines, newAmong, positionsOf, splitLines } from './lines.ts';
 
 /** A piece of a file as an edit left it. */
 export interface Hunk {
@@ -32,21 +32,33 @@ export const pairsAround = (lines: string[], index: number): string[] => [
 function cutsIn(patch: string[]): string[] {
   const old = patch.filter((line) => !line.startsWith('+'));
   const lines = old.map((line) => line.slice(1));
-  // The last may only have gained a line end.
-  return old.slice(0, -1).flatMap((line, index) => (line.startsWith('-') ? pairsAround(lines, index) : []));
+  return old.flatMap((line, index) => (line.startsWith('-') ? pairsAround(lines, index) : []));
 }
 
-function patchHunk(patch: string[]): Hunk {
+/** A diff shows a last line as changed when it only gains a line end. */
+function withLastLineKept(patch: string[]): string[] {
+  const last = patch.findLastIndex((line) => !line.startsWith('+'));
+  const text = patch[last]?.startsWith('-') ? patch[last].slice(1) : undefined;
+  const again = text === undefined ? -1 : patch.indexOf(`+${text}`, last);
+  return again === -1 ? patch : patch.with(again, ` ${text}`).toSpliced(last, 1);
+}
+
+function patchHunk(given: string[]): Hunk {
+  const patch = withLastLineKept(given);
   const kept = patch.filter((line) => !line.startsWith('-'));
+  const lines = kept.map((line) => line.slice(1));
   const removed = patch.filter((line) => line.startsWith('-')).map((line) => line.slice(1));
-  // A diff shows a last line as changed when it only gains a line end.
-  const unchanged = new Set(removed);
+  const gone = positionsOf(removed);
+  const signs = kept.map((line) => line[0] ?? ' ').join('');
+  const added = [...signs.matchAll(/(\++)|[^+]/g)].flatMap(({ 1: run, index }) =>
+    run ? newAmong(lines.slice(index, index + run.length), gone) : [false],
+  );
   return {
-    lines: kept.map((line) => line.slice(1)),
+    lines,
     cuts: cutsIn(patch),
     startsFile: patch.every((line) => line.startsWith('+')),
-    added: kept.map((line) => line.startsWith('+') && !unchanged.delete(line.slice(1))),
-    removed: removed.filter((line) => unchanged.has(line)),
+    added,
+    removed: removed.filter((line) => gone.get(line)?.pop() !== undefined),
   };
 }
 

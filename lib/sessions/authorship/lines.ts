@@ -51,6 +51,14 @@ export function commonRuns(first: string[], second: string[], positions = positi
   return runs;
 }
 
+/** For a run of added lines, whether each is new. One that was only moved is taken out of `gone`. */
+export function newAmong(run: string[], gone: Map<string, number[]>): boolean[] {
+  const isNew = run.map((line) => (weightOf(line) > 0 ? gone.get(line)?.pop() === undefined : undefined));
+  // A `}` goes with the line above it, or at the start with the first below.
+  let above = isNew.find((verdict) => verdict !== undefined);
+  return run.map((line, index) => (above = isNew[index] ?? above) ?? gone.get(line)?.pop() === undefined);
+}
+
 /** For each line of `after`, whether it is new; and the lines of `before` that are gone. A moved line is neither. */
 export function diffLines(before: string[], after: string[]): { added: boolean[]; removed: string[] } {
   const parts = diffArrays(before, after, { maxEditLength: MAX_CHANGES }) ?? [
@@ -60,11 +68,8 @@ export function diffLines(before: string[], after: string[]): { added: boolean[]
   const removed = parts.flatMap((part) => (part.removed ? part.value : []));
   const gone = positionsOf(removed);
   const added = parts.flatMap(({ value, ...part }) => {
-    if (!part.added) return part.removed ? [] : value.map(() => false);
-    const isNew = value.map((line) => (weightOf(line) > 0 ? gone.get(line)?.pop() === undefined : undefined));
-    // A `}` goes with the line above it, or at the start with the first below.
-    let above = isNew.find((verdict) => verdict !== undefined);
-    return value.map((line, index) => (above = isNew[index] ?? above) ?? gone.get(line)?.pop() === undefined);
+    if (part.added) return newAmong(value, gone);
+    return part.removed ? [] : value.map(() => false);
   });
   return { added, removed: removed.filter((line) => gone.get(line)?.pop() !== undefined) };
 }

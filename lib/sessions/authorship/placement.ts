@@ -12,6 +12,8 @@ export interface FileVersion {
 /** The weight from which a line is evidence with no neighbour, and that from which two lines together are. */
 const DISTINCTIVE_LINE = 16;
 const DISTINCTIVE_PAIR = 6;
+/** The same for a line whose neighbours are gone, and which is not where the rest of its edit has it. */
+const UNMISTAKABLE_LINE = 30;
 /** The same for text that may be only a part of a line, and occurs once in the file. */
 const DISTINCTIVE_FRAGMENT = 12;
 /** How many lines may since have come between a short line and its neighbours, and how many for a distinctive one. */
@@ -117,9 +119,10 @@ function piecesOf(places: Places): number[][] {
  * does not count next to lines that are gone, cut off from all others, or indented otherwise than the rest of the edit.
  */
 function withoutDoubtful(found: Places, { lines, added }: Hunk, file: FileVersion, isCut: boolean[]): Places {
+  const twins = positionsOf(lines.map(keyOf));
   const isCommon = (index: number): boolean => {
     const key = keyOf(lines[index] ?? '');
-    return weightOf(key) === 0 || (file.positions.get(key)?.length ?? 0) > 1;
+    return weightOf(key) === 0 || [file.positions, twins].some((all) => (all.get(key)?.length ?? 0) > 1);
   };
   const isShifted = (index: number): boolean =>
     indentOf(lines[index]) !== indentOf(file.lines[found[index] ?? -1]);
@@ -138,6 +141,15 @@ function withoutDoubtful(found: Places, { lines, added }: Hunk, file: FileVersio
     return isGone(next) || weightOf(lines[index] ?? '') > 0;
   };
   drop([...lines.keys()].filter((index) => endsInDoubt(index, -1) || endsInDoubt(index, 1)));
+  const pieces = piecesOf(places);
+  const offsets = pieces.map(([first = 0]) => (places[first] ?? 0) - first);
+  const isAdrift = ([index = 0, second]: number[], number: number): boolean =>
+    second === undefined &&
+    pieces.length > 1 &&
+    weightOf(lines[index] ?? '') < UNMISTAKABLE_LINE &&
+    [index - 1, index + 1].some((next) => added[next] && isGone(next)) &&
+    ![offsets[number - 1], offsets[number + 1]].includes(offsets[number]);
+  drop(pieces.filter(isAdrift).flat());
   return places;
 }
 
@@ -157,7 +169,7 @@ function fragmentStarts({ lines, fragment }: Hunk, { text }: FileVersion): numbe
   return starts.length === 1 || fragment.everywhere ? starts : [];
 }
 
-/** A `}` or a blank line counts only together with a telling line that was added with it, if there is one. */
+/** A `}` or a blank line counts only together with a telling line that was added with it, or else between its neighbours. */
 function hasCompany(index: number, { added }: Hunk, weights: number[], places: Places): boolean {
   const offset = (places[index] ?? Number.NaN) - index;
   let isAlone = true;
@@ -168,7 +180,9 @@ function hasCompany(index: number, { added }: Hunk, weights: number[], places: P
       isAlone = false;
     }
   }
-  return isAlone;
+  return (
+    isAlone && [index - 1, index + 1].every((next) => !(next in places) || places[next] === next + offset)
+  );
 }
 
 /** The indexes of the file's lines that a hunk brought. */
