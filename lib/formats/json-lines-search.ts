@@ -13,7 +13,7 @@ export interface LineSearch {
   unless?: RegExp | undefined;
   /** The offset of the first line to look at. */
   from?: number;
-  /** Is given the offset of each line that is torn or too long. Exact bytes find only those that hold them. */
+  /** Is given the offset of each line that is torn or too long, maybe twice. Exact bytes find only those that hold them. */
   onUnreadable?: ((start: number) => void) | undefined;
 }
 
@@ -139,16 +139,23 @@ function candidatesIn(block: Buffer, search: LineSearch): number[] {
   return [...new Set(starts)].sort((a, b) => a - b);
 }
 
+function isTorn(block: Buffer, start: number, end: number): boolean {
+  const text = block[end - 2] === CLOSING_BRACE ? '' : block.toString('utf8', start, end);
+  return text.trim() !== '' && !parseLine(text);
+}
+
 function* searchBlock(block: Buffer, offset: number, search: LineSearch): Generator<FoundLine> {
-  for (const start of candidatesIn(block, search)) {
+  const starts = candidatesIn(block, search);
+  // A torn line may have lost the very text that is looked for. These come first, as a reader may stop at any match.
+  for (const start of search.onUnreadable ? starts : [])
+    if (isTorn(block, start, endOfLine(block, start))) search.onUnreadable?.(offset + start);
+  for (const start of starts) {
     const end = endOfLine(block, start);
-    const matches = !isPassedOver(block, start, end, search) && holds(block, start, end, search.pattern);
-    // A torn line may have lost the very text that is looked for.
-    if (!matches && (!search.onUnreadable || block[end - 2] === CLOSING_BRACE)) continue;
+    if (isPassedOver(block, start, end, search) || !holds(block, start, end, search.pattern)) continue;
     const text = block.toString('utf8', start, end);
     const line = parseLine(text);
-    if (line && matches) yield { line, start: offset + start, end: offset + end };
-    else if (!line && text.trim() !== '') search.onUnreadable?.(offset + start);
+    if (line) yield { line, start: offset + start, end: offset + end };
+    else if (text.trim() !== '') search.onUnreadable?.(offset + start);
   }
 }
 

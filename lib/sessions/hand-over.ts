@@ -19,7 +19,7 @@ const ELEMENT = 'handed-over-session';
 export const openingPrompt = ({ agent, id }: Session): string =>
   `Continue the work of ${agent} session ${id}, as its hand-over describes.`;
 
-const OPENING_PROMPT = /^Continue the work of (\S+) session (\S+), as its hand-over describes\./;
+const OPENING_PROMPT = /Continue the work of (\S+) session (\S+), as its hand-over describes\./;
 
 const sizeOf = (text: string): number => Buffer.byteLength(text);
 

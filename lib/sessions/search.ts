@@ -42,8 +42,13 @@ const SHORTEST_ID = 4;
 export const startsId = (word: string, id: string): boolean =>
   word.length >= SHORTEST_ID && (id.startsWith(word) || id.startsWith(word.toLowerCase()));
 
-export const describeUnreadable = ({ id, transcript }: Session, count: number): string =>
-  `${plural(count, 'line')} of session ${id} could not be read, in ${transcript}.`;
+/** One note, however many sessions have such lines. */
+export function describeUnreadable(counts: [Session, number][]): string {
+  const lines = counts.reduce((sum, [, count]) => sum + count, 0);
+  const places = counts.slice(0, 3).map(([{ transcript }]) => transcript);
+  const more = counts.length > places.length ? ` and ${counts.length - places.length} more` : '';
+  return `${plural(lines, 'line')} could not be read, in ${places.join(', ')}${more}.`;
+}
 
 const fold = (text: string): string => text.normalize().toLowerCase().replaceAll('ς', 'σ');
 
@@ -109,11 +114,11 @@ async function matchIn(
   root: Root,
   session: Session,
   all: Word[],
-  warn: (text: string) => void,
+  unreadable: Set<string>,
 ): Promise<FoundSession | undefined> {
   const words = all.filter(({ typed }) => !startsId(typed, session.id));
   if (words.length === 0) return session;
-  const [reader, unreadable] = [await readerOf(session), new Set<string>()];
+  const reader = await readerOf(session);
   const messages: Messages = function* (holding) {
     yield* reader?.messages(root, session, { holding, onUnreadable: (line) => unreadable.add(line) }) ?? [];
     if (session.title) yield { role: 'title', text: session.title };
@@ -121,7 +126,6 @@ async function matchIn(
   const match = unlessMissing(() =>
     words.length === 1 || saysAll(messages, words) ? bestLine(messages, words) : undefined,
   );
-  if (unreadable.size > 0) warn(describeUnreadable(session, unreadable.size));
   return match && { ...session, match };
 }
 
@@ -138,14 +142,18 @@ export async function searchSessions(
   // A long word is likely to be rare, and so to rule a session out in one pass.
   const words = typed.map(parseWord).sort((a, b) => b.core.length - a.core.length);
   const found: FoundSession[] = [];
+  const damaged: [Session, number][] = [];
   for (const session of candidates) {
     if (found.length >= limit) break;
     try {
-      const matching = await matchIn(root, session, words, warn);
+      const unreadable = new Set<string>();
+      const matching = await matchIn(root, session, words, unreadable);
+      if (unreadable.size > 0) damaged.push([session, unreadable.size]);
       if (matching && (!accepts || (await accepts(session)))) found.push(matching);
     } catch (error) {
       warn(`Session ${session.id} was not searched: ${describeError(error)}`);
     }
   }
+  if (damaged.length > 0) warn(describeUnreadable(damaged));
   return found;
 }

@@ -3,7 +3,15 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { cli, createSandbox, repository, type Sandbox } from '../support/sandbox.ts';
 import { claudeMessage, claudeSession, jsonLines } from '../support/stores.ts';
-import { type Benchmark, emptyNodeStart, type Figure, interleaved, peakMemory, runSync } from './measure.ts';
+import {
+  type Benchmark,
+  elapsed,
+  emptyNodeStart,
+  type Figure,
+  interleaved,
+  peakMemory,
+  runSync,
+} from './measure.ts';
 
 const SESSION_BYTES = 2_000_000;
 const FILES = 20;
@@ -127,7 +135,39 @@ async function why(box: Sandbox, app: string): Promise<Figure[]> {
   }));
 }
 
-/** Search is measured at the usual size alone, which is a gigabyte already. */
+/** One session of 200 MB, through a reader that starts late, so that unread output would pile up. */
+async function show(box: Sandbox, bytes: number): Promise<Figure[]> {
+  const app = box.repo('long');
+  const { id, transcript } = claudeSession(box, app);
+  for (let number = 1; fs.statSync(transcript).size < bytes; number++)
+    fs.appendFileSync(transcript, turn(app, number));
+  fs.appendFileSync(transcript, turn(app, 0, 'Land the zeppelin'));
+  const memory = peakMemory(box);
+  const figures: Figure[] = [];
+  for (const flags of [[], ['--full'], ['--full', '--json'], ['--tail', '1']]) {
+    const words = [
+      '-c',
+      '"$@" | (sleep 1; grep -c zeppelin)',
+      'sh',
+      process.execPath,
+      cli,
+      'show',
+      id,
+      ...flags,
+    ];
+    const time = await elapsed(() => runSync(box, 'sh', words, { cwd: app, ...memory }));
+    figures.push({
+      what: `\`${['show', ...flags].join(' ')}\` of 200 MB, peak memory`,
+      value: memory.megabytes(),
+      unit: 'MB',
+      target: 150,
+      detail: ms(time),
+    });
+  }
+  return figures;
+}
+
+/** Search and `show` are measured at the usual size alone, which is a gigabyte already. */
 export const measure: Benchmark = async (scale) => {
   const box = createSandbox();
   try {
@@ -138,8 +178,8 @@ export const measure: Benchmark = async (scale) => {
     box.git(app, 'commit', '--all', '--message', 'By hand');
     const figures = await why(box, app);
     if (scale > 1) return figures;
-    writeSessions(box, box.folder('other'), 800e6);
-    return [...figures, ...(await search(box))];
+    writeSessions(box, box.folder('other'), 800e6 * scale);
+    return [...figures, ...(await search(box)), ...(await show(box, 200e6 * scale))];
   } finally {
     box.remove();
   }

@@ -74,6 +74,6 @@ export const command = defineCommand({
     const entries = entriesOf(overview, { from, full, onUnreadable: (line) => unreadable.add(line) });
     const conversation = { overview, commits: commitsOf(overview), from, entries };
     await (json ? printStream(conversationJson(conversation)) : printPaged(conversationText(conversation)));
-    if (unreadable.size > 0) printWarning(describeUnreadable(session, unreadable.size));
+    if (unreadable.size > 0) printWarning(describeUnreadable([[session, unreadable.size]]));
   },
 });

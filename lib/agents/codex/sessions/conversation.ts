@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import { searchLines } from '../../../formats/json-lines-search.ts';
 import type { Line, OpenFile } from '../../../formats/json-lines.ts';
 import type { Root } from '../../../store/root.ts';
+import { LIMITS } from '../../../system/limits.ts';
+import { readText } from '../../../system/read.ts';
 import { isRefusal } from '../../../system/refusal.ts';
 import type { ConversationReader } from '../../contract/conversation.ts';
 import type { Session } from '../../contract/sessions.ts';
@@ -14,7 +17,7 @@ import {
 import { callFinder, resultIn } from './edits.ts';
 import { partsOf } from './history-base.ts';
 import { promptOf } from './prompt.ts';
-import { byThread, listRollouts, rolloutAt } from './store.ts';
+import { byThread, codexHome, listRollouts, rolloutAt } from './store.ts';
 
 function messageIn(line: Line): Said | undefined {
   if (line.type !== 'response_item') return undefined;
@@ -61,6 +64,14 @@ function rolloutsOf(root: Root, { id, transcript, auxiliary }: Session): Transcr
   return [...history.filter((part) => rolloutAt(part.transcript)?.id !== id), ...earlier, { transcript }];
 }
 
+const OUTPUT_LIMIT = 'tool_output_token_limit';
+
+/** For a model that it does not know, Codex cuts a command's output to 10 kB. This gives it the limit of its own models. */
+function roomToRead(root: Root): string[] {
+  const config = readText(join(codexHome(root), 'config.toml'), LIMITS.dataFile) ?? '';
+  return new RegExp(`^\\s*${OUTPUT_LIMIT}\\b`, 'm').test(config) ? [] : ['-c', `${OUTPUT_LIMIT}=10000`];
+}
+
 export const reader: ConversationReader = {
   ...transcriptReader({
     messageIn,
@@ -73,12 +84,12 @@ export const reader: ConversationReader = {
       /"type":"(turn_context|world_state|compacted)"|"payload":\{"type":"(message|reasoning|\w+_output)"/,
     partsOf: rolloutsOf,
   }),
-  open(_, { prompt, file, args, hasTerminal }) {
+  open(root, { prompt, file, args, hasTerminal }) {
     const isExec = args.includes('exec') || args[0] === 'e';
     // It attaches no text file, but every sandbox of its own lets the model read one.
     if (hasTerminal && !isExec)
       return {
-        command: ['codex', `${prompt} First read all of ${file}.`, ...args],
+        command: ['codex', `${prompt} First read all of ${file}.`, ...roomToRead(root), ...args],
         env: {},
         readsInput: false,
       };

@@ -6,11 +6,13 @@ import { blocksOf, recordField, typedText } from '../../shared/transcripts/field
 const CONTEXT = /^\s*(?:#[^]*?\n)?## My request(?: for Codex)?:\s*/;
 const NOTICE =
   /^(Warning: (apply_patch was requested|The maximum number of unified exec|Your account was flagged)|Another language model started to solve|# Context from my IDE setup:)/;
+/** Of what was piped in, only the prompt that follows a hand-over counts. */
+const PIPED = /\s*<stdin>\n(?:[^]*<\/handed-over-session>\n(\n.*))?[^]*<\/stdin>$/;
 
 function withoutAdditions(text: string): string {
   const context = CONTEXT.exec(text);
   if (context) return text.slice(context[0].length).trimEnd();
-  return NOTICE.test(text) ? '' : text.replace(/\s*<stdin>\n[^]*<\/stdin>$/, '');
+  return NOTICE.test(text) ? '' : text.replace(PIPED, '$1');
 }
 
 export function promptOf(line: Line): string | undefined {

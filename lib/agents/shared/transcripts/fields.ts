@@ -28,7 +28,7 @@ export const textOf = (content: unknown): string => textsIn(content).join('\n');
 
 /** Clients wrap what they add in elements such as `<system-reminder>`. A person's `<div>` has no dash or underscore. */
 const ADDED_BY_CLIENT =
-  /^(?:\s*<([a-z]+[-_][\w-]+|skill)[ >][^]*?<\/\1>)+\s*|\s{0,2}<system-reminder>[^]*?<\/system-reminder>|^# AGENTS\.md instructions[^]*|^<\/?image\b[^>]*>$/g;
+  /^(?:\s*<([a-z]+[-_][\w-]+|skill)[ >][^]*?<\/\1>)+\s*|\s{0,2}<(system-reminder|handed-over-session)>[^]*?<\/\2>|^# AGENTS\.md instructions[^]*|^<\/?image\b[^>]*>$/g;
 
 /** What a person typed in a message. `withoutOwn` takes out of a block what only one client adds. */
 export const typedText = (content: unknown, withoutOwn: (text: string) => string): string | undefined =>
