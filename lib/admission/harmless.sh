@@ -200,7 +200,7 @@ judge_command() {
     # It could wipe what the session has written since the last save point.
     [ -z "$moves" ] && [ ! -s "$state/saves/changed-$session" ] || exit
     need_at_home
-    umask 077 && true >"$state/saves/ran-$session" || exit
+    umask 077 && printf '%s\n' "$top" >>"$state/saves/ran-$session" || exit
   fi
   echo harmless
 }
