@@ -15,10 +15,10 @@ interface Layout {
   added: string[];
 }
 
-function holderOf({ commonDir, added }: Layout, path: string, anchor = path): Checkout[] {
-  const holder = added.some((folder) => contains(folder, path))
-    ? undefined
-    : checkoutHolding(commonDir, anchor);
+const isAdded = ({ added }: Layout, path: string): boolean => added.some((folder) => contains(folder, path));
+
+function holderOf(layout: Layout, path: string, anchor = path): Checkout[] {
+  const holder = isAdded(layout, path) ? undefined : checkoutHolding(layout.commonDir, anchor);
   return holder && holder.kind !== 'bare' ? [holder] : [];
 }
 
@@ -61,7 +61,9 @@ function changedByGit(layout: Layout, { action, folder, gitDir, workTree }: GitC
   const fileOwners = top === undefined ? stateOwners : holderOf(layout, top);
   // A submodule has branches and worktrees of its own.
   const isOurs = (): boolean =>
-    stateOwners.length > 0 && (gitDir !== undefined || findCheckout(folder)?.commonDir === layout.commonDir);
+    gitDir === undefined
+      ? findCheckout(folder)?.commonDir === layout.commonDir && !isAdded(layout, folder)
+      : stateOwners.length > 0 || gitDir === layout.commonDir;
   switch (action.type) {
     case 'change':
       return [...(action.state ? stateOwners : []), ...(action.files ? fileOwners : [])];

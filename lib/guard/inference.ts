@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
 import { isTracked } from '../checkout/tracked.ts';
 import { contains, repath } from '../paths/containment.ts';
+import type { FileChange, Origin } from '../shell/effects.ts';
 import { isKnown, SOME_FILE } from '../shell/text.ts';
 import type { Root } from '../store/root.ts';
 import { exists, isFolder } from '../system/files.ts';
@@ -16,12 +17,17 @@ const landsInMain = ({ effect, checkout }: CheckoutChange): boolean =>
 const isLocalEnvFile = (root: Root, path: string): boolean =>
   /^\.env($|\.)/.test(basename(path)) && !(exists(path) && isTracked(root, path));
 
+/** An install of what the manifest lists may write the lock file, but seldom changes it. */
+const isInstallOfListed = ({ command }: Call, { part, path }: Origin & FileChange): boolean =>
+  /lock|shrinkwrap/.test(basename(path)) && (command?.trace?.installs ?? []).some((one) => one.part === part);
+
 /** Setting a worktree up, landing it or taking it down is no work. */
-function mayBeWork(root: Root, change: CheckoutChange): boolean {
+function mayBeWork(root: Root, call: Call, change: CheckoutChange): boolean {
   const { effect } = change;
   if (removesCheckout(change) || landsInMain(change)) return false;
-  if (effect.kind === 'git') return true;
-  return isFileChange(effect) && effect.kind !== 'make-folder' && !isLocalEnvFile(root, effect.path);
+  if (effect.kind === 'git') return !/^submodule (-\S+ )*update\b/.test(effect.words.join(' '));
+  if (!isFileChange(effect) || effect.kind === 'make-folder') return false;
+  return !isInstallOfListed(call, effect) && !isLocalEnvFile(root, effect.path);
 }
 
 /** The call's changes to the project of `member`, with those in a worktree that it first adds. */
@@ -61,7 +67,7 @@ export async function worktreeWorkedIn(
     // A pattern such as `node_modules/` matches no link of that name, so a file in it is asked about too.
     return [path, join(path, SOME_FILE)];
   }
-  const changes = withAddedWorktrees(call, member).filter((change) => mayBeWork(root, change));
+  const changes = withAddedWorktrees(call, member).filter((change) => mayBeWork(root, call, change));
   const ignored = await ignoredAmong(root, changes.flatMap(namesOf));
   const places = changes
     .filter((change) => !namesOf(change).some((name) => ignored.has(name)))

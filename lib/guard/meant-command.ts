@@ -22,7 +22,21 @@ export interface RefusedCommand extends CheckoutChange {
 const MAX_SUGGESTED = 400;
 
 /** Only these mean the same in any checkout, and lose nothing. A reset of main is no wish to reset the worktree. */
-const MOVABLE_GIT = /^(add|stage|commit|mv|(checkout|switch) (-q )?(-b|-c|--create))( |$)/;
+const MOVABLE_GIT = /^(add|stage|commit(?!.* --amend\b)|mv|(checkout|switch) (-q )?(-b|-c|--create))( |$)/;
+
+/** The words after `git` of each git command that is run. */
+const gitRuns = ({ trace }: TracedCommand): string[][] =>
+  trace?.runs.flatMap(({ words: [program, ...words] }) => (program === 'git' ? [words] : [])) ?? [];
+
+/** Moved to the worktree, it would tag another commit, or push a branch that lacks the work. */
+const publishesOther = ({ command, checkout }: RefusedCommand): boolean =>
+  gitRuns(command).some(
+    (words) =>
+      words.includes('tag') ||
+      (words.includes('push') && words.some((word) => word.split(':').includes(branchOf(checkout) ?? ''))),
+  );
+
+const pushes = (words: string[]): boolean => words.includes('push') && !words.includes('stash');
 
 const isLanding = (effect: Effect): effect is Effect & GitChange =>
   effect.kind === 'git' && effect.action.type === 'land';
@@ -41,6 +55,7 @@ function landingAlone({ command, there, checkout }: RefusedCommand): string[] | 
   const { shared = [] } = command.trace ?? {};
   const [verb = '', ...rest] = there.find(isLanding)?.words ?? [];
   const isAll =
+    !gitRuns(command).some(pushes) &&
     command
       .changesOf(command.text)
       .every((change) => !change.checkout || change.checkout.path === checkout.path) &&
@@ -144,7 +159,7 @@ async function doesTheSame(
 }
 
 async function sameInWorktree(root: Root, refused: RefusedCommand): Promise<string | undefined> {
-  if (readsOwnTwin(refused)) return undefined;
+  if (readsOwnTwin(refused) || publishesOther(refused)) return undefined;
   for (const text of candidates(refused)) {
     const isFit =
       text !== undefined &&

@@ -29,9 +29,14 @@ async function renew(
   changes: CheckoutChange[],
 ): Promise<void> {
   const ownChanges = changes.filter(({ checkout }) => checkout.path === own.path);
-  if (ownChanges.length === 0) return;
-  const { inferred } = claim.worktree ?? {};
-  await bindTo(root, claim.holder ?? caller, own, { inferred, mayBeGone: ownChanges.some(removesCheckout) });
+  const { inferred, mayBeGone, refused } = claim.worktree ?? {};
+  if (ownChanges.length === 0 && !mayBeGone) return;
+  await bindTo(root, claim.holder ?? caller, own, {
+    inferred,
+    mayBeGone: ownChanges.some(removesCheckout),
+    // After more work in the worktree, the same slip is no repeat.
+    refused: ownChanges.length === 0 ? refused : undefined,
+  });
 }
 
 /** Binds a caller that is free, or has just been released, to the worktree that its call works in. */

@@ -80,7 +80,7 @@ async function commandAdvice(root: Root, refused: RefusedCommand): Promise<strin
   const meant = isGitRecord(refused) ? undefined : await meantCommand(root, refused).catch(() => undefined);
   if (meant !== undefined) return `You probably meant: ${meant}`;
   const appliesPatch = refused.effect.kind === 'git' && /^(apply|am)$/.test(refused.effect.words[0] ?? '');
-  return landsWork(refused) || appliesPatch || readsOwnTwin(refused)
+  return landsWork(refused) || appliesPatch || (refused.effect.kind !== 'delete' && readsOwnTwin(refused))
     ? 'To land work there, commit it in the worktree, and run a merge, pull or cherry-pick by itself. With --autostash, a merge needs no stash.'
     : pathAdvice(refused.own, refused);
 }

@@ -62,6 +62,10 @@ for (const command of [
   'cd @ && git stash pop && git merge app-2',
   'cd @ && git stash && git merge --squash app-2 && git stash pop',
   'cd @ && git stash && git merge app-2 && git stash drop',
+  'cd @ && git stash && git merge app-2 && git stash pop && git push',
+  'cd @ && git commit -am x && git push origin main',
+  'cd @ && git commit -am x && git tag v1',
+  'git -C @ commit --amend --no-edit',
   'git diff | git -C @ apply',
   'git branch -m main trunk',
   'git update-ref refs/heads/main HEAD~1',
@@ -110,4 +114,9 @@ test('a checkout is not said to belong to itself', async () => {
       `but ${inner} is another worktree.`,
     ),
   );
+});
+
+test('taking a file out of main is not mistaken for landing work', async () => {
+  const { reason } = await shared.session.judge(shared.outer, `mv ${shared.main}/src/b.txt .`);
+  assert.match(reason, /deletes it\. Leave it as it is/);
 });

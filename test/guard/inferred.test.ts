@@ -131,3 +131,12 @@ test('a call that is only put to the user binds nothing', async (t) => {
   assert.equal((await session.write(main, `${inner}/.rootbound.json`)).decision, 'ask');
   assert.equal(await session.heldTo(main), undefined);
 });
+
+test('installing what the manifest lists binds nothing, and adding a package does', async (t) => {
+  const { main, inner, session } = setUp(t, { 'package.json': '{}' });
+  await session.start(main);
+  await session.judge(main, 'cd trees/inner && git submodule update --init && npm install');
+  assert.equal(await session.heldTo(main), undefined);
+  await session.judge(main, 'cd trees/inner && npm install left-pad');
+  assert.equal(await session.heldTo(main), inner);
+});

@@ -242,3 +242,18 @@ test('`status` names a glob that allows the whole main checkout', async (t) => {
     assert.match((await guardFindings(box, main))[0]?.message ?? '', /guard is off/, glob);
   }
 });
+
+test("git that is run in a bare repository's folder is judged by the worktree that it changes", async (t) => {
+  const { box, main, session } = setUp(t);
+  const site = box.folder('site');
+  box.git(site, 'clone', '--bare', main, '.bare');
+  box.write(`${site}/.git`, 'gitdir: .bare\n');
+  const [own, fix] = ['site/own', 'site/fix'].map((name) => box.worktree(site, name));
+  box.write(`${fix}/unsaved`, '');
+  await session.start(own);
+  for (const command of [
+    'cd .. && git worktree remove -f fix',
+    'git --git-dir=../.bare update-ref refs/heads/fix own',
+  ])
+    assert.equal((await session.judge(own, command))?.decision, 'deny', command);
+});

@@ -132,3 +132,12 @@ test('a branch that the remote has is offered, and the session goes on there', a
   assert.equal(box.git(main, 'branch', '--show-current'), 'feat');
   assert.equal(await session.write(main, `${main}/y`), undefined);
 });
+
+test('a worktree that the session made and worked in with one command is missed too', async (t) => {
+  const { box, main, session } = setUp(t);
+  await session.start(main);
+  await session.run(main, 'git worktree add ../made && echo a > ../made/f');
+  await session.run(main, 'cat ../made/f');
+  box.git(main, 'worktree', 'remove', '--force', '../made');
+  assert.match((await session.write(main, `${main}/x`))?.reason ?? '', /branch made.*no longer there/);
+});
