@@ -53,6 +53,12 @@ export function isSameEntry(path: string, other: string): boolean {
 /** Whether a move would change only how an entry is spelled, as from `App` to `app` on macOS. */
 export const isRespelling = (from: string, to: string): boolean => from !== to && isSameEntry(from, to);
 
+/** Whether the volume of an entry that exists ignores case. */
+export function ignoresCase(path: string): boolean {
+  const flip = (letter: string): string => (letter < 'a' ? letter.toLowerCase() : letter.toUpperCase());
+  return isRespelling(path.replace(/[a-z](?=[^a-z]*$)/i, flip), path);
+}
+
 /** Like `realPath`, but a symlink at the end is not followed: the entry that `rm` or `mv` would act on. */
 export function realEntry(path: string): string {
   if (!unlessMissing(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink())

@@ -4,9 +4,18 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { meanwhile } from '../support/disks.ts';
+import { geminiSession } from '../support/gemini-store.ts';
 import { ignoresCase, macSandbox } from '../support/mac.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
-import { busyProject, claudeProjects, slugPath, startSession, userFiles } from '../support/stores.ts';
+import {
+  busyProject,
+  claudeProjects,
+  claudeSession,
+  SESSIONS,
+  slugPath,
+  startSession,
+  userFiles,
+} from '../support/stores.ts';
 
 const twoVolumes = {
   skip: ignoresCase.skip || (process.platform === 'darwin' && 'needs a volume that minds case'),
@@ -63,6 +72,59 @@ test('after a plain change of case, carry brings every session along', ignoresCa
   await box.ok(['mv', 'APP', 'shop']);
   await assertAllAt(box, 'shop');
 });
+
+test('mv for a change of case that has been made already gives the carry to run', ignoresCase, async (t) => {
+  const { box } = await prepare(t);
+  fs.renameSync(box.path('App'), box.path('app'));
+  const { stderr } = await box.rootbound(['mv', 'App', 'app']);
+  assert.equal((await box.run('sh', ['-c', /Next: (.*)/.exec(stderr)[1]])).status, 0);
+  await assertAllAt(box, 'app');
+});
+
+for (const [agent, session] of Object.entries({ ...SESSIONS, gemini: geminiSession })) {
+  test(
+    `a plain change of case is noticed by a ${agent} session alone, which no hook has seen`,
+    ignoresCase,
+    async (t) => {
+      const box = await macSandbox(t);
+      session(box, box.repo('App'));
+      fs.renameSync(box.path('App'), box.path('app'));
+      await box.ok(['carry', '--apply', '-C', 'app']);
+      assert.deepEqual(
+        (await box.json(['sessions', '--all'])).map(({ cwd }) => cwd),
+        [box.path('app')],
+      );
+    },
+  );
+}
+
+for (const [renamed, to] of [
+  ['Code/App', 'Code/app'],
+  ['Code', 'code'],
+]) {
+  for (const kind of ['repo', 'folder']) {
+    for (const isRegistered of [true, false]) {
+      const what = `${isRegistered ? 'a registered' : 'an unregistered'} ${kind}`;
+      test(
+        `after a plain rename of ${renamed}, mv of ${what} gives a command that strands no session`,
+        ignoresCase,
+        async (t) => {
+          const box = await macSandbox(t);
+          const session = claudeSession(box, box[kind]('Code/App'));
+          if (isRegistered) await startSession(box, session);
+          fs.renameSync(box.path(renamed), box.path(to));
+          const { stderr } = await box.rootbound(['mv', 'code/app', 'shop']);
+          const result = await box.run('sh', ['-c', /Next: (.*)/.exec(stderr)[1]]);
+          assert.equal(result.status, 0, result.stderr);
+          assert.deepEqual(
+            (await box.json(['sessions', '--all'])).map(({ cwd }) => cwd),
+            [box.path('shop')],
+          );
+        },
+      );
+    }
+  }
+}
 
 for (const verb of ['mv', 'cp']) {
   test(

@@ -14,6 +14,7 @@ import { shellCommand } from '../../system/text.ts';
 import { readJournals, receiptsOf, treeWritesOf } from '../journal.ts';
 import { type CarryRequest, isTransfer, type TransferRequest, typedOrigin } from '../step.ts';
 import { fromOldHome } from './new-home.ts';
+import { formerSpellings, refuseUncarriedRespelling } from './respelled.ts';
 import { plainTransferCommand } from '../steps/project/stores-inside.ts';
 import { transferIn } from '../steps/project/transfer.ts';
 
@@ -35,12 +36,13 @@ function isRepeat({ root, cwd: to, command, kind, from }: TransferRequest): bool
   );
 }
 
-function ofTransfer(request: TransferRequest): Situation {
+function ofTransfer(request: TransferRequest, registry: Registry): Situation {
   const { root, cwd: to, from: typed, kind: mode } = request;
   // Node puts this character in place of bytes that are not UTF-8.
   if (to.includes('\uFFFD')) throw new Refusal(`${to} is not a UTF-8 name, and no agent could record it.`);
   if (exists(to) && !(mode === 'move' && isRespelling(realEntry(typed), to))) {
     if (isRepeat(request)) return { shifts: [], pending: false };
+    if (mode === 'move' && isRespelling(typed, to)) refuseUncarriedRespelling(request, registry, to);
     if (exists(typed))
       throw new Refusal(`${to} exists already, and is never overwritten. Name a path that is free.`);
     throw new Refusal(
@@ -60,6 +62,7 @@ function ofTransfer(request: TransferRequest): Situation {
         `End its sessions, ${mode} the folder first, and then carry them.`,
       plainTransferCommand(root, { from, to, mode }),
     );
+  refuseUncarriedRespelling(request, registry, from);
   return { shifts: [{ from, to, mode, trusted: true }], pending: true };
 }
 
@@ -102,9 +105,11 @@ const ofProjectsIn = (registry: Registry, folder: string): Shift[] =>
   );
 
 export function situationOf(request: CarryRequest, registry: Registry): Situation {
-  if (isTransfer(request)) return ofTransfer(request);
+  if (isTransfer(request)) return ofTransfer(request, registry);
   const [cwd, from] = [request.cwd, typedOrigin(request)];
   const origin = findOrigin(registry, cwd);
+  if (origin.shifts.length === 0 && request.kind !== 'automatic')
+    origin.shifts = formerSpellings(request, registry, findOutermostCheckout(cwd)?.path ?? cwd);
   const nested =
     origin.repository || from !== undefined || request.kind !== 'repair' ? [] : ofProjectsIn(registry, cwd);
   const isUnknown = origin.shifts.length === 0 && request.kind !== 'automatic';

@@ -9,7 +9,7 @@ import {
   withOpenFile,
 } from '../../../formats/json-lines.ts';
 import { parseLine } from '../../../formats/json.ts';
-import { contains } from '../../../paths/containment.ts';
+import { mayLieIn } from '../../../paths/containment.ts';
 import type { Root } from '../../../store/root.ts';
 import { unlessMissing } from '../../../system/refusal.ts';
 import { asTitle, pathField, readSession, recordField, textField } from '../../shared/transcripts/fields.ts';
@@ -93,10 +93,9 @@ const threadNames = (root: Root): Map<unknown, string | undefined> =>
 export function codexSessions(root: Root, within?: string[]): Session[] {
   const rollouts = listRollouts(root);
   // Rollouts are filed by date, so only the database can spare us from reading every one.
+  const isWanted = mayLieIn(within);
   const rows = within && rollouts.length > 0 ? readThreads(root).rows : [];
-  const elsewhere = new Set(
-    rows.filter(({ cwd }) => !within?.some((folder) => contains(folder, cwd))).map(({ id }) => id),
-  );
+  const elsewhere = new Set(rows.filter(({ cwd }) => !isWanted(cwd)).map(({ id }) => id));
   const names = rollouts.length > 0 ? threadNames(root) : undefined;
   return byThread(rollouts.filter(({ id }) => !elsewhere.has(id))).flatMap((thread) =>
     asOneThread(

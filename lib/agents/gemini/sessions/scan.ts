@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { linesForward, withOpenFile } from '../../../formats/json-lines.ts';
-import { contains } from '../../../paths/containment.ts';
+import { mayLieIn } from '../../../paths/containment.ts';
 import type { Root } from '../../../store/root.ts';
 import { namesIn } from '../../../system/files.ts';
 import { asTitle, readSession } from '../../shared/transcripts/fields.ts';
@@ -41,10 +41,10 @@ export function sessionsOf({ folder, owner }: Slug): Session[] {
   });
 }
 
-export const geminiSessions = (root: Root, within?: string[], except: string[] = []): Session[] =>
-  geminiStores(root)
+export function geminiSessions(root: Root, within?: string[], except: string[] = []): Session[] {
+  const isWithin = mayLieIn(within);
+  return geminiStores(root)
     .flatMap((store) => slugsIn(store, within))
-    .filter(
-      ({ owner }) => !except.includes(owner) && (within?.some((folder) => contains(folder, owner)) ?? true),
-    )
+    .filter(({ owner }) => !except.includes(owner) && isWithin(owner))
     .flatMap(sessionsOf);
+}

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { contains } from '../../../paths/containment.ts';
+import { mayLieIn } from '../../../paths/containment.ts';
 import type { Root } from '../../../store/root.ts';
 import { describeError } from '../../../system/refusal.ts';
 import { query } from '../../../system/sqlite.ts';
@@ -39,8 +39,8 @@ function sessionsIn(file: string, isWanted: (cwd: string) => boolean): Session[]
 }
 
 export function opencodeSessions(root: Root, within?: string[], except: string[] = []): Session[] {
-  const isWanted = (cwd: string): boolean =>
-    cwd !== '' && !except.includes(cwd) && (within?.some((folder) => contains(folder, cwd)) ?? true);
+  const isWithin = mayLieIn(within);
+  const isWanted = (cwd: string): boolean => cwd !== '' && !except.includes(cwd) && isWithin(cwd);
   return opencodeDatabases(root).flatMap((file) => {
     try {
       return sessionsIn(file, isWanted);
