@@ -1,6 +1,6 @@
 // What the finders of borrowed code share.
 import { lstatSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { type Checkout, checkoutHolding } from '../../checkout/checkout.ts';
 import { gitText, readingAt } from '../../checkout/git.ts';
 import { contains } from '../../paths/containment.ts';
@@ -71,10 +71,12 @@ export const liesIn = (own: Checkout, entry: string): boolean =>
   contains(own.path, entry) && !otherCheckoutAt(own, dirname(entry));
 
 /** Where a checkout has its own copy of source code that lies in another. An installed dependency is no source. */
-export function ownCopyOf(own: Checkout, path: string): string | undefined {
-  const other = /\/(node_modules|site-packages)(\/|$)/.test(path) ? undefined : otherCheckoutAt(own, path);
-  const copy = other && join(own.path, relative(other.path, path));
-  return copy !== undefined && exists(copy) && !isLink(copy) ? copy : undefined;
+export function ownCopyOf(own: Checkout, path: string, otherAt = otherCheckoutAt): string | undefined {
+  const other = /\/(node_modules|site-packages)(\/|$)/.test(path) ? undefined : otherAt(own, path);
+  const copy = other && own.path + path.slice(other.path.length);
+  const stats =
+    copy === undefined ? undefined : unlessMissing(() => lstatSync(copy, { throwIfNoEntry: false }));
+  return stats && !stats.isSymbolicLink() ? copy : undefined;
 }
 
 export const describePackages = (own: Checkout, packages: BorrowedPackage[], through: string): string =>

@@ -10,6 +10,7 @@ import {
   describePackages,
   isLink,
   nearestWith,
+  otherCheckoutAt,
   ownCopyOf,
   upwardsFrom,
 } from './borrowing.ts';
@@ -27,20 +28,31 @@ const INSTALLERS = {
 export const installTop = (own: Checkout, folder: string): string | undefined =>
   nearestWith(own, folder, Object.keys(INSTALLERS));
 
+// A session's start waits for these, and a `node_modules` has thousands of entries.
 const linkNames = (modules: string): string[] =>
-  readdirSync(modules, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(modules, entry.name);
-    if (entry.name.startsWith('@') && isFolder(path))
-      return linkNames(path).map((name) => `${entry.name}/${name}`);
-    return entry.isSymbolicLink() && existsSync(path) ? [entry.name] : [];
-  });
+  readdirSync(modules, { withFileTypes: true })
+    .filter((entry) => entry.name.startsWith('@') || entry.isSymbolicLink())
+    .flatMap(({ name }) => {
+      const path = `${modules}/${name}`;
+      if (!name.startsWith('@')) return existsSync(path) ? [name] : [];
+      return isFolder(path) ? linkNames(path).map((inner) => `${name}/${inner}`) : [];
+    });
 
 /** `nearer` are the `node_modules` in which Node looks first. */
-const borrowedFrom = (own: Checkout, modules: string, nearer: string[]): BorrowedPackage[] =>
-  linkNames(modules)
-    .filter((name) => !nearer.some((folder) => existsSync(join(folder, name))))
-    .map((name) => ({ name, leadsTo: realpathSync.native(join(modules, name)) }))
-    .filter(({ leadsTo }) => ownCopyOf(own, leadsTo));
+function borrowedFrom(own: Checkout, modules: string, nearer: string[]): BorrowedPackage[] {
+  // The members of a workspace lie side by side, so their checkout is looked up once.
+  const holders = new Map<string, Checkout | undefined>();
+  function otherAt(_: Checkout, path: string): Checkout | undefined {
+    const folder = existsSync(`${path}/.git`) ? path : dirname(path);
+    if (!holders.has(folder)) holders.set(folder, otherCheckoutAt(own, folder));
+    return holders.get(folder);
+  }
+  const shadowing = nearer.filter(isFolder);
+  return linkNames(modules)
+    .filter((name) => !shadowing.some((folder) => existsSync(`${folder}/${name}`)))
+    .map((name) => ({ name, leadsTo: realpathSync.native(`${modules}/${name}`) }))
+    .filter(({ leadsTo }) => ownCopyOf(own, leadsTo, otherAt));
+}
 
 /** The `node_modules` of these folders that are links. */
 export const linkedModules = (own: Checkout, folders: string[]): string[] =>

@@ -1,7 +1,6 @@
 // Asks the user before a call destroys, changes or takes the uncommitted work of a session that is running.
 import type { Objection } from '../../agents/contract/events.ts';
-import { listWorktrees } from '../../checkout/pointers.ts';
-import { sessionsAtWork } from './at-work.ts';
+import { sessionsAtWork, type Worker } from './at-work.ts';
 import { type OwnedCall, stepsOf } from './call.ts';
 import { Forecast } from './forecast.ts';
 import { questionAbout } from './question.ts';
@@ -10,9 +9,10 @@ import { type Stake, type Threat, threatsIn } from './threats.ts';
 
 export async function judgeLiveWork(call: OwnedCall): Promise<Objection | undefined> {
   const { root, member, caller } = call;
-  const mayHaveSubagent = listWorktrees(member.commonDir).some(({ locked }) => locked);
-  if (!mayHaveSubagent && sessionsAtWork(root, member, caller?.sessionId).length === 0) return undefined;
   const workers = sessionsAtWork(root, member);
+  const isOther = ({ id, subagents }: Worker): boolean =>
+    id !== caller?.sessionId || subagents.some(({ isRunning }) => isRunning);
+  if (!workers.some(isOther)) return undefined;
   const forecast = new Forecast(root);
   const risks = new Risks(call, forecast);
   // A `find` can have thousands of steps, and each stake costs a read of the transcripts.

@@ -24,6 +24,7 @@ async function judgeIn(call: OwnedCall): Promise<Objection | undefined> {
   const usesStash = shared.some(({ action }) => action.type === 'stash');
   const stash = usesStash ? await (await import('./stash.ts')).judgeStash(call) : undefined;
   if (stash?.decision === 'deny' || !call.changes.some((change) => mayHarm(change, call))) return stash;
+  if (!(await import('./company.ts')).mayHaveCompany(call)) return stash;
   const work = await (await import('./live-work.ts')).judgeLiveWork(call);
   return stash && work ? { ...work, reason: `${stash.reason}\n${work.reason}` } : (stash ?? work);
 }

@@ -4,7 +4,7 @@ import type { Checkout } from '../../checkout/checkout.ts';
 import type { SharedChange, StashVerb } from '../../shell/effects.ts';
 import { callerName } from '../../store/cwd-records.ts';
 import { shellWord } from '../../system/text.ts';
-import { sessionsAtWork, type Worker } from './at-work.ts';
+import type { Worker } from './at-work.ts';
 import { type OwnedCall, stepsOf } from './call.ts';
 import { checkoutOfGit, Forecast } from './forecast.ts';
 import { type StashEntry, stashEntries } from './stash-entries.ts';
@@ -21,7 +21,7 @@ interface Stash {
   /** Newest first, as it will be after the steps so far. */
   stack: (StashEntry | NewEntry)[];
   makers: Map<StashEntry, StashMaker>;
-  others(): Worker[];
+  others: Worker[];
   /** Set once the command has had a `git stash` with nothing to stash. */
   stashedNothing: boolean;
 }
@@ -40,12 +40,12 @@ function claimOn(stash: Stash, entry: StashEntry, here: Checkout): Objection['de
   const isFrom = ({ path }: Checkout): boolean =>
     originsOf(entry, maker).some((origin) => origin.path === path);
   if (!isFrom(here) || (own && !isFrom(own))) return 'deny';
-  return maker && stash.others().some(({ id }) => id === maker.sessionId) ? 'ask' : undefined;
+  return maker && stash.others.some(({ id }) => id === maker.sessionId) ? 'ask' : undefined;
 }
 
 function describeMaker(stash: Stash, maker: StashMaker | undefined): string {
   if (!maker) return 'the user or another session';
-  const running = stash.others().find(({ id }) => id === maker.sessionId);
+  const running = stash.others.find(({ id }) => id === maker.sessionId);
   const session = running ? `the running ${describeSession(running)}` : `session ${maker.sessionId}`;
   return maker.agentId === undefined ? session : `a subagent of ${session}`;
 }
@@ -144,8 +144,10 @@ export async function judgeStash(call: OwnedCall): Promise<Objection | undefined
   const { root, caller, member } = call;
   const before = await stashEntries(root, member);
   const makers = stashMakers(root, member, before);
-  let running: Worker[] | undefined;
-  const others = (): Worker[] => (running ??= sessionsAtWork(root, member, caller?.sessionId));
+  const hasOthers = [...makers.values()].some(({ sessionId }) => sessionId !== caller?.sessionId);
+  const others = hasOthers
+    ? (await import('./at-work.ts')).sessionsAtWork(root, member, caller?.sessionId)
+    : [];
   const stash: Stash = { call, stack: [...before], makers, others, stashedNothing: false };
   const forecast = new Forecast(root);
   const steps = stepsOf(call.trace);

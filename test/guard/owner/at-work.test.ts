@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { agents } from '../../../lib/agents/index.ts';
+import { liveFinders } from '../../../lib/agents/live-clients.ts';
 import { findCheckout } from '../../../lib/checkout/checkout.ts';
 import { sessionsAtWork } from '../../../lib/guard/owner/at-work.ts';
 import { runningSession } from '../../support/running.ts';
@@ -66,5 +68,12 @@ test('a session is told of another in its checkout once, and of one elsewhere ne
   assert.deepEqual(
     [await start(beside, 'compact'), await start(claudeSession(box, tree), 'startup')],
     [{}, {}],
+  );
+});
+
+test('the quick look for other clients asks every agent that has them', () => {
+  assert.deepEqual(
+    liveFinders,
+    agents.flatMap(({ sessions }) => sessions.live ?? []),
   );
 });
