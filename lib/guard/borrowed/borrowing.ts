@@ -6,7 +6,7 @@ import { gitText, readingAt } from '../../checkout/git.ts';
 import { contains } from '../../paths/containment.ts';
 import type { Root } from '../../store/root.ts';
 import { exists } from '../../system/files.ts';
-import { unlessMissing } from '../../system/refusal.ts';
+import { isRefusal, unlessMissing } from '../../system/refusal.ts';
 import { listSome } from '../owner/wording.ts';
 
 /** One way in which a checkout's tests would run another checkout's code. */
@@ -34,9 +34,20 @@ export const MANIFESTS = {
   cargo: ['Cargo.toml'],
 };
 
+/** Where git does not run, as when a client's PATH lacks it, those at the top are still found. */
+function trackedManifests(root: Root, { path }: Checkout): string[] {
+  const names = Object.values(MANIFESTS).flat();
+  try {
+    const patterns = names.map((name) => `:(glob)**/${name}`);
+    return gitText(readingAt(root, path), ['ls-files', '-z', '--', ...patterns]).split('\0');
+  } catch (error) {
+    if (isRefusal(error)) return names.filter((name) => exists(join(path, name)));
+    throw error;
+  }
+}
+
 export function packageFolders(root: Root, checkout: Checkout): PackageFolders {
-  const patterns = Object.values(MANIFESTS).flatMap((names) => names.map((name) => `:(glob)**/${name}`));
-  const files = gitText(readingAt(root, checkout.path), ['ls-files', '-z', '--', ...patterns]).split('\0');
+  const files = trackedManifests(root, checkout);
   const holding = (names: string[]): string[] => [
     ...new Set(files.filter((file) => names.includes(basename(file))).map((file) => dirname(file))),
   ];
