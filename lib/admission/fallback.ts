@@ -10,6 +10,8 @@ import { toolEffect, wordsOf, writtenArguments } from './tool-effect.ts';
 
 const CHECKOUT_WORD =
   /^(file|dir|director(y|ie)|folder|line|symbol|notebook|patch|diff|git|commit|branch(e)?|code|format)s?$/;
+/** A writer with such a name and no path makes files where it runs. */
+const MAKING_WORD = /^(save|touch|generate|scaffold|build|install|export|fix)$/;
 /** What a server keeps by itself, and so the same for every checkout. */
 const DATA_WORD =
   /^(quer(y|ie)|sql|db|database|table|row|record|document|collection|key|entit(y|ie)|relation|observation|browser|page|tab|cookie|node|issue|message|item)s?$/;
@@ -38,7 +40,8 @@ function writesWhereItRuns({
 }: FallbackCall): boolean {
   if (isGivenCheckout || wordsOf(name).some((word) => CHECKOUT_WORD.test(word))) return true;
   const isAboutData = [name, ...Object.keys(args)].flatMap(wordsOf).some((word) => DATA_WORD.test(word));
-  return !isAboutData && toolEffect({ name }, tools) === 'writes';
+  const isMaker = wordsOf(name).some((word) => MAKING_WORD.test(word));
+  return !isAboutData && (isMaker || toolEffect({ name }, tools) === 'writes');
 }
 
 export const isWriter = ({
@@ -50,6 +53,8 @@ export const isWriter = ({
 
 /** A tool that says that it only reads may still save its result, as a browser does a screenshot. */
 function outputArguments({ call, parameters }: FallbackCall): Record<string, unknown> {
+  // A path beside a content is where that goes, whatever the tool is called.
+  if (['content', 'contents'].some((key) => typeof call.arguments?.[key] === 'string')) return call.arguments ?? {};
   const isOutput = ([key]: [string, unknown]): boolean => {
     const description = isRecord(parameters[key]) ? parameters[key].description : undefined;
     const text = typeof description === 'string' ? `${key} ${description}` : key;

@@ -15,6 +15,8 @@ import { withRootsFor } from './roots.ts';
 const LOCK_IS_HELD =
   /browser is already (in use|running)|could not set lock on file|\/LOCK: (already held|resource temporarily unavailable)|already accessed by another instance/i;
 const PORT_IS_TAKEN = /EADDRINUSE|address already in use/i;
+/** An answer that opens so is the server's own exception. */
+const CANNOT_LISTEN = /^(Error: )?listen EADDRINUSE/;
 /** Further on, such words are more likely quoted from something else. */
 const OPENING_LENGTH = 300;
 
@@ -38,7 +40,7 @@ function heldLockIn(answer: Message): string | undefined {
   const { isError, content } = resultOf(answer);
   const text = isError ? fieldsOf(listOf(content)[0]).text : fieldsOf(answer.body.error).message;
   const lines = typeof text === 'string' ? text.slice(0, OPENING_LENGTH).split('\n') : [];
-  return lines.find((line) => LOCK_IS_HELD.test(line));
+  return lines.find((line, index) => LOCK_IS_HELD.test(line) || (index === 0 && CANNOT_LISTEN.test(line)));
 }
 
 export class Fallback {
@@ -100,7 +102,7 @@ export class Fallback {
   }
 
   async #sendToOwn(child: Child, delivery: Delivery): Promise<Answered> {
-    const isWorkspace = child.checkout === this.#workspace;
+    const hasRival = child.checkout !== this.#workspace || this.#pool.hasOthers();
     let conflict;
     try {
       const answer = await this.#send(child, delivery.pending);
@@ -108,11 +110,14 @@ export class Fallback {
       conflict = this.#pool.hasOthers() ? heldLockIn(answer) : undefined;
       if (conflict === undefined) return { child, answer };
     } catch (error) {
-      const isLateStart = error instanceof ServerEnded && !isWorkspace && !this.#haveAnswered.has(child);
+      const isLateStart = error instanceof ServerEnded && hasRival && !this.#haveAnswered.has(child);
       if (!isLateStart || ![PORT_IS_TAKEN, LOCK_IS_HELD].some((words) => words.test(error.message)))
         throw error;
       conflict = this.#conflict = briefly(error);
-      if (delivery.isWrite) throw error;
+      if (delivery.isWrite) {
+        await this.#pool.stopOthers();
+        throw error;
+      }
     }
     return this.#sendAfterConflict(child, delivery, conflict);
   }

@@ -28,6 +28,7 @@ for (const [way, cause] of [
   ['at its start', /status 1 \(Error: listen EADDRINUSE/],
   ['once connected', /EADDRINUSE/],
   ['at a call', /EADDRINUSE/],
+  ['in an answer', /EADDRINUSE/],
   ['lock', /Browser is already in use/],
   ['waits', /has not started within 20 seconds/],
 ] as const) {
@@ -47,13 +48,15 @@ for (const [way, cause] of [
   });
 }
 
-test('a lock that a worktree took first does not fail the workspace', async (t) => {
+for (const way of ['lock', 'at a call']) {
+test(`what a worktree's copy took first does not fail the workspace: ${way}`, async (t) => {
   const { box, main, inner } = await setUp(t);
-  const proxy = await connect(box, main, { server: single('lock') });
+  const proxy = await connect(box, main, { server: single(way) });
   assert.equal(await look(proxy, inner), `ran in ${inner}\nrepo_root: ${inner}`);
   assert.equal(await look(proxy, main), `ran in ${main}`);
   assert.match(await look(proxy, inner), new RegExp(`^ran in ${main}\n`));
 });
+}
 
 for (const way of ['at its start', 'lock']) {
   test(`only a write that would land in the workspace is refused, and leaves nothing UNKNOWN: ${way}`, async (t) => {
@@ -65,6 +68,8 @@ for (const way of ['at its start', 'lock']) {
     const refused = [
       await call('save', { path: 'new' }),
       await call('screenshot', { filename: 'shot.png' }),
+      await call('put', { path: 'new', content: 'x' }),
+      await call('generate'),
       await call('git_commit'),
       await call('write_notes'),
     ];

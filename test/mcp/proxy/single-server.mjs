@@ -23,6 +23,7 @@ const die = (error) => {
 
 async function open() {
   if (way === 'at a call') await listen().catch(die);
+  if (way === 'in an answer') await listen();
   if (way !== 'lock') return;
   await listen().catch(() => {
     listening = undefined;
@@ -48,6 +49,8 @@ serveStdio(() => {
   });
   tool('save', { readOnlyHint: false }, ({ path }) => fs.writeFileSync(path, 'saved'));
   for (const name of ['git_commit', 'write_notes']) tool(name, undefined, () => fs.writeFileSync(name, ''));
+  tool('put', undefined, ({ path, content }) => fs.writeFileSync(path, content));
+  tool('generate', { readOnlyHint: false }, () => fs.writeFileSync('generated', ''));
   for (const name of ['click', 'write_query']) tool(name, { readOnlyHint: false });
   server.registerResource('cwd', 'single://cwd', {}, ({ href }) => ({
     contents: [{ uri: href, text: process.cwd() }],
