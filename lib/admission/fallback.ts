@@ -54,7 +54,8 @@ export const isWriter = ({
 /** A tool that says that it only reads may still save its result, as a browser does a screenshot. */
 function outputArguments({ call, parameters }: FallbackCall): Record<string, unknown> {
   // A path beside a content is where that goes, whatever the tool is called.
-  if (['content', 'contents'].some((key) => typeof call.arguments?.[key] === 'string')) return call.arguments ?? {};
+  if (['content', 'contents'].some((key) => typeof call.arguments?.[key] === 'string'))
+    return call.arguments ?? {};
   const isOutput = ([key]: [string, unknown]): boolean => {
     const description = isRecord(parameters[key]) ? parameters[key].description : undefined;
     const text = typeof description === 'string' ? `${key} ${description}` : key;

@@ -27,6 +27,9 @@ const FLAG = /^--?[\w.-]+=/;
 /** After these a plain word names a script or a module, as in `npm run build`, whatever folders there are. */
 const BEFORE_A_NAME = ['run', 'run-script', 'exec', '-m'];
 
+/** A path, alone or in the URL of a database. */
+const DATA_PATH = /^((?:sqlite[\w+]*|duckdb):\/{0,3}|file:|)([^?]*)(\?.*)?$/;
+
 /** Asks the nearest repository, which may be a submodule. */
 async function isTrackedFolder(server: ServerCommand, path: string): Promise<boolean> {
   const nearest = findCheckout(path)?.path;
@@ -95,8 +98,16 @@ async function followWord(
   return stays ? resolve(server.cwd, word) : word;
 }
 
+/** A relative path to what only the workspace has. In `checkout` the server would fail, or start an empty database. */
+function pinData(text: string, server: ServerCommand, checkout: string): string {
+  const [, scheme = '', word = '', query = ''] = DATA_PATH.exec(text) ?? [];
+  const path = /[./]/.test(word) && !/^[/~]/.test(word) ? placeOf(word, server) : undefined;
+  const isOnlyThere = path !== undefined && exists(path) && !exists(resolve(checkout, word));
+  return isOnlyThere ? scheme + resolve(server.cwd, word) + query : text;
+}
+
 /** The value of a variable for a server whose cwd has changed. */
-function pinVariable(name: string, value: string, server: ServerCommand): string {
+function pinVariable(name: string, value: string, server: ServerCommand, checkout: string): string {
   if (name === 'PATH') {
     const folders = value.split(delimiter);
     return folders
@@ -104,7 +115,7 @@ function pinVariable(name: string, value: string, server: ServerCommand): string
       .join(delimiter);
   }
   const isKept = server.keep.length > 0 && server.keep.includes(placeOf(value, server) ?? '');
-  return isKept ? resolve(server.cwd, expandHome(value, server.env.HOME)) : value;
+  return isKept ? resolve(server.cwd, expandHome(value, server.env.HOME)) : pinData(value, server, checkout);
 }
 
 /** Whether a server is told on its command line which checkout to work in. */
@@ -124,11 +135,13 @@ export async function launchFor(server: ServerCommand, checkout: string): Promis
     if (argument.includes(PLACEHOLDER)) return fill(argument);
     if (BEFORE_A_NAME.includes(server.args[index - 1] ?? '') && !/[./]/.test(argument)) return argument;
     const flag = FLAG.exec(argument)?.[0] ?? '';
-    return flag + (await followWord(argument.slice(flag.length), server, checkout, cwd));
+    const word = argument.slice(flag.length);
+    const isUrl = !isHome && Boolean(DATA_PATH.exec(word)?.[1]);
+    return flag + (isUrl ? pinData(word, server, checkout) : await followWord(word, server, checkout, cwd));
   });
   const variables = Object.entries(server.env).map(([name, value]): [string, string | undefined] => [
     name,
-    value && (isHome ? fill(value) : pinVariable(name, fill(value), server)),
+    value && (isHome ? fill(value) : pinVariable(name, fill(value), server, checkout)),
   ]);
   return {
     command: server.command.includes('/') ? resolve(server.cwd, server.command) : server.command,

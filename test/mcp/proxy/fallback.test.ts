@@ -49,13 +49,13 @@ for (const [way, cause] of [
 }
 
 for (const way of ['lock', 'at a call']) {
-test(`what a worktree's copy took first does not fail the workspace: ${way}`, async (t) => {
-  const { box, main, inner } = await setUp(t);
-  const proxy = await connect(box, main, { server: single(way) });
-  assert.equal(await look(proxy, inner), `ran in ${inner}\nrepo_root: ${inner}`);
-  assert.equal(await look(proxy, main), `ran in ${main}`);
-  assert.match(await look(proxy, inner), new RegExp(`^ran in ${main}\n`));
-});
+  test(`what a worktree's copy took first does not fail the workspace: ${way}`, async (t) => {
+    const { box, main, inner } = await setUp(t);
+    const proxy = await connect(box, main, { server: single(way) });
+    assert.equal(await look(proxy, inner), `ran in ${inner}\nrepo_root: ${inner}`);
+    assert.equal(await look(proxy, main), `ran in ${main}`);
+    assert.match(await look(proxy, inner), new RegExp(`^ran in ${main}\n`));
+  });
 }
 
 for (const way of ['at its start', 'lock']) {

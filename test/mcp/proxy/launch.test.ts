@@ -63,6 +63,26 @@ test('checkouts and tracked folders follow the call; files and ignored folders s
   assert.equal(home.env.PROBE_ROOT, `${main}/cache`);
 });
 
+test('data that only the workspace has is found through a variable or a URL too', async (t) => {
+  const { box, main, outer } = project(t);
+  for (const name of ['app.db', 'data/x']) box.write(join(main, name), '');
+  const pinned = {
+    'app.db': `${main}/app.db`,
+    './data': `${main}/data`,
+    'sqlite:///./app.db': `sqlite:///${main}/app.db`,
+    'file:./app.db?mode=ro': `file:${main}/app.db?mode=ro`,
+  };
+  const followed = async (value: string, args = [value]) => {
+    const proxy = await connect(box, main, { server: [...PROBE, ...args], env: { PROBE_KEPT: value } });
+    const { argv, env } = await proxy.where(outer);
+    return [env.PROBE_KEPT, ...argv];
+  };
+  for (const [value, there] of Object.entries(pinned))
+    assert.deepEqual(await followed(value), [there, there]);
+  for (const value of ['data', 'src/a.txt', 'C.UTF-8', 'sqlite:///var/app.db'])
+    assert.deepEqual(await followed(value, []), [value]);
+});
+
 test('a relative command or PATH still finds the program that the workspace has', async (t) => {
   const { box, main, inner } = project(t);
   box.write(join(main, 'node_modules/.bin/probe'), `#!/bin/sh\nexec ${PROBE.join(' ')}\n`, 0o755);
