@@ -67,6 +67,7 @@ class Proxy {
     });
     const isRouted = server.workspace !== undefined;
     this.#requests = new Requests({
+      root,
       workspace,
       isRouted,
       toolLists: tools,

@@ -2,6 +2,7 @@ import { isWriter, objectionToFallback } from '../../admission/fallback.ts';
 import type { AdmittedCall, Sender } from '../../admission/proxied-calls.ts';
 import type { ProxyContext } from './context.ts';
 import type { Answered, Delivery } from './fallback.ts';
+import { withCallRecord } from './hand-on.ts';
 import { isGivenCheckout } from './launch.ts';
 import { amend, type Fields, fieldsOf, type Message, metaOf, paramsOf } from './messages.ts';
 import { type PendingRequest, sendTo } from './pending-request.ts';
@@ -40,7 +41,7 @@ export class ToolCalls {
   }
 
   async call(pending: PendingRequest): Promise<Message> {
-    const { isRouted, questions, admission, server, workspace, toolLists } = this.#context;
+    const { root, isRouted, questions, admission, server, workspace, toolLists } = this.#context;
     const { request } = pending;
     const { name, arguments: args } = paramsOf(request);
     const call = { name: String(name), arguments: fieldsOf(args), _meta: metaOf(request) };
@@ -70,7 +71,10 @@ export class ToolCalls {
       isWrite: isWriter(judged),
       objection: () => objectionToFallback({ ...judged, isGivenCheckout: isGivenCheckout(server) }),
     };
-    const answer = await this.#deliver(delivery, note, admission.senderFor(call, annotations, admitted));
+    const sender = admission.senderFor(call, annotations, admitted);
+    const answer = await withCallRecord(root, admitted, pending.request, () =>
+      this.#deliver(delivery, note, sender),
+    );
     this.#rounds.remember(request, answer, admitted);
     return answer;
   }
