@@ -8,7 +8,7 @@ import { type Checkout, checkoutAt } from './checkout.ts';
 import { gitText, placeAt } from './git.ts';
 import { type ListedWorktree, listWorktrees, readGitFile } from './pointers.ts';
 
-type Caller = { env: Environment };
+export type Caller = { env: Environment };
 
 interface WorktreePlace {
   repository: string;
@@ -30,20 +30,17 @@ export type BranchState =
 /** A branch may bring hooks of its own. The pointers are absolute, so that one can be put in another folder. */
 const SETTINGS = ['core.hooksPath=/dev/null', 'worktree.useRelativePaths=false'];
 
-const git = (caller: Caller, cwd: string, args: string[], accept?: number[]): string =>
+export const git = (caller: Caller, cwd: string, args: string[], accept?: number[]): string =>
   gitText(placeAt(caller, cwd), args, { settings: SETTINGS, accept });
 
 const checkOutMissing = (caller: Caller, path: string): string =>
   git(caller, path, ['checkout-index', '--all', '--quiet', '--index'], [1, 128]);
 
-/** Tells whether a new worktree could have a branch, whose name may be any text. It asks git once, about `refs`. */
-export function branchFinder(
-  caller: Caller,
-  repository: string,
-  refs = ['refs/heads', 'refs/remotes'],
-): (branch: string) => BranchState {
+/** Tells whether a new worktree could have a branch, whose name may be any text. It asks git only once. */
+export function branchFinder(caller: Caller, repository: string): (branch: string) => BranchState {
   const states = new Map<string, BranchState>();
-  const listed = git(caller, repository, ['for-each-ref', '--format=%(refname)%00%(worktreepath)', ...refs]);
+  const format = '--format=%(refname)%00%(worktreepath)';
+  const listed = git(caller, repository, ['for-each-ref', format, 'refs/heads', 'refs/remotes']);
   // git sorts them, so a local branch comes before its remote-tracking ones.
   for (const [name = '', path] of listed.split('\n').map((line) => line.split('\0'))) {
     const [, remote, branch] = /^refs\/(?:heads|remotes\/([^/]+))\/(.+)$/.exec(name) ?? [];
@@ -98,7 +95,11 @@ function make(caller: Caller, recipe: WorktreePlace, addAt: (...words: string[])
     else addAt(path);
   }
   const gitDir = worktreeOf(recipe)?.gitDir;
-  if (gitDir === undefined || exists(join(gitDir, 'index'))) return;
+  if (gitDir === undefined) return;
+  if (exists(join(gitDir, 'index'))) {
+    if (readGitFile(join(gitDir, 'locked')) === 'initializing') rmSync(join(gitDir, 'locked'));
+    return;
+  }
   // Only a `git worktree add` that was killed leaves these.
   if (readGitFile(join(gitDir, 'locked')) !== undefined)
     for (const name of ['index.lock', 'locked']) rmSync(join(gitDir, name), { force: true });

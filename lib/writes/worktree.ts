@@ -1,7 +1,8 @@
 import * as v from 'valibot';
+import { addUsualWorktree, makeBranch } from '../checkout/new-worktree.ts';
 import {
-  branchFinder,
   describeBranch,
+  findBranch,
   removeUnusedWorktree,
   restoreWorktree,
   worktreeOf,
@@ -21,12 +22,12 @@ export const addWorktree = defineWrite('worktree', schema, {
   paths: ({ path }) => [path],
   reads: ({ repository }) => [repository],
   apply(recipe, { root, note }) {
-    const { repository, path, branch, startPoint } = recipe;
-    // An import may make hundreds, so git lists only the refs of this one.
-    const refs = [`refs/heads/${branch}`, ...(startPoint === undefined ? [] : [startPoint])];
-    const state = worktreeOf(recipe) ? undefined : branchFinder(root, repository, refs)(branch);
+    const { repository, path, branch } = recipe;
+    const state =
+      worktreeOf(recipe) || makeBranch(root, recipe) ? undefined : findBranch(root, repository, branch);
     if (state && state.kind !== 'free')
       return note(`Not made: the worktree ${path}, because ${describeBranch(branch, state)}.`);
+    if (state?.startPoint === undefined) addUsualWorktree(root, recipe);
     restoreWorktree(root, recipe);
     if (!worktreeOf(recipe)) note(`Not made: the worktree ${path}, because another checkout is there.`);
   },

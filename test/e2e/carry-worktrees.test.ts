@@ -76,6 +76,8 @@ test("the client's own worktree is made again, in a folder that a cache has brou
 for (const agent of ['claude', 'pi', 'codex'] as const) {
   test(`resume offers to make a ${agent} session's worktree again, and --worktree does, if its branch is free`, async (t) => {
     const { box, app, tree, begin, resume } = await withWorktree(t, agent);
+    // From a save point it would be made again whatever has become of its branch.
+    box.write(join(box.config, 'rootbound/config.json'), '{ "saves": { "enabled": false } }');
     const id = await begin(tree);
     box.git(app, 'worktree', 'remove', tree);
     async function assertRefused(cause: RegExp) {
