@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { GIT_VALUED } from '../shell/programs/git.ts';
+import { GIT_VALUED } from '../shell/programs/git-options.ts';
 
 export interface SelectedCommand {
   /** The rule that chose it, which says what kind of call it is without its input. */

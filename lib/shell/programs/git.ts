@@ -8,12 +8,10 @@ import { originOf } from '../origin.ts';
 import { environmentOf, type Flow, flowOf } from '../state.ts';
 import { entryOf, isKnown, SOME_FILE, UNKNOWN } from '../text.ts';
 import { mayDestroy, runsUnseen } from '../unseen.ts';
+import { GIT_VALUED } from './git-options.ts';
 import { SHARED } from './git-shared.ts';
 import { GIT_READERS, SUBCOMMANDS } from './git-subcommands.ts';
 import { UNCOMMITTED } from './git-uncommitted.ts';
-
-/** The options before a subcommand that take the next word. No other does. */
-export const GIT_VALUED = '-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source';
 
 const isSubcommand = (verb: string): boolean =>
   Object.hasOwn(SUBCOMMANDS, verb) || GIT_READERS.includes(verb);
