@@ -1,7 +1,10 @@
 // Keeps the store within its age and size. All of it runs within a change.
+import { join, resolve } from 'node:path';
 import { type Config, readConfig } from '../store/config.ts';
+import { isFolder } from '../system/files.ts';
 import { allRows, type CheckoutRow, repositoryAt } from './checkouts.ts';
-import type { Store } from './store.ts';
+import { stampOf, statsOf } from './files.ts';
+import type { Store, Version } from './store.ts';
 
 type Bounds = Pick<Config['saves'], 'keep' | 'maxSize'>;
 
@@ -9,12 +12,11 @@ type Bounds = Pick<Config['saves'], 'keep' | 'maxSize'>;
 const LAST_HELD = `FROM versions v WHERE v.checkout = p.checkout AND v.until > p.id AND v.first <= p.id
   AND v.until <= coalesce((SELECT min(id) FROM points WHERE checkout = p.checkout AND id > p.id), v.until)`;
 
-/** First what only led to later work, then what was overwritten, and last what may be nowhere else. */
-const CHEAPEST_FIRST = `SELECT id FROM points p WHERE checkout IN (SELECT value FROM json_each(?)) AND id != ?
-  ORDER BY CASE
+/** What a save point may be the last to hold: 0 for what led to later work, 1 for what was overwritten, 2 for a loss. */
+const CHEAPEST_FIRST = `SELECT id, CASE
     WHEN dropped IS NOT NULL OR id = (SELECT latest FROM checkouts WHERE id = p.checkout) THEN 2
     ELSE (SELECT coalesce(max(CASE fate WHEN 'lost' THEN 2 WHEN 'overwritten' THEN 1 END), 0) ${LAST_HELD})
-  END, id`;
+  END AS worth FROM points p WHERE checkout IN (SELECT value FROM json_each(?)) AND id != ? ORDER BY worth, id`;
 
 const IS_HELD = `EXISTS (SELECT 1 FROM points p WHERE p.checkout = versions.checkout AND p.id >= versions.first
   AND p.id < coalesce(versions.until, 1e18))`;
@@ -50,21 +52,46 @@ export const bytesOf = (store: Store, checkouts: number[]): number =>
     JSON.stringify(checkouts),
   );
 
+/** Whether a checkout seems still to have all the files of its latest save point. */
+function isIntact(store: Store, { id, project, place }: CheckoutRow): boolean {
+  const top = resolve(project, place);
+  const sql =
+    'SELECT * FROM versions WHERE checkout = ? AND until IS NULL AND content IS NOT NULL AND NOT staged';
+  const isThere = ({ path, stamp, size, threat }: Version): boolean => {
+    const stats = statsOf(join(top, path));
+    return !threat && stats !== undefined && (stamp ? stampOf(stats) === stamp : stats.size === size);
+  };
+  try {
+    return isFolder(top) && store.all<Version>(sql, id).every(isThere);
+  } catch {
+    return false;
+  }
+}
+
 /** Drops save points until those of `checkouts`, or else the whole store, fit into `maxBytes`. Gives their number. */
 function dropExcess(store: Store, checkouts: number[] | undefined, maxBytes: number, spare = 0): number {
   const size = (): number => (checkouts ? bytesOf(store, checkouts) : bytesInUse(store));
   if (bytesInUse(store) <= maxBytes) return 0;
   const among = checkouts ?? store.all<{ id: number }>('SELECT id FROM checkouts').map(({ id }) => id);
-  const order = store.all<{ id: number }>(CHEAPEST_FIRST, JSON.stringify(among), spare);
+  const order = store.all<{ id: number; worth: number }>(CHEAPEST_FIRST, JSON.stringify(among), spare);
   // A sweep reads every row, so among thousands of save points it is made for several at once.
   const batch = Math.ceil(order.length / 50);
-  let count = 0;
-  while (count < order.length && size() > maxBytes) {
-    for (const { id } of order.slice(count, count + batch))
-      count += store.run('DELETE FROM points WHERE id = ?', id);
-    sweep(store);
+  function drop(points: { id: number }[]): number {
+    let count = 0;
+    for (let at = 0; at < points.length && size() > maxBytes; at += batch) {
+      for (const { id } of points.slice(at, at + batch))
+        count += store.run('DELETE FROM points WHERE id = ?', id);
+      sweep(store);
+    }
+    return count;
   }
-  return count;
+  const count = drop(order.filter(({ worth }) => worth < 2));
+  if (size() <= maxBytes) return count;
+  const intact = new Set(allRows(store).flatMap((row) => (isIntact(store, row) ? row.latest : [])));
+  const rest = order.filter(({ worth }) => worth === 2);
+  return (
+    count + drop(rest.filter(({ id }) => intact.has(id))) + drop(rest.filter(({ id }) => !intact.has(id)))
+  );
 }
 
 /** A project's own settings apply to its save points. Those of the root bound the whole store. */

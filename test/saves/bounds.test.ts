@@ -117,6 +117,33 @@ test('past saves.maxSize, the save points that hold discarded work go last', asy
   assert.equal(read('precious'), 'precious\n'.repeat(10_000));
 });
 
+test('past saves.maxSize, discarded work outlasts the work that other projects still have', async (t) => {
+  const { box, agent, read, restore, configure } = createProject(t);
+  configure({ maxSize: '1MB' });
+  box.write('app/precious', 'precious\n');
+  await agent.run('rm precious');
+  for (const name of ['one', 'two', 'three', 'four']) {
+    const other = box.repo(name);
+    box.write(`${name}/large`, randomBytes(300_000));
+    await sessionIn(box, other, name).stop();
+  }
+  assert.ok(storeSize(box.root) <= 1e6, `${storeSize(box.root)} bytes`);
+  await restore();
+  assert.equal(read('precious'), 'precious\n');
+});
+
+test('a project whose latest save point was pruned is saved whole again', async (t) => {
+  const { box, agent, sh, read, restore } = createProject(t);
+  sh('echo mine > draft');
+  await agent.run('echo old > old; rm old');
+  await agent.stop();
+  await age(box, 15);
+  await sessionIn(box, box.repo('other'), 'other').stop();
+  await agent.run('rm draft');
+  await restore();
+  assert.equal(read('draft'), 'mine\n');
+});
+
 test('a file past the limit is named once, and in status for as long as it is there', async (t) => {
   const { box, app, agent, sh, saves } = createProject(t);
   fs.truncateSync(box.write('app/dump.bin', ''), SAVE_LIMITS.file + 1);

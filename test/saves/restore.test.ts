@@ -145,6 +145,14 @@ test('nothing is written through a symlink, and no folder is replaced', async (t
   );
 });
 
+test('a worktree is not made again through a symlink', async (t) => {
+  const { box, app, sh, restore } = createProject(t);
+  await sessionIn(box, box.worktree(app, 'app/data/tree')).stop();
+  sh('git worktree remove data/tree; rmdir data; mkdir ../outside; ln -s ../outside data');
+  await assert.rejects(restore(['tree']), /something else is there now/);
+  assert.deepEqual(fs.readdirSync(box.path('outside')), []);
+});
+
 test('a file that is too large to be saved first is not overwritten', async (t) => {
   const { app, agent, sh, restore } = createProject(t);
   sh('echo small > file');

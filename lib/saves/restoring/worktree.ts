@@ -13,7 +13,7 @@ import {
 } from '../../checkout/restore-worktree.ts';
 import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
-import { exists, namesIn } from '../../system/files.ts';
+import { exists, namesIn, realPath } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { statsOf } from '../files.ts';
 import { type History, isHeldBy } from '../history.ts';
@@ -78,7 +78,7 @@ export async function planRemaking(
   point: Point,
 ): Promise<Remaking> {
   const { path } = history;
-  if (exists(join(path, '.git')) || statsOf(path)?.isDirectory() === false) {
+  if (exists(join(path, '.git')) || statsOf(path)?.isDirectory() === false || realPath(path) !== path) {
     throw new Refusal(
       `Cannot make ${path} again: something else is there now. Its saved files can be written to a folder.`,
       suggest(root, 'restore', '--from', String(point.id), '--to', `${path}-saved`, '-C', repository.path),
