@@ -31,5 +31,9 @@ export function copyWithAttributes(pairs: [from: Buffer, to: Buffer][]): string[
     detached: true,
   });
   if (status === 0) return [];
-  return (stderr?.trim() || `cp failed: ${error?.message ?? signal ?? `status ${status}`}`).split('\n');
+  const complaints = stderr?.trim() || `cp failed: ${error?.message ?? signal ?? `status ${status}`}`;
+  // Each ends in its cause, which reads as in Node's own errors: "no space left on device".
+  return complaints
+    .split('\n')
+    .map((line) => line.replace(/: [A-Z][a-z][^:]*$/, (cause) => cause.toLowerCase()));
 }

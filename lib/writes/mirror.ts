@@ -193,10 +193,10 @@ export class Mirror {
     if (complaints.length === 0) return;
     // cp also complains of a file that has gone meanwhile, and of attributes that the new volume cannot hold.
     const [cause = complaints[0] ?? '', ...others] = complaints.filter(
-      (line) => !line.includes('No such file'),
+      (line) => !line.includes('no such file'),
     );
     if (wanted.some((subpath) => this.#isMissing(subpath))) throw new Refusal(printable(cause));
-    if (!cause.includes('No such file'))
+    if (!cause.includes('no such file'))
       this.#context.note(
         `Every file of ${source} was copied, but not all attributes: ${printable(cause)}` +
           (others.length > 0 ? `, and ${others.length} more.` : '.'),

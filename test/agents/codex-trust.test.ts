@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { parse } from 'smol-toml';
+import { readJournals } from '../../lib/carry/journal.ts';
 import { createSandbox } from '../support/sandbox.ts';
 
 const SPELLINGS = {
@@ -23,3 +24,16 @@ for (const [name, spell] of Object.entries(SPELLINGS)) {
     assert.equal(box.read(file), spell(box.path('shop')));
   });
 }
+
+test('a carry of 0.2.0, whose journal has a write for each entry, is undone', async (t) => {
+  const box = createSandbox(t);
+  const before = `[projects."${box.folder('app')}"]\ntrust_level = "trusted"\n`;
+  const file = box.write('home/.codex/config.toml', before);
+  await box.ok(['mv', 'app', 'shop']);
+  const [journal] = readJournals(box.root, assert.fail);
+  const older = box.read(journal.file).replace(/"entries":\[\{("from":[^}]*)\}\]/, '$1');
+  assert.notEqual(older, box.read(journal.file));
+  box.write(journal.file, older);
+  await box.ok(['undo', '-C', 'shop']);
+  assert.equal(box.read(file), before);
+});

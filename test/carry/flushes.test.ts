@@ -6,9 +6,18 @@ import { test } from 'node:test';
 import { isUnfinished, readJournals, recordProgress } from '../../lib/carry/journal.ts';
 import { writeBinding } from '../../lib/store/write-binding.ts';
 import { otherDisk, twoDisks } from '../support/disks.ts';
+import { geminiSession } from '../support/gemini-store.ts';
 import { powerCut } from '../support/kill.ts';
+import { countFlushes, countsFlushes } from '../support/mac.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
-import { busyProject, codexRows, SESSIONS, slugPath, userFiles } from '../support/stores.ts';
+import {
+  busyProject,
+  codexRows,
+  SESSIONS,
+  slugPath,
+  userFiles,
+  writeClaudeState,
+} from '../support/stores.ts';
 
 /** A short run cuts the power at one in so many flushes. */
 const STRIDE = process.env.TEST_LONG ? 1 : 7;
@@ -33,6 +42,30 @@ test('a copy of 2,000 files and a move, each with 200 sessions, flush at most 60
     assert.equal(counts.sessions, 200);
     t.diagnostic(`${verb}: ${box.read(log)} flushes`);
     assert.ok(Number(box.read(log)) <= 60, `${verb} flushed ${box.read(log)} times`);
+  }
+});
+
+test('the flushes of a carry do not grow with its projects, SQLite counted', countsFlushes, async (t) => {
+  const box = createSandbox(t);
+  const projects = Array.from({ length: 25 }, (_, index) => box.repo(`code/${index}`));
+  for (const project of projects) {
+    for (const session of [...Object.values(SESSIONS), geminiSession]) session(box, project);
+    box.worktree(project, join(project, 'tree'));
+    box.write(slugPath(box, project, 'memory/MEMORY.md'), project);
+    box.write(join(project, '.claude/settings.local.json'), JSON.stringify({ env: { DATA: project } }));
+    const server = `[mcp_servers.db]\ncommand = "db"\nargs = ["${project}"]\n`;
+    box.write(join(project, '.codex/config.toml'), server);
+    fs.symlinkSync(project, join(project, 'self'));
+  }
+  writeClaudeState(box, Object.fromEntries(projects.map((path) => [path, { allowedTools: [] }])));
+  const trust = projects.map((path) => `[projects."${path}"]\ntrust_level = "trusted"\n`);
+  box.write('home/.codex/config.toml', trust.join(''));
+  const count = countFlushes(box);
+  for (const command of ['cp code copy', 'undo -C copy', 'mv code moved', 'undo -C moved']) {
+    await box.ok(command.split(' '));
+    const flushes = count();
+    t.diagnostic(`${command}: ${flushes} flushes`);
+    assert.ok(flushes > 0 && flushes <= 60, `${command} flushed ${flushes} times`);
   }
 });
 

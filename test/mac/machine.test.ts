@@ -1,6 +1,6 @@
 // Finder, a system without /proc, and a volume that a reboot has renumbered.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { test } from 'node:test';
 import { otherDisk, twoDisks } from '../support/disks.ts';
 import { geminiSession } from '../support/gemini-store.ts';
 import { withMacPrograms, withoutProc } from '../support/mac.ts';
-import { createSandbox, eventually } from '../support/sandbox.ts';
+import { cli, createSandbox, eventually } from '../support/sandbox.ts';
 import {
   busyProject,
   claudeSession,
@@ -51,6 +51,19 @@ test("a carry gives the system's programs only options that macOS documents", tw
   await box.ok(['cp', app, 'copy'], { env });
   await box.ok(['mv', app, join(otherDisk(t), 'app')], { env });
   assert.deepEqual([misused(), used()], [[], ['cp', 'sync', 'xargs']]);
+});
+
+test('the cp that a carry has started does not outlive it', async (t) => {
+  const box = createSandbox(t);
+  box.repo('app');
+  const { env } = withMacPrograms(box);
+  const pidFile = box.write('tmp/pid', '');
+  box.write('tmp/programs/cp', `#!/bin/sh\necho $$ >'${pidFile}'\nexec sleep 90\n`);
+  const { child } = box.start(process.execPath, [cli, 'cp', 'app', 'copy'], { env });
+  const pid = await eventually(() => box.read(pidFile).trim(), 'cp to start');
+  child.kill('SIGKILL');
+  const state = () => spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout.trim();
+  await eventually(() => /^(Z|$)/.test(state()), 'cp to end');
 });
 
 test('without /proc, a session file blocks mv only if its own client still has that pid', async (t) => {

@@ -6,7 +6,8 @@ import { type Span, SYNTAXES, type TextSyntax } from '../../../formats/text-synt
 import { inQuotesOf } from '../../../formats/toml.ts';
 import { inShell, mentionFinder, newSpelling, replaceMentions } from '../../../paths/mentions.ts';
 import type { Shift } from '../../../paths/shift.ts';
-import { editText } from '../../../system/edit-text.ts';
+import { editTextInSteps } from '../../../system/edit-text.ts';
+import type { Steps } from '../../../system/flush.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readText } from '../../../system/read.ts';
 import { describeError, isRefusal } from '../../../system/refusal.ts';
@@ -59,9 +60,9 @@ function swapped(
   return { text, missed };
 }
 
-function swapInFile(data: v.InferOutput<typeof schema>, way: 'forward' | 'back'): number {
+function* swapInFile(data: v.InferOutput<typeof schema>, way: 'forward' | 'back'): Steps<number> {
   let missed = data.swaps.length;
-  editText(data.file, (text) => {
+  yield* editTextInSteps(data.file, (text) => {
     const result = swapped(text, data, way);
     missed = result.missed;
     return result.text;
@@ -73,15 +74,15 @@ export const serverPaths = defineWrite('server-paths', schema, {
   summary: ({ file, swaps }) => `carry ${plural(swaps.length, 'path')} in ${file}`,
   paths: ({ file }) => [file],
   preview: (data, text) => swapped(text, data, 'forward').text,
-  apply(data, { note }) {
-    const missed = swapInFile(data, 'forward');
+  *apply(data, { note }) {
+    const missed = yield* swapInFile(data, 'forward');
     if (missed > 0)
       note(
         `Not carried: ${plural(missed, 'path')} in ${data.file}, which has changed or gone since the plan was made.`,
       );
   },
-  undo(data, { note, isDone }) {
-    const missed = swapInFile(data, 'back');
+  *undo(data, { note, isDone }) {
+    const missed = yield* swapInFile(data, 'back');
     if (missed > 0 && isDone)
       note(`Not taken back: ${plural(missed, 'path')} in ${data.file}, which has changed since.`);
   },
