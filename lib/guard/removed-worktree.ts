@@ -74,7 +74,7 @@ export async function describeGone(
 ): Promise<string> {
   const what =
     path === claim.project
-      ? `This session worked on the branch ${branch}, but ${path} is on ${branchOf(main) ?? 'no branch'}, and this call would change it.`
+      ? `This session worked on the branch ${branch}, which is not checked out: ${path} is on ${branchOf(main) ?? 'no branch'}, and this call would change it.`
       : `This session worked in the worktree ${path}${branch ? ` (branch ${branch})` : ''}, which is no longer there, and its work is not known to have landed. ` +
         `This call would change the main checkout, ${claim.project}.`;
   return what + (await adviceFor(root, claim, path));

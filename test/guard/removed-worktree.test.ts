@@ -119,7 +119,7 @@ async function imported(t) {
 
 test('a session whose branch is not here is refused once', async (t) => {
   const { main, session } = await imported(t);
-  assert.match((await session.write(main, `${main}/x`)).reason, /branch feat, but .* is on main/);
+  assert.match((await session.write(main, `${main}/x`)).reason, /branch feat, which .* is on main/);
   assert.equal(await session.write(main, `${main}/x`), undefined);
 });
 
