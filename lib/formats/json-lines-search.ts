@@ -78,7 +78,7 @@ export const storedExactly = (text: string): BytePattern =>
 
 const holds = (bytes: Buffer, start: number, end: number, pattern: BytePattern): boolean =>
   pattern instanceof RegExp
-    ? pattern.test(bytes.toString('latin1', start, end))
+    ? pattern === ANY_LINE || pattern.test(bytes.toString('latin1', start, end))
     : pattern.some((needle) => bytes.subarray(start, end).includes(needle));
 
 const isPassedOver = (bytes: Buffer, start: number, end: number, { unless }: LineSearch): boolean =>
@@ -146,11 +146,17 @@ function isTorn(block: Buffer, start: number, end: number): boolean {
 
 function* searchBlock(block: Buffer, offset: number, search: LineSearch): Generator<FoundLine> {
   const starts = candidatesIn(block, search);
+  const hasAll = search.pattern instanceof RegExp;
+  const endOf = (index: number): number =>
+    hasAll ? (starts[index + 1] ?? block.length) : endOfLine(block, starts[index] ?? 0);
   // A torn line may have lost the very text that is looked for. These come first, as a reader may stop at any match.
-  for (const start of search.onUnreadable ? starts : [])
-    if (isTorn(block, start, endOfLine(block, start))) search.onUnreadable?.(offset + start);
-  for (const start of starts) {
-    const end = endOfLine(block, start);
+  if (search.onUnreadable)
+    starts.forEach(
+      (start, index) => isTorn(block, start, endOf(index)) && search.onUnreadable?.(offset + start),
+    );
+  for (let index = 0; index < starts.length; index++) {
+    const start = starts[index] ?? 0;
+    const end = endOf(index);
     if (isPassedOver(block, start, end, search) || !holds(block, start, end, search.pattern)) continue;
     const text = block.toString('utf8', start, end);
     const line = parseLine(text);

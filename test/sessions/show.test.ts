@@ -124,6 +124,17 @@ test('the command that search suggests starts at the match', async () => {
   assert.equal(turnsIn(await follow(box, /^Next: (.*)/m.exec(stderr)[1])), '4');
 });
 
+test('the command that search suggests reads the copy in which it was found', async () => {
+  const [original, copy] = [oldRepo(box), oldRepo(box)];
+  const one = talkIn(box, original);
+  one.ask('In the original');
+  talkIn(box, copy, one.id).ask('Only in the duplicate');
+  for (const words of [['--all'], ['-C', copy]]) {
+    const [{ show: command }] = await box.json(['sessions', 'duplicate', ...words], { cwd: original });
+    assert.match(await follow(box, command), /^# Only in the duplicate/);
+  }
+});
+
 test('the command that why suggests starts at the prompt', async () => {
   const { sessions } = await box.json(['why', 'docs.md:1'], { cwd: app });
   assert.equal(turnsIn(await follow(box, sessions[0].show)), '3,4');

@@ -8,24 +8,26 @@ import { runningAs, runningSessions } from '../../sessions/live.ts';
 import { describeShift, findOrigin } from '../../sessions/origin.ts';
 import { type FoundSession, searchSessions, startsId } from '../../sessions/search.ts';
 import { readRegistry } from '../../store/registry.ts';
-import type { Root } from '../../store/root.ts';
 import { suggest } from '../../store/suggest.ts';
 import { isFolder, realPath } from '../../system/files.ts';
+import { printable, shellCommand } from '../../system/text.ts';
 import { agentOption } from '../agent-option.ts';
 import { defineCommand, jsonOption } from '../command.ts';
 import { print, printJson, printNotice, printWarning } from '../output.ts';
 import { parseWords, searchOptions } from '../search-options.ts';
 import { printSessions } from '../session-table.ts';
 
-/** It starts at the match. The folder tells a copy's session from its original. */
+/** It starts at the match. `folder` tells a copy's session from its original. */
 function showCommand(
-  root: Root,
-  { id, cwd, match }: Pick<FoundSession, 'id' | 'cwd' | 'match'>,
+  show: string,
+  { id, match }: Pick<FoundSession, 'id' | 'match'>,
   words: string[],
+  folder?: string,
 ): string {
   const said = match && match.role !== 'title' ? words.filter((word) => !startsId(word, id)) : [];
   const place = said.flatMap((word) => (word.startsWith('-') ? [`--at=${word}`] : ['--at', word]));
-  return suggest(root, 'show', id, ...place, ...(cwd !== undefined && isFolder(cwd) ? ['-C', cwd] : []));
+  const where = folder !== undefined && isFolder(folder) ? ['-C', folder] : [];
+  return `${show} ${shellCommand([id, ...place, ...where])}`;
 }
 
 export const command = defineCommand({
@@ -49,9 +51,11 @@ export const command = defineCommand({
         ...searchOptions,
         json: jsonOption,
       }),
-  async run({ words: typed = [], all, agent, since, branch, limit, file, json }, context) {
+  async run({ words: typed = [], all, agent, since, branch, limit, file, json, C }, context) {
     const words = parseWords([...typed, ...context.rest]);
     const { root } = context;
+    // Asked once, because it looks at PATH.
+    const show = suggest(root, 'show');
     const agents = selectAgents(agent);
     const path = file === undefined ? undefined : realPath(context.path(file));
     const project = all ? undefined : findProject((path && findCheckout(path)?.path) ?? context.cwd);
@@ -83,7 +87,7 @@ export const command = defineCommand({
       allSessions(root, agents).find(({ id }) => startsId(word, id));
     if (elsewhere)
       printNotice(
-        `${elsewhere.id} is a session of another project, in ${elsewhere.cwd}.\nNext: ${showCommand(root, elsewhere, [])}`,
+        `${elsewhere.id} is a session of another project, in ${elsewhere.cwd}.\nNext: ${showCommand(show, elsewhere, [])}`,
       );
     const registry = readRegistry(root);
     if (registry.damage !== undefined)
@@ -95,6 +99,10 @@ export const command = defineCommand({
       printWarning(
         `${describeShift(shift)}, and its sessions are still there.\nNext: ${suggest(root, 'carry', '--apply', '-C', shift.to)}`,
       );
+    const ids = listed.map(({ id }) => id);
+    const isHere = C === undefined && (path === undefined || project?.path === findProject(context.cwd).path);
+    const folderFor = ({ id, cwd }: Pick<FoundSession, 'id' | 'cwd'>): string | undefined =>
+      (all ? ids.indexOf(id) === ids.lastIndexOf(id) : isHere) ? undefined : cwd;
     if (json) {
       printJson(
         sessions.map(
@@ -119,7 +127,7 @@ export const command = defineCommand({
             live,
             ...(match && {
               match: { role: match.role, text: match.text },
-              show: showCommand(root, { id, cwd: cwd ?? undefined, match }, words),
+              show: showCommand(show, { id, match }, words, folderFor({ id, cwd: cwd ?? undefined })),
             }),
           }),
         ),
@@ -130,8 +138,6 @@ export const command = defineCommand({
     const [newest] = json || (words.length === 0 && file === undefined) ? [] : found;
     // A pipe gets nothing but rows.
     if (newest)
-      printNotice(
-        `To read ${found.length > 1 ? 'the newest' : 'it'}:\nNext: ${showCommand(root, newest, words)}`,
-      );
+      process.stderr.write(`Next: ${printable(showCommand(show, newest, words, folderFor(newest)))}\n`);
   },
 });

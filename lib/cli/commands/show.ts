@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Session } from '../../agents/contract/sessions.ts';
 import { findProject } from '../../checkout/project.ts';
 import { commitsOf } from '../../commits/of-session.ts';
@@ -15,6 +16,9 @@ import { conversationJson, conversationText } from '../conversation-output.ts';
 import { printWarning } from '../output.ts';
 import { printPaged, printStream } from '../pager.ts';
 import { countOption, parseWords } from '../search-options.ts';
+
+/** Little of a transcript is held at a time, but by default V8 lets the garbage grow to 100 MB. */
+const COLLECT_SOON = '--semi-space-growth-factor=1 --optimize-for-size --heap-growing-percent=10';
 
 const relativesOf = (root: Root, session: Session, cwd: string): Session[] =>
   projectSessionsAndSubagents(root, findProject(session.cwd ?? cwd));
@@ -69,6 +73,7 @@ export const command = defineCommand({
       agentNames: agent,
       toRead: true,
     });
+    setFlagsFromString(COLLECT_SOON);
     const overview = await readOverview(root, session, relativesOf(root, session, cwd));
     const [from, unreadable] = [firstTurn(overview, place), new Set<string>()];
     const entries = entriesOf(overview, { from, full, onUnreadable: (line) => unreadable.add(line) });

@@ -59,7 +59,7 @@ function candidatesFor(edits: RecordedEdit[], file: ChangedFile): Candidate[] {
   const cutBy = new Map<string, RecordedEdit[]>();
   for (const edit of edits)
     for (const pair of edit.hunks.flatMap(({ cuts = [] }) => cuts))
-      cutBy.set(pair, [...(cutBy.get(pair) ?? []), edit]);
+      if (!cutBy.get(pair)?.push(edit)) cutBy.set(pair, [edit]);
   return edits.flatMap((edit) => {
     const wasCut = (pair: string): boolean =>
       cutBy.get(pair)?.some((later) => later.timeMs > edit.timeMs && later.path === edit.path) ?? false;

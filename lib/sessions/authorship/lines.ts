@@ -53,6 +53,7 @@ export function commonRuns(first: string[], second: string[], positions = positi
 
 /** For a run of added lines, whether each is new. One that was only moved is taken out of `gone`. */
 export function newAmong(run: string[], gone: Map<string, number[]>): boolean[] {
+  if (gone.size === 0) return run.map(() => true);
   const isNew = run.map((line) => (weightOf(line) > 0 ? gone.get(line)?.pop() === undefined : undefined));
   // A `}` goes with the line above it, or at the start with the first below.
   let above = isNew.find((verdict) => verdict !== undefined);

@@ -30,7 +30,7 @@ export const MARKDOWN: Look = {
 export const harmless = (text: string): string =>
   stripVTControlCharacters(text)
     .replaceAll('\r\n', '\n')
-    .replace(/[^\n\t]+/g, printable);
+    .replace(/[^\n\t -~]+/g, printable);
 
 export function oneLine(text: string, width: number): string {
   const whole = text.trim();
