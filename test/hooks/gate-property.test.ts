@@ -5,12 +5,14 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { admitCommandEvent } from '../../lib/admission/command-event.ts';
+import { checkoutsHolding } from '../../lib/admission/save-plan.ts';
 import { admitToolEvent } from '../../lib/admission/tool-event.ts';
 import { hookCodecs } from '../../lib/agents/hook-codecs.ts';
 import { checkoutAt, findOutermostCheckout } from '../../lib/checkout/checkout.ts';
 import { bindTo, endBinding } from '../../lib/guard/binding.ts';
 import { noticeOfCheckout } from '../../lib/guard/borrowed/notice.ts';
 import { markStartedOutside } from '../../lib/guard/claim.ts';
+import { changedBy, touchedBy } from '../../lib/saves/marks.ts';
 import { BUILTINS } from '../../lib/shell/builtins.ts';
 import { GIT_READERS, SUBCOMMANDS } from '../../lib/shell/programs/git-subcommands.ts';
 import { PROGRAMS } from '../../lib/shell/programs/index.ts';
@@ -168,7 +170,12 @@ test('whatever the gate passes, Node would have done nothing for', async (t) => 
   const { root } = box;
   // It works in one of the worktrees, so that the owner's rules have something to say.
   await runningSession(box, project.own);
-  const state = () => fingerprint(statePath(root));
+  // The gate and Node each add a line to these marks, which stand for sets.
+  const state = () => ({
+    ...fingerprint(statePath(root), /^saves\/(changed|ran)-/),
+    changed: new Set(changedBy(root, 's1')),
+    touched: checkoutsHolding(touchedBy(root, 's1')).map(({ path }) => path),
+  });
   const passed = { Bash: 0, Edit: 0, Write: 0 };
   const property = fc.asyncProperty(situations(project), async (given) => {
     const { command, edit, cwd } = given;
