@@ -10,7 +10,7 @@ import { borrowedInProject } from '../guard/borrowed/find.ts';
 import { sessionsAtWork, type Worker, worktreesOf } from '../guard/owner/at-work.ts';
 import { landedAmong } from '../guard/owner/merged.ts';
 import { stashEntries, type StashEntry } from '../guard/owner/stash-entries.ts';
-import { uncommittedFiles } from '../guard/owner/uncommitted.ts';
+import { type UncommittedFile, uncommittedFiles, uncommittedInEach } from '../guard/owner/uncommitted.ts';
 import { projectSessions } from '../sessions/find.ts';
 import type { Root } from '../store/root.ts';
 import { exists, realPath } from '../system/files.ts';
@@ -43,7 +43,7 @@ export interface CheckoutRow {
 }
 
 /** More would only wait for each other, and each holds an index in memory. */
-const GIT_AT_ONCE = 8;
+const GIT_AT_ONCE = 4;
 const MOST_FILES_DATED = 200;
 
 const modifiedMs = (path: string): number =>
@@ -54,19 +54,25 @@ interface State {
   fault?: string;
 }
 
+const stateWith = (files: UncommittedFile[] = []): State => ({ files: files.map(({ path }) => path) });
+
 async function statesOf(root: Root, checkouts: Checkout[]): Promise<Map<Checkout, State>> {
   const states = new Map<Checkout, State>();
-  const waiting = checkouts.values();
-  async function work(): Promise<void> {
-    for (const checkout of waiting) {
-      const state = await uncommittedFiles(root, checkout).then(
-        (files): State => ({ files: files.map(({ path }) => path) }),
-        (error: unknown): State => ({ files: [], fault: describeError(error) }),
-      );
-      states.set(checkout, state);
-    }
+  async function work(batch: Checkout[]): Promise<void> {
+    // One that git cannot read stops its batch. Each is then asked alone, so that the fault has a name.
+    const lists = await uncommittedInEach(root, batch).catch(() => undefined);
+    const alone = (checkout: Checkout): Promise<State> =>
+      uncommittedFiles(root, checkout).then(stateWith, (error: unknown) => ({
+        files: [],
+        fault: describeError(error),
+      }));
+    for (const [index, checkout] of batch.entries())
+      states.set(checkout, lists ? stateWith(lists[index]) : await alone(checkout));
   }
-  await Promise.all(Array.from({ length: GIT_AT_ONCE }, work));
+  const batches = Array.from({ length: Math.min(GIT_AT_ONCE, checkouts.length) }, (_, turn) =>
+    checkouts.filter((_each, index) => index % GIT_AT_ONCE === turn),
+  );
+  await Promise.all(batches.map(work));
   return states;
 }
 

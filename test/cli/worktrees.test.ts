@@ -120,6 +120,23 @@ test('a worktree that is locked, or holds a clone, is not removable', async (t) 
   );
 });
 
+test('a worktree that git cannot read is named, and the others are still counted', async (t) => {
+  const box = createSandbox(t);
+  const main = box.repo('app');
+  for (const name of 'abcdefgh') box.write(join(box.worktree(main, name), 'new.txt'), '');
+  box.write(join(main, '.git/worktrees/a/index'), 'damaged');
+  const rows = await box.json(['worktrees'], { cwd: main });
+  assert.deepEqual(
+    rows
+      .filter(({ uncommitted }) => uncommitted !== 1)
+      .map(({ path, warnings }) => [basename(path), warnings.length]),
+    [
+      ['app', 0],
+      ['a', 1],
+    ],
+  );
+});
+
 test('a repository with no commit has one row', async (t) => {
   const box = createSandbox(t);
   box.git(box.folder('new'), 'init');
