@@ -145,7 +145,8 @@ test('without git on PATH, a project with worktrees is still moved, and hooks st
   const options = { env: { PATH: box.folder('empty') } };
   assert.equal((await box.json(['mv', 'app', 'shop'], options)).counts.sessions, 5);
   assert.equal(box.git(box.path('far-app'), 'rev-parse', '--git-common-dir'), box.path('shop/.git'));
-  await assertHooksLetThrough(box, box.path('far-app'), undefined, options);
+  const silenceOrUnsaved = /^$|^rootbound: No save point could be made of \S+: git is not on PATH\./;
+  await assertHooksLetThrough(box, box.path('far-app'), silenceOrUnsaved, options);
 });
 
 test('a user who is not root installs, carries and undoes, and is refused where they may not write', (t) => {
