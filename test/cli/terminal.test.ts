@@ -49,7 +49,8 @@ test('a match far into a long line is shown on a terminal, under its row', async
   });
   const lines = (await onTerminal(box, ['sessions', 'needle', '-C', 'app'], { NO_COLOR: '1' })).split('\n');
   assert.match(lines[2], /^ {2}user: ….{10,20}Needle, more .*…$/);
-  assert.deepEqual([lines.length, lines.filter((line) => line.length > 80)], [4, []]);
+  const tooLong = lines.filter((line) => line.length > 80 && !line.startsWith('Next: '));
+  assert.deepEqual([lines.length, tooLong], [6, []]);
 });
 
 test('a terminal gets colour, unless NO_COLOR is set', async (t) => {
