@@ -31,6 +31,14 @@ need_unbound() {
   done <"$state/bindings/$1" || exit
 }
 
+# After a call that makes or removes its worktree, a caller's next one settles the binding.
+need_settled() {
+  [ -e "$state/bindings/$1" ] || return 0
+  while IFS='' read -r line; do
+    case $line in *'"mayBeGone"'*) exit ;; esac
+  done <"$state/bindings/$1" || exit
+}
+
 # Sets bound to the binding's line.
 need_bound_here() {
   IFS='"'
@@ -188,6 +196,8 @@ need_no_change() {
 judge_command() {
   find_place
   [ ! -e "$state/session_cwd/$caller+@look" ] || exit
+  need_settled "$session"
+  need_settled "$caller"
   need_no_watched_word "$1"
   unquote "$1"
   unseen='' moves='' last='' IFS="|&;$newline"
