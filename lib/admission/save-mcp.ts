@@ -1,5 +1,5 @@
-// `init` wraps MCP servers, and the proxy saves before their tools. The plugin wraps none, so its hook saves for them,
-// by the tool's name. Every MCP call passes here, and most are turned away before anything more is loaded.
+// The proxy saves before a wrapped server's tools. Not every server is wrapped, so the hook saves too, by the
+// tool's name. Every MCP call passes here, and most are turned away before anything more is loaded.
 import { isAbsolute, resolve } from 'node:path';
 import type { HookEvent, HookReply } from '../agents/contract/events.ts';
 import { expandHome, pathArguments } from '../routing/path-arguments.ts';
@@ -12,7 +12,7 @@ const MAY_WRITE =
 const RUNS_PROGRAMS = /shell|bash|terminal|(run|exec(ute)?|start).?(command|process)/i;
 
 export async function saveBeforeMcpCall(root: Root, event: HookEvent): Promise<HookReply> {
-  if (event.kind !== 'mcp-call' || event.install !== 'plugin' || !isAbsolute(event.cwd)) return {};
+  if (event.kind !== 'mcp-call' || !isAbsolute(event.cwd)) return {};
   // `serve` saves for its own tools.
   if (event.tool.includes('rootbound__')) return {};
   const [name, session] = [event.tool.split('__').at(-1) ?? '', event.caller.sessionId];

@@ -1,7 +1,6 @@
 // Less usual ways to lose work. Nothing was saved before any of them, and each runs for real.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { repository } from '../support/sandbox.ts';
 import { toolProgram } from '../support/tools.ts';
 import { createProject, filesOf, SESSION, sessionIn } from './support.ts';
 
@@ -77,8 +76,6 @@ for (const [name, commands] of Object.entries(COMMANDS)) {
   }
 }
 
-const PLUGIN = { env: { CLAUDE_PLUGIN_ROOT: repository } };
-
 const mcpCall = (cwd: string, tool: string, tool_input: object) => ({
   session_id: SESSION,
   cwd,
@@ -93,11 +90,11 @@ for (const [tool, input, command, file] of [
   ['delete_directory', { path: 'data' }, 'rm -r data', 'data/rows.csv'],
   ['git_reset', { repo_path: '.' }, 'git reset --hard', 'a.txt'],
 ] as const) {
-  test(`with the plugin, what ${tool} of an MCP server destroys comes back`, async (t) => {
+  test(`what ${tool} of a server that is not wrapped destroys comes back`, async (t) => {
     const { box, app, sh, read, restore } = createProject(t);
     sh(WORK);
     const before = read(file);
-    assert.deepEqual((await box.hook('pre-tool-use', mcpCall(app, tool, input), PLUGIN)).reply, {});
+    assert.deepEqual((await box.hook('pre-tool-use', mcpCall(app, tool, input))).reply, {});
     sh(command);
     await restore([file]);
     assert.equal(read(file), before);
@@ -106,9 +103,9 @@ for (const [tool, input, command, file] of [
 
 test('what one tool of such a server has written is saved before another runs a program', async (t) => {
   const { box, app, sh, read, restore } = createProject(t);
-  await box.hook('pre-tool-use', mcpCall(app, 'write_file', { path: 'draft' }), PLUGIN);
+  await box.hook('pre-tool-use', mcpCall(app, 'write_file', { path: 'draft' }));
   sh('echo draft > draft');
-  await box.hook('pre-tool-use', mcpCall(app, 'execute_command', { command: 'make fresh' }), PLUGIN);
+  await box.hook('pre-tool-use', mcpCall(app, 'execute_command', { command: 'make fresh' }));
   sh('rm draft');
   await restore();
   assert.equal(read('draft'), 'draft\n');
@@ -117,6 +114,6 @@ test('what one tool of such a server has written is saved before another runs a 
 test('an MCP tool that only reads is not saved for', async (t) => {
   const { box, app, sh, saves } = createProject(t);
   sh(WORK);
-  await box.hook('pre-tool-use', mcpCall(app, 'git_status', { repo_path: '.' }), PLUGIN);
+  await box.hook('pre-tool-use', mcpCall(app, 'git_status', { repo_path: '.' }));
   assert.deepEqual(await saves(), []);
 });
