@@ -13,7 +13,7 @@ import { createSandbox } from '../support/sandbox.ts';
 import { claudeProjects } from '../support/stores.ts';
 import { unpack } from './unpack.ts';
 
-for (const name of ['release-0.1.0.tar.gz', 'release-0.2.0.tar.gz']) {
+for (const name of ['release-0.1.0.tar.gz', 'release-0.2.0.tar.gz', 'release-0.3.0.tar.gz']) {
   test(`${name}: the marks, the settings, the records and the registry are read`, async (t) => {
     const { box, ids } = unpack(t, name);
     const shop = box.path('shop');
@@ -81,7 +81,7 @@ for (const name of ['release-0.1.0.tar.gz', 'release-0.2.0.tar.gz']) {
   });
 }
 
-for (const name of ['release-0.2.0.tar.gz']) {
+for (const name of ['release-0.2.0.tar.gz', 'release-0.3.0.tar.gz']) {
   const boundTo = async (box, project, id) =>
     (await box.json(['bind', '--session', id, '-C', project])).worktree;
 
@@ -114,5 +114,19 @@ for (const name of ['release-0.2.0.tar.gz']) {
     await box.ok(['uninstall']);
     assert.deepEqual(present(), []);
     assert.equal(box.read('home/.gemini/settings.json'), '{ "mcpServers": { "db": { "command": "db" } } }\n');
+  });
+}
+
+for (const name of ['release-0.3.0.tar.gz']) {
+  test(`${name}: its save point gives back the file that was deleted`, async (t) => {
+    const { box } = unpack(t, name);
+    await box.ok(['restore', '-C', 'shop']);
+    assert.equal(box.read('shop/draft.txt'), 'Never committed\n');
+  });
+
+  test(`${name}: its choice against a default of init still holds`, async (t) => {
+    const { box } = unpack(t, name);
+    await box.ok(['init', '-C', 'shop']);
+    assert.doesNotMatch(box.read('home/.claude/settings.json'), /cleanupPeriodDays/);
   });
 }

@@ -15,8 +15,7 @@ const { app, nested, far, sessions } = busyProject(box);
 box.write('home/.claude/settings.json', '{\n  "model": "opus"\n}\n');
 box.write('home/.claude/rootbound/config.json', '{ "version": 1, "editGuard": { "mode": "ask" } }\n');
 box.write('home/.gemini/settings.json', '{ "mcpServers": { "db": { "command": "db" } } }\n');
-await box.ok(['init', '--agent', 'codex,gemini,opencode,pi'], { cwd: app });
-await box.ok(['wrap', 'db'], { cwd: app });
+await box.ok(['init', '--agent', 'codex,gemini,opencode,pi', '--no-keep-sessions'], { cwd: app });
 for (const session of sessions.slice(0, 3)) await startSession(box, session);
 const call = { session_id: sessions[0].id, cwd: nested, tool_use_id: 'toolu_1' };
 await box.hook('pre-shell', { ...call, tool_name: 'Bash', tool_input: { command: 'git push' } });
@@ -26,6 +25,10 @@ await box.run('git', ['commit', '--allow-empty', '--message', 'By an agent'], {
   cwd: app,
   env: { CLAUDE_CODE_SESSION_ID: sessions[0].id },
 });
+box.write('app/draft.txt', 'Never committed\n');
+const clean = { tool_name: 'Bash', tool_use_id: 'toolu_3', tool_input: { command: 'rm draft.txt' } };
+await box.hook('pre-shell', { session_id: sessions[0].id, cwd: app, ...clean });
+fs.rmSync(box.path('app/draft.txt'));
 await box.ok(['bind', far, '--session', sessions[1].id]);
 await box.ok(['export', box.path('sessions.tgz')], { cwd: app });
 await box.ok(['mv', 'app', 'shop']);
