@@ -10,7 +10,13 @@ const SQLITE = 'node_modules/@photostructure/sqlite';
 const TREE_SITTER = 'node_modules/@vscode/tree-sitter-wasm';
 const GRAMMARS = ['typescript', 'tsx', 'javascript', 'python', 'go', 'rust'];
 
-const PARSER = 'lib.admission.parsed-command';
+/** The bundles that a command or a prompt waits for. `init` keeps them compiled. */
+const COMPILED =
+  /^lib\.(admission\.(parsed-command|save-call|save-turn|write)|saves\.compare|guard\.held-session|ledger\.shell-call)$/;
+
+/** string-width makes a segmenter as it loads, which would add 11 ms to every command. */
+const LAZY_SEGMENTER =
+  'function LazySegmenter(...args) { let real; this.segment = (text) => (real ??= new Intl.Segmenter(...args)).segment(text); }';
 
 const metafiles: Metafile[] = [];
 
@@ -38,8 +44,9 @@ const bundleLibrary = (): Promise<void> =>
     minifyWhitespace: true,
     // The ES module of yargs' layout package folds help in the middle of words.
     alias: { cliui: './node_modules/cliui/build/index.cjs' },
+    define: { 'Intl.Segmenter': 'LazySegmenter' },
     banner: {
-      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+      js: `import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);\n${LAZY_SEGMENTER}`,
     },
   });
 
@@ -67,13 +74,13 @@ async function bundleScripts(patterns: string[], folder: string): Promise<void> 
       supported: { 'dynamic-import': false },
       define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
       plugins: [splitLazyImports],
-      ...(name === PARSER && {
-        outfile: `${folder}/parser.js`,
-        banner: { js: '(function (module, require) {' },
+      ...(COMPILED.test(name) && {
+        outfile: `${folder}/${name}.js`,
+        banner: { js: '(function (module, require, __filename, __dirname) {' },
         footer: { js: '})' },
       }),
     });
-    if (name === PARSER) await fs.copy('hooks/support/load-parser.cjs', `${folder}/${name}.cjs`);
+    if (COMPILED.test(name)) await fs.copy('hooks/support/load-compiled.cjs', `${folder}/${name}.cjs`);
   }
 }
 

@@ -4,7 +4,7 @@ import { openRoot, type Root } from '../../lib/store/root.ts';
 import { describeError } from '../../lib/system/refusal.ts';
 import { printable } from '../../lib/system/text.ts';
 
-export interface GitHookCall {
+interface GitHookCall {
   root: Root;
   /** The top of the checkout, with the variables that git gave the hook. */
   place: GitPlace;

@@ -9,7 +9,7 @@ import { describeError, Refusal } from '../../lib/system/refusal.ts';
 import { printable } from '../../lib/system/text.ts';
 import { readPayload } from './payload.ts';
 
-export interface HookCall {
+interface HookCall {
   root: Root;
   /** The name of the agent whose client started the hook. */
   agent: string;

@@ -39,6 +39,7 @@ interface GitOptions {
   accept?: number[];
   /** Stops git once it has printed about this many bytes. */
   stopAfter?: number;
+  timeoutMs?: number | undefined;
   /** Settings for this one command, as `name=value`. */
   settings?: string[];
 }
@@ -56,8 +57,9 @@ const gitArguments = (args: string[], { settings = [] }: GitOptions): string[] =
   ...args,
 ];
 
-const spawnOptions = ({ cwd, env }: GitPlace, { stopAfter = Infinity }: GitOptions) => ({
+const spawnOptions = ({ cwd, env }: GitPlace, { stopAfter = Infinity, timeoutMs }: GitOptions) => ({
   cwd,
+  timeout: timeoutMs,
   env: { ...env, GIT_OPTIONAL_LOCKS: '0' },
   maxBuffer: stopAfter,
 });
@@ -185,7 +187,7 @@ export const gitLines = (place: GitPlace, args: string[], options?: RecordOption
   gitRecords(place, args, { ...options, end: '\n' });
 
 /** `git status` would run a clean filter on each file whose time has changed. Git LFS's writes to the repository. */
-export async function withoutFilters(place: GitPlace, signal?: AbortSignal): Promise<GitPlace> {
+export function withoutFilters(place: GitPlace, timeoutMs?: number): GitPlace {
   const args = [
     'config',
     '-z',
@@ -193,10 +195,12 @@ export async function withoutFilters(place: GitPlace, signal?: AbortSignal): Pro
     '--get-regexp',
     String.raw`^filter\..*\.(clean|process|required)$`,
   ];
-  const keys = await gitRecords(place, args, { accept: [1], signal });
+  const keys = gitText(place, args, { accept: [1], timeoutMs })
+    .split('\0')
+    .slice(0, -1);
   return withSettings(
     place,
-    keys.map((key) => [Buffer.from(key, 'latin1').toString(), '']),
+    keys.map((key) => [key, '']),
   );
 }
 

@@ -14,11 +14,14 @@ export function styled(style: Style, text: string, stream: NodeJS.WriteStream = 
 /** Text from outside, with its line breaks kept and every other control character written out. */
 const safe = (text: string): string => text.split('\n').map(printable).join('\n');
 
+/** Measuring any other text loads Unicode's tables. */
+const fits = (line: string, width: number): boolean => line.length <= width && /^[ -~]*$/.test(line);
+
 /** Prose folded to a width. A long path is never broken, and neither is a command to paste. */
 export const fold = (text: string, width: number): string =>
   safe(text)
     .split('\n')
-    .map((line) => (/^(Next: | {2})/.test(line) ? line : wrapAnsi(line, width)))
+    .map((line) => (/^(Next: | {2})/.test(line) || fits(line, width) ? line : wrapAnsi(line, width)))
     .join('\n');
 
 /** Prints a result. Lines that start with two spaces or `Next: ` are not folded. */

@@ -5,7 +5,7 @@ import { suggest } from '../store/suggest.ts';
 import { exists, namesIn } from '../system/files.ts';
 import { Refusal, unlessMissing } from '../system/refusal.ts';
 import { hasLaunchers, launcherFiles, writeLaunchers } from './launchers.ts';
-import { cacheParser } from './parser-cache.ts';
+import { compileHooks } from './compiled-hooks.ts';
 import { type InstallRecord, installRecordFile, readInstallRecord, updateInstallRecord } from './record.ts';
 import {
   installRuntime,
@@ -51,7 +51,7 @@ export function wouldInstallProgram(root: Root, downgrade: boolean): boolean {
 export function installProgram(root: Root, downgrade = false): boolean {
   const { before, record } = planProgram(root, downgrade);
   const copied = installRuntime(root);
-  cacheParser(runtimeFolder(root, record.runtime));
+  compileHooks(runtimeFolder(root, record.runtime));
   markRootInUse(root);
   if (before && before.runtime !== record.runtime) retireRuntime(root, before.runtime);
   return [copied, writeLaunchers(root, record), updateInstallRecord(root, record)].includes(true);

@@ -1,12 +1,12 @@
 // Reads a checkout's files exactly as they are, and follows no symlink.
-import { createHash } from 'node:crypto';
+import type * as Crypto from 'node:crypto';
 import { constants, lstatSync, openSync, closeSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { unlessMissing } from '../system/refusal.ts';
 import { onDisk } from './names.ts';
 
 const MIB = 2 ** 20;
 
-/** docs/saves.md states them. */
+/** docs/reference/save-points.md states them. */
 export const SAVE_LIMITS = {
   file: 50 * MIB,
   point: { files: 10_000, bytes: 250 * MIB },
@@ -40,11 +40,16 @@ export function readContent(path: string, stats: Stats): Buffer {
   }
 }
 
-export const digestOf = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
+/** It takes 3 ms to load, which a save spends while git works. */
+export const hashing = (): typeof Crypto => process.getBuiltinModule('node:crypto');
+
+export const digestOf = (bytes: Uint8Array): string =>
+  hashing().createHash('sha256').update(bytes).digest('hex');
 
 /** The id that git would give these bytes, in a repository that has `commit`. */
 export const blobIdOf = (bytes: Uint8Array, commit: string | null): string =>
-  createHash(commit?.length === 64 ? 'sha256' : 'sha1')
+  hashing()
+    .createHash(commit?.length === 64 ? 'sha256' : 'sha1')
     .update(`blob ${bytes.length}\0`)
     .update(bytes)
     .digest('hex');

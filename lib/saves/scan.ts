@@ -34,7 +34,9 @@ export interface Scan {
 export const emptyScan = (): Scan => ({ commit: null, files: [], folders: [], submodules: [], overflow: 0 });
 
 interface ScanOptions {
+  /** Aborts after `patienceMs`, which bounds a blocking call by itself. */
   signal?: AbortSignal | undefined;
+  patienceMs?: number | undefined;
   /** Where there are too many files to list, these are the last to be left out. */
   isWanted?: (path: string) => boolean;
   /** These are not listed, unless they are tracked. */
@@ -116,7 +118,7 @@ async function scanRepository(
     const args = ['ls-files', '-z', '-v', '--stage'];
     await eachRecord(here, args, (record) => readIndex(top, prefix, record, hidden), { signal });
   };
-  const plain = await withoutFilters(here, signal);
+  const plain = withoutFilters(here, options.patienceMs);
   await Promise.all([
     eachRecord(plain, STATUS, (record) => readStatus(scan, prefix, record, options), { signal }),
     findHidden(),

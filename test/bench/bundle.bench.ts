@@ -18,7 +18,7 @@ function conversation(cwd: string) {
 }
 
 /** The user and system time of an import and of the gits that it starts, in seconds. */
-export function cpuOfImport(worktrees: number) {
+function cpuOfImport(worktrees: number) {
   const { desktop, laptop } = twoMachines(undefined);
   try {
     for (let index = 0; index < worktrees; index++)

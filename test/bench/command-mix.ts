@@ -1,4 +1,4 @@
-// A hundred commands in the shares in which agents really run them. docs/gate.md says where the shares come from.
+// A hundred commands in the shares in which agents really run them. docs/internals/performance.md says where the shares come from.
 
 /** Each takes a name that no other round has. */
 const SHARES: [share: number, command: (name: string) => string][] = [

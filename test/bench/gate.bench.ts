@@ -42,7 +42,15 @@ export const measure: Benchmark = async (scale) => {
       { what: 'a Write in its own worktree', target: 0.35, call: write },
       { what: '`ls src`', target: 0.35, call: () => bash('ls src') },
       { what: '`git log -1`', target: 0.5, call: () => bash('git log -1') },
-      { what: 'a command that needs the parser', target: 1.8, call: () => bash('echo a > "$PWD/src/b.txt"') },
+      {
+        what: 'a command that needs the parser',
+        target: 1.8,
+        call: () => bash('echo a >> "$PWD/src/b.txt"'),
+      },
+      {
+        what: 'one that overwrites a file, with its save point',
+        call: () => bash('echo a > "$PWD/src/b.txt"'),
+      },
     ];
     const mix = (repeat) => MIX.map((command, at) => () => bash(command(`r${repeat}-${at}`)));
     const mixWithEdits = (repeat) =>

@@ -50,7 +50,7 @@ test("the hooks use the parser that init compiled, and do without it if it is an
   const [name] = fs.readdirSync(join(box.config, 'rootbound/runtime'));
   const runtime = join(box.config, 'rootbound/runtime', name);
   const probe = `const parser = require(process.argv[1]);
-    console.log(parser.compiled.script.cachedDataRejected, parser.selectCommand('(git push)').rule)`;
+    console.log(parser.isCompiled, parser.selectCommand('(git push)').rule)`;
   const load = async () =>
     (
       await box.run(process.execPath, [
@@ -59,9 +59,9 @@ test("the hooks use the parser that init compiled, and do without it if it is an
         join(runtime, 'dist/hooks/lib.admission.parsed-command.cjs'),
       ])
     ).stdout;
-  assert.equal(await load(), 'false git push\n');
-  box.write(join(runtime, 'parser.cache'), Buffer.alloc(100));
   assert.equal(await load(), 'true git push\n');
-  await box.ok(['init']);
+  box.write(join(runtime, 'lib.admission.parsed-command.cache'), Buffer.alloc(100));
   assert.equal(await load(), 'false git push\n');
+  await box.ok(['init']);
+  assert.equal(await load(), 'true git push\n');
 });

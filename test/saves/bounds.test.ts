@@ -194,24 +194,26 @@ test('a crowd of untracked files does not push out an ignored one, or one that l
   assert.deepEqual(['.env', 'z/z/z/deep'].map(read), ['mine\n', 'mine\n']);
 });
 
-test('a prompt does not wait for a slow git, and its save is finished in the background', async (t) => {
-  const { box, app, sh, saves } = createProject(t);
-  const [git, gate] = [sh('command -v git').trim(), box.path('gate')];
-  box.write(
-    'bin/git',
-    `#!/bin/sh\n[ "$1" != status ] || until [ -e ${gate} ]; do sleep 0.1 >/dev/null 2>&1; done\nexec ${git} "$@"\n`,
-    0o755,
-  );
-  sh('echo mine > draft');
-  const env = { PATH: `${box.path('bin')}:${box.env.PATH}` };
-  assert.deepEqual(
-    (await box.hook('user-prompt-submit', { session_id: SESSION, cwd: app }, { env })).reply,
-    {},
-  );
-  assert.deepEqual(await saves(), []);
-  box.write(gate, '');
-  await eventually(async () => (await saves())[0]?.files.includes('draft'), 'the save point');
-});
+for (const slow of ['config', 'status']) {
+  test(`a prompt does not wait for a slow git ${slow}, and its save is finished in the background`, async (t) => {
+    const { box, app, sh, saves } = createProject(t);
+    const [git, gate] = [sh('command -v git').trim(), box.path('gate')];
+    box.write(
+      'bin/git',
+      `#!/bin/sh\n[ "$1" != ${slow} ] || until [ -e ${gate} ]; do sleep 0.1 >/dev/null 2>&1; done\nexec ${git} "$@"\n`,
+      0o755,
+    );
+    sh('echo mine > draft');
+    const env = { PATH: `${box.path('bin')}:${box.env.PATH}` };
+    assert.deepEqual(
+      (await box.hook('user-prompt-submit', { session_id: SESSION, cwd: app }, { env })).reply,
+      {},
+    );
+    assert.deepEqual(await saves(), []);
+    box.write(gate, '');
+    await eventually(async () => (await saves())[0]?.files.includes('draft'), 'the save point');
+  });
+}
 
 test('sessions save at once', async (t) => {
   const { box, app, saves } = createProject(t);

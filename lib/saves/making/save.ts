@@ -11,7 +11,7 @@ import { describeError } from '../../system/refusal.ts';
 import { isBusy, sqlite } from '../../system/sqlite.ts';
 import { claimRow } from '../checkouts.ts';
 import { shortCommand } from '../describe.ts';
-import { blobIdOf, presentFile, SAVE_LIMITS } from '../files.ts';
+import { blobIdOf, hashing, presentFile, SAVE_LIMITS } from '../files.ts';
 import type { Makers } from '../marks.ts';
 import { isWithin } from '../names.ts';
 import { recordOmissions, takeUntold } from '../omissions.ts';
@@ -114,17 +114,20 @@ async function look(root: Root, request: SaveRequest, settings: SaveSettings): P
   const fresh = new Set(written.map((path) => relative(top, path)));
   const threatTo = threatsOf(dangers);
   const signal = patienceMs === undefined ? undefined : AbortSignal.timeout(patienceMs);
+  const deadline = Date.now() + (patienceMs ?? Infinity);
   let silence: string | undefined;
   const isWanted = (path: string): boolean =>
     fresh.has(path) || (threatTo(path) !== null && threatTo('') === null);
   const isExcluded = await exclusionOf(root, top, settings);
-  const scan = await scanCheckout(root, top, { signal, isWanted, isExcluded }).catch((error: unknown) => {
-    if (request.givesUp && signal?.aborted) throw new Overdue();
-    if (dangers.length + fresh.size === 0)
-      throw signal?.aborted ? new Error('git status took too long.') : error;
-    silence = signal?.aborted ? 'git status took too long' : describeError(error);
-    return blindScan(root, top, [...fresh]);
-  });
+  const scan = await scanCheckout(root, top, { signal, patienceMs, isWanted, isExcluded }).catch(
+    (error: unknown) => {
+      const isLate = signal?.aborted || Date.now() >= deadline;
+      if (request.givesUp && isLate) throw new Overdue();
+      if (dangers.length + fresh.size === 0) throw isLate ? new Error('git status took too long.') : error;
+      silence = isLate ? 'git status took too long' : describeError(error);
+      return blindScan(root, top, [...fresh]);
+    },
+  );
   if (request.givesUp && scan.files.length > SAVE_LIMITS.point.files) throw new Overdue();
   if (moment === 'restore') addOverwritten(scan, top, dangers);
   const { chosen, omissions } = chooseFiles({
@@ -183,8 +186,11 @@ export async function makeSavePoint(root: Root, request: SaveRequest): Promise<S
   const deadline = Date.now() + patienceMs;
   const settings = readConfig(root, checkout.path).saves;
   if (!settings.enabled && moment !== 'restore') return undefined;
-  // SQLite is loaded while git works.
-  const [looked] = await Promise.all([look(root, request, settings), setImmediate().then(sqlite)]);
+  // These are loaded while git works.
+  const [looked] = await Promise.all([
+    look(root, request, settings),
+    setImmediate().then(sqlite).then(hashing),
+  ]);
   let store: Store | undefined;
   try {
     const opened = (store = openStore(
