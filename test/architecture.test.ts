@@ -77,10 +77,11 @@ test('execa never adds the ambient environment to that of a child', () => {
   assert.deepEqual(ambient, []);
 });
 
+/** A plugin's source is text here, and runs in its client. */
+const withoutPluginSource = (code: string) => code.replace(/const \w+Source = .*`[^]*?^`;$/gm, '');
+
 test('only the command line prints, exits or reads the environment', () => {
-  // A plugin's source is text here, and runs in its client.
-  const code = (file: string) =>
-    read('lib', file).replace(/const \w+Source = .*`[^]*?^`;$|\/\*[^]*?\*\/|\/\/.*/gm, '');
+  const code = (file: string) => withoutPluginSource(read('lib', file)).replace(/\/\*[^]*?\*\/|\/\/.*/gm, '');
   assert.deepEqual(
     sources.filter(
       (file) =>
@@ -91,9 +92,28 @@ test('only the command line prints, exits or reads the environment', () => {
 });
 
 test("the hooks that run on every prompt and every call stay small, and load none of Node's slow modules", () => {
-  for (const name of ['pre-tool-use', 'user-prompt-submit']) {
+  for (const name of ['pre-tool-use', 'pre-shell', 'post-shell', 'user-prompt-submit']) {
     const bundle = read('dist/hooks', `${name}.cjs`);
     assert.ok(bundle.length < 24_000, `${name} has ${bundle.length} bytes`);
     assert.doesNotMatch(bundle, /require\("node:(crypto|child_process|util|module)"\)/);
   }
+});
+
+test('whatever is exported is used by another file', () => {
+  const tests = fs
+    .readdirSync(join(repository, 'test'), { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && entry.name !== 'tools')
+    .flatMap(({ name: folder }) =>
+      fs
+        .readdirSync(join(repository, 'test', folder), { recursive: true, encoding: 'utf8' })
+        .filter((name) => name.endsWith('.ts'))
+        .map((name) => join('test', folder, name)),
+    );
+  const words = [...scripts, ...tests].map((file) => [file, new Set(read(file).match(/\w+/g))] as const);
+  const unused = scripts.flatMap((file) =>
+    [...withoutPluginSource(read(file)).matchAll(/^export (?:async )?\w+\*? (\w+)/gm)]
+      .filter(([, name]) => !words.some(([other, used]) => other !== file && used.has(name)))
+      .map(([, name]) => `${file}: ${name}`),
+  );
+  assert.deepEqual(unused, []);
 });

@@ -76,7 +76,7 @@ export async function runEdit(
 }
 
 /** `unknown` is set if the command's slot stays UNKNOWN, and says so in words. `notes` are for the caller. */
-export type CommandRunner = <T extends { outcome: CommandOutcome }>(
+type CommandRunner = <T extends { outcome: CommandOutcome }>(
   run: () => Promise<T>,
 ) => Promise<T & { unknown?: string; notes: string[] }>;
 

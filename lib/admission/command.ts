@@ -7,7 +7,7 @@ import { type Config, readConfig } from '../store/config.ts';
 import type { Root } from '../store/root.ts';
 import { describeError } from '../system/refusal.ts';
 
-export interface CommandJudgement extends HookReply {
+interface CommandJudgement extends HookReply {
   /** Set if the command needs a slot. */
   selected: SelectedCommand | undefined;
   /** Undefined if the command could not be traced. */

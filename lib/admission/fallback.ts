@@ -19,7 +19,7 @@ const DATA_WORD =
 /** In an argument's name or description. */
 const OUTPUT_WORD = /^(save|write|out|output|dest|destination|export|download)$/;
 
-export interface FallbackCall {
+interface FallbackCall {
   call: McpCall;
   annotations: NonNullable<DeclaredTool['annotations']>;
   /** The `properties` of the tool's input schema. */

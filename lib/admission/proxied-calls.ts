@@ -36,7 +36,7 @@ export interface AdmittedCall extends SessionRoot {
   warning?: string | undefined;
 }
 
-export interface ProxiedServer extends ToolLists {
+interface ProxiedServer extends ToolLists {
   /** Tells this server from another that the same call passes through. */
   name: string;
   /** Where it was started, and the checkout that holds that folder, if any does. */

@@ -1,7 +1,7 @@
 // Whether a proxied tool writes. Many servers annotate nothing, so a plain name has to count.
 import { type DeclaredTool, declaresWrites, isListedTool } from '../ledger/tool-call.ts';
 
-export type ToolEffect = 'writes' | 'reads' | 'unknown';
+type ToolEffect = 'writes' | 'reads' | 'unknown';
 
 const wordSet = (words: string): Set<string> => new Set(words.split(' '));
 

@@ -14,7 +14,7 @@ import { otherWorkIn } from './detect/newcomer.ts';
 import { isAnyUnfinished } from './journal-files.ts';
 import { clientWorktreeOf, isRemainsOfWorktree } from './remains.ts';
 
-export interface RemovedWorktreesOptions {
+interface RemovedWorktreesOptions {
   /** The ids of sessions that are starting or ending, and so may not show as live. */
   busy?: string[];
   dryRun?: boolean;

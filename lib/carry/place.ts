@@ -15,7 +15,7 @@ import { isSameEntry } from '../system/files.ts';
 import type { Draft } from '../writes/draft.ts';
 
 /** The sessions of one agent. */
-export interface Placing extends PlaceOrder {
+interface Placing extends PlaceOrder {
   relocation: Relocation;
   /** Those that are in the store, around the destinations. */
   present: Session[];

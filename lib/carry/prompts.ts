@@ -47,7 +47,7 @@ export function packPrompts(root: Root, history: PromptHistory, scope: ExportSco
   return prompts.length > 0 ? [{ name: HISTORY, content: Buffer.from(asJsonLines(prompts)) }] : [];
 }
 
-export interface PromptImport extends PlaceOrder, Pick<FromBundle, 'keptFile'> {
+interface PromptImport extends PlaceOrder, Pick<FromBundle, 'keptFile'> {
   project: string;
   /** Whether a folder is in one of this clone's checkouts. */
   isOwn: (folder: string) => boolean;

@@ -11,14 +11,14 @@ import { errorCode } from '../system/refusal.ts';
 import { printable } from '../system/text.ts';
 import { entryAt } from '../system/tree.ts';
 
-export interface Residue {
+interface Residue {
   file: string;
   oldPath: string;
   /** None for a symlink. */
   lines: number[];
 }
 
-export interface ResidueSearch {
+interface ResidueSearch {
   root: Root;
   shifts: Shift[];
   /** The folders that may hold an agent's project settings, and git's folders. */

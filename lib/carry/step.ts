@@ -38,7 +38,7 @@ export interface RepairRequest extends CommonRequest {
 }
 
 /** Part of another command, such as `resume`. Nobody sees its plan, so it carries nothing on a guess. */
-export interface ImplicitRequest extends CommonRequest {
+interface ImplicitRequest extends CommonRequest {
   kind: 'implicit';
 }
 

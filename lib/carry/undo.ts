@@ -23,7 +23,7 @@ import { pathsToWrite, preflight } from './preflight.ts';
 import type { CarryContext, Plan } from './step.ts';
 import { journalledStep } from './steps/index.ts';
 
-export interface UndoRequest extends CarryContext {
+interface UndoRequest extends CarryContext {
   retired?: boolean | undefined;
 }
 

@@ -141,12 +141,12 @@ export function removeUnusedWorktree(caller: Caller, recipe: WorktreeRecipe): bo
     if (worktreeOf(recipe)) return false;
   }
   if (startPoint === undefined) return true;
-  const spare = git(
+  const merged = git(
     caller,
     repository,
     ['for-each-ref', `--merged=${startPoint}`, `refs/heads/${branch}`],
     [128, 129],
   );
-  if (spare !== '') git(caller, repository, ['branch', '--quiet', '-D', branch], [1]);
+  if (merged !== '') git(caller, repository, ['branch', '--quiet', '-D', branch], [1]);
   return true;
 }

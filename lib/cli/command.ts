@@ -22,7 +22,7 @@ export interface Context {
   rest: string[];
 }
 
-export interface CommandDefinition<Options> {
+interface CommandDefinition<Options> {
   /** In yargs' syntax, such as `mv <old> <new>`. */
   usage: string;
   summary: string;

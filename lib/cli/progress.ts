@@ -2,7 +2,7 @@ import cliTruncate from 'cli-truncate';
 import { printable } from '../system/text.ts';
 import { columns, printWarning } from './output.ts';
 
-export interface Reporter {
+interface Reporter {
   progress: (text: string) => void;
   warn: (text: string) => void;
 }

@@ -3,7 +3,7 @@ import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { errorCode } from '../system/refusal.ts';
 
 /** The largest file that is searched, read or edited. */
-export const FILE_LIMIT = 64 * 2 ** 20;
+const FILE_LIMIT = 64 * 2 ** 20;
 
 export type Content =
   /** `bytes` is valid until the next read. `utf8` is the same text in UTF-8, with no byte-order mark. */

@@ -33,7 +33,7 @@ export function readNotes(
   return { tip, notes };
 }
 
-export interface NoteAddition {
+interface NoteAddition {
   commit: string;
   lines: string[];
   /** Commits whose links this one takes over. */

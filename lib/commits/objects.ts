@@ -1,6 +1,6 @@
 import { gitBytes, type GitPlace } from '../checkout/git.ts';
 
-export interface GitObject {
+interface GitObject {
   id: string;
   content: Buffer;
 }

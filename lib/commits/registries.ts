@@ -2,7 +2,7 @@
 import { isAbsolute } from 'node:path';
 import { isRecord, parseLine } from '../formats/json.ts';
 
-export interface TranscriptPath {
+interface TranscriptPath {
   /** `uncarried` is a bare absolute string, from before paths were stored as locations. */
   kind: 'rooted' | 'external' | 'uncarried';
   path: string;

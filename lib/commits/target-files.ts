@@ -5,7 +5,7 @@ import { diffLines } from '../sessions/authorship/lines.ts';
 import { type FileVersion, fileVersion } from '../sessions/authorship/placement.ts';
 import { type FileAt, LARGEST_FILE, type Target } from './target.ts';
 
-export interface TargetFile {
+interface TargetFile {
   /** Relative to the top of the checkout. A file that the change renamed has both its names. */
   names: string[];
   /** Most files of a large commit match no edit, and are never read. */

@@ -33,7 +33,7 @@ export interface ExplainedSession {
 }
 
 /** `commit` and `subject` are null for a line that is not committed. */
-export interface Explanation {
+interface Explanation {
   commit: string | null;
   subject: string | null;
   sessions: ExplainedSession[];

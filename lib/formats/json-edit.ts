@@ -24,7 +24,7 @@ const indentAt = (text: string, offset: number): string =>
   /^[ \t]*/.exec(text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset))?.[0] ?? '';
 
 /** A file's step of indentation and its line end. Both are empty if it is all on one line. */
-export interface JsonStyle {
+interface JsonStyle {
   unit: string;
   lineEnd: string;
 }

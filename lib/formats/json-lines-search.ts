@@ -18,7 +18,7 @@ export interface LineSearch {
 }
 
 /** `end` is the offset of the next line. */
-export interface FoundLine {
+interface FoundLine {
   line: Line;
   start: number;
   end: number;

@@ -16,7 +16,7 @@ import { describeStray } from './reasons.ts';
 import { describeGone, describeRemains, isInRemains } from './removed-worktree.ts';
 import { recoveryAdvice } from './recovery-advice.ts';
 
-export interface StrayCall {
+interface StrayCall {
   root: Root;
   call: Call;
   claim: Claim;
@@ -25,7 +25,7 @@ export interface StrayCall {
 }
 
 /** `released` lets the call through and ends the binding. Undefined lets it through, and the binding stays. */
-export type StrayVerdict = Objection | 'released' | undefined;
+type StrayVerdict = Objection | 'released' | undefined;
 
 const REMEMBERED_REFUSALS = 20;
 

@@ -10,7 +10,7 @@ import { type Claim, claimOf } from './claim.ts';
 import { judgePlace, type PlaceVerdict } from './place.ts';
 import { RULES } from './rules.ts';
 
-export interface Judgement {
+interface Judgement {
   /** Undefined lets the call pass. It is `ask` only where the user can be asked. */
   objection: Objection | undefined;
   /** What could not be read or checked. The user must see these. */

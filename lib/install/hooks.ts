@@ -6,7 +6,7 @@ import { isDefaultAgent } from './managed-agents.ts';
 import { hookLauncherPath } from './launchers.ts';
 
 /** The default client's hooks, which the plugin brings too. */
-export const hookSetups = (): HookSetup[] =>
+const hookSetups = (): HookSetup[] =>
   agents.filter(isDefaultAgent).flatMap(({ hooks }) => hooks?.setup ?? []);
 
 export const hookPlan = (root: Root): HookPlan => ({ launcher: hookLauncherPath(root) });

@@ -39,14 +39,14 @@ function repoint({ root, cwd, dryRun }: InitRun, client: ServerClient): InstallS
 function wrapAll(
   { root, cwd, dryRun, report }: InitRun,
   { agent }: ServerClient,
-  sparesUnwrapped: boolean,
+  skipsUnwrapped: boolean,
 ): WrapResult[] {
   const { servers } = wrapServers(root, {
     cwd,
     names: 'all',
     agents: [agent],
     flags: [],
-    sparesUnwrapped,
+    skipsUnwrapped,
     dryRun,
   });
   for (const { name, command } of servers.filter(({ changed, scope }) => changed && scope === 'project'))

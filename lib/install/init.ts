@@ -23,7 +23,7 @@ import { installProgram, wouldInstallProgram } from './program.ts';
 import { attempt, emptyReport, type InitRun, type InstallReport, inWords } from './steps.ts';
 
 /** An option that is left out is as the user last chose it, or else as its default. */
-export interface InitRequest {
+interface InitRequest {
   cwd: string;
   dryRun: boolean;
   /** Replace a newer release. */

@@ -43,7 +43,7 @@ export function managedAgents(root: Root): Agent[] {
   );
 }
 
-export interface UnguardedClient {
+interface UnguardedClient {
   agent: Agent;
   /** Why a plain `init` passes it over, if it does. */
   passedOver: string | undefined;

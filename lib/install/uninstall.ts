@@ -16,7 +16,7 @@ import { readInstallRecord } from './record.ts';
 import { attempt, emptyReport, type InstallReport, type InstallStep } from './steps.ts';
 import { unwrapEverywhere } from './unwrap.ts';
 
-export interface UninstallRequest {
+interface UninstallRequest {
   cwd: string;
   purge: boolean;
 }

@@ -5,7 +5,7 @@ import { findProject } from '../checkout/project.ts';
 import type { Root } from '../store/root.ts';
 import { type Choices, readChoices, updateChoices } from './choices.ts';
 
-export interface ServerAt extends Pick<ServerEntry, 'name' | 'scope'> {
+interface ServerAt extends Pick<ServerEntry, 'name' | 'scope'> {
   agent: string;
   cwd: string;
 }

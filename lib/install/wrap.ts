@@ -20,7 +20,7 @@ import {
 import { isUnwrappedByUser, setUnwrappedByUser } from './unwrapped-by-user.ts';
 import { recordWrapped } from './wrapped-places.ts';
 
-export interface WrapRequest {
+interface WrapRequest {
   cwd: string;
   /** `all` leaves out the servers that the user has not approved. */
   names: string[] | 'all';
@@ -28,7 +28,7 @@ export interface WrapRequest {
   /** For the proxy. With none, a server that is wrapped keeps those it has. */
   flags: string[];
   /** Leave out the servers that the user has unwrapped. */
-  sparesUnwrapped?: boolean;
+  skipsUnwrapped?: boolean;
   dryRun?: boolean;
 }
 
@@ -43,7 +43,7 @@ export interface WrapResult {
   changed: boolean;
 }
 
-export interface WrapReport {
+interface WrapReport {
   servers: WrapResult[];
   skipped: { agent: string; name: string; reason: string }[];
 }
@@ -139,7 +139,7 @@ function wrapOne(root: Root, target: Target, request: WrapRequest): WrapResult {
   return result(isDue && part.edit(root, (locked) => planWrap(root, target, locked, request).edits));
 }
 
-function targetsOf(root: Root, { cwd, names, agents, sparesUnwrapped }: WrapRequest): Target[] {
+function targetsOf(root: Root, { cwd, names, agents, skipsUnwrapped }: WrapRequest): Target[] {
   const clients = serverClients(root, agents);
   if (names !== 'all') {
     return [...new Set(names)].flatMap((name) =>
@@ -150,7 +150,7 @@ function targetsOf(root: Root, { cwd, names, agents, sparesUnwrapped }: WrapRequ
     winningServers(client.part.read(root).at(cwd))
       .filter((server) => server.words && !isOwnServer(server))
       .filter(
-        (server) => !sparesUnwrapped || !isUnwrappedByUser(root, { ...server, agent: client.agent, cwd }),
+        (server) => !skipsUnwrapped || !isUnwrappedByUser(root, { ...server, agent: client.agent, cwd }),
       )
       .map(({ name }) => ({ ...client, name })),
   );

@@ -7,7 +7,7 @@ import { unlessMissing } from '../system/refusal.ts';
 import type { NewSlot, Slot } from './slot.ts';
 import type { SlotTable } from './table.ts';
 
-export interface CallIdentity {
+interface CallIdentity {
   kind: 'shell' | 'mcp';
   tool: string;
   /** A tool's arguments, or a shell command. */

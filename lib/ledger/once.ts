@@ -10,7 +10,7 @@ import { checkName, keySlot } from './ledger.ts';
 import type { NewSlot, Slot } from './slot.ts';
 import { withTable } from './table.ts';
 
-export interface OnceRequest {
+interface OnceRequest {
   key: string;
   command: [string, ...string[]];
   cwd: string;
@@ -18,7 +18,7 @@ export interface OnceRequest {
   signal: AbortSignal;
 }
 
-export type OnceResult =
+type OnceResult =
   | { kind: 'ran' | 'skipped' | 'unstarted'; status: number; message?: string }
   | { kind: 'unknown'; message: string };
 

@@ -11,7 +11,7 @@ import { markRunning, unmarkRunning } from './running.ts';
 import type { Slot } from './slot.ts';
 import { withExistingTable, withTable } from './table.ts';
 
-export type ShellCall = SelectedCommand & CommandDetail & Pick<EventSource, 'caller' | 'client' | 'canAsk'>;
+type ShellCall = SelectedCommand & CommandDetail & Pick<EventSource, 'caller' | 'client' | 'canAsk'>;
 
 /** One attempt reaches every matching hook entry once. So it is a second attempt if an entry sees it twice. */
 const isRepeat = (earlier: Slot, own: CallSlot): boolean =>

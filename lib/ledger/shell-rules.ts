@@ -28,6 +28,3 @@ export function selectCommand(
   });
   return selected.find(({ detached }) => detached) ?? selected[0];
 }
-
-export const isSelectedCommand = (script: string, config: Selection): boolean =>
-  selectCommand(script, config) !== undefined;

@@ -1,6 +1,6 @@
-export type SlotState = 'consumed' | 'acknowledged';
+type SlotState = 'consumed' | 'acknowledged';
 
-/** docs/ledger.md explains each column. Times are milliseconds since 1970. */
+/** docs/reference/formats.md explains each column. Times are milliseconds since 1970. */
 export interface Slot {
   slot: string;
   callId: string;

@@ -33,7 +33,7 @@ export function isSelectedTool({ name, annotations }: DeclaredTool, named: reado
   );
 }
 
-export interface SlotRequest {
+interface SlotRequest {
   /** Tells this server from another that the same call passes through. Only a digest is stored. */
   server: string;
   tool: string;

@@ -6,7 +6,7 @@ import { contains } from './containment.ts';
 import type { Shift } from './shift.ts';
 import { isWindowsPath, nativePath } from './windows.ts';
 
-export interface Mention {
+interface Mention {
   shift: Shift;
   start: number;
   end: number;

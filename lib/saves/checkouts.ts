@@ -56,7 +56,7 @@ export function rowsOf(store: Store, repository: Repository): CheckoutRow[] {
 }
 
 /** Where a row's checkout is now, or would be if it had not been removed. */
-export function presentPath(
+function presentPath(
   { project, place, entry }: CheckoutRow,
   repository: Repository,
   live: Checkout[],

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { eachRecord, gitLines, type GitPlace } from '../checkout/git.ts';
 import { pathFrom } from './names.ts';
 
-export interface CommittedChange {
+interface CommittedChange {
   path: string;
   /** Blobs. There is no `before` for a new file. */
   before: string | null;

@@ -38,7 +38,7 @@ function lastOfTheirLine({ files: all }: History): SavedFile[] {
   });
 }
 
-export interface Present {
+interface Present {
   scan: Scan;
   isUncommitted: (path: string) => boolean;
 }

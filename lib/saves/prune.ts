@@ -33,10 +33,10 @@ function sweep(store: Store): void {
 }
 
 /** Drops the save points of some checkouts that are older than `keepMs`. Gives their number. */
-function dropOld(store: Store, checkouts: number[], keepMs: number, spare = 0): number {
+function dropOld(store: Store, checkouts: number[], keepMs: number, keptPoint = 0): number {
   const sql =
     'DELETE FROM points WHERE checkout IN (SELECT value FROM json_each(?)) AND seen < ? AND id != ?';
-  const count = store.run(sql, JSON.stringify(checkouts), Date.now() - keepMs, spare);
+  const count = store.run(sql, JSON.stringify(checkouts), Date.now() - keepMs, keptPoint);
   if (count > 0) sweep(store);
   return count;
 }
@@ -69,11 +69,11 @@ function isIntact(store: Store, { id, project, place }: CheckoutRow): boolean {
 }
 
 /** Drops save points until those of `checkouts`, or else the whole store, fit into `maxBytes`. Gives their number. */
-function dropExcess(store: Store, checkouts: number[] | undefined, maxBytes: number, spare = 0): number {
+function dropExcess(store: Store, checkouts: number[] | undefined, maxBytes: number, keptPoint = 0): number {
   const size = (): number => (checkouts ? bytesOf(store, checkouts) : bytesInUse(store));
   if (bytesInUse(store) <= maxBytes) return 0;
   const among = checkouts ?? store.all<{ id: number }>('SELECT id FROM checkouts').map(({ id }) => id);
-  const order = store.all<{ id: number; worth: number }>(CHEAPEST_FIRST, JSON.stringify(among), spare);
+  const order = store.all<{ id: number; worth: number }>(CHEAPEST_FIRST, JSON.stringify(among), keptPoint);
   // A sweep reads every row, so among thousands of save points it is made for several at once.
   const batch = Math.ceil(order.length / 50);
   function drop(points: { id: number }[]): number {
@@ -95,29 +95,34 @@ function dropExcess(store: Store, checkouts: number[] | undefined, maxBytes: num
 }
 
 /** A project's own settings apply to its save points. Those of the root bound the whole store. */
-function pruneProject(store: Store, repository: string, { keep, maxSize }: Bounds, spare?: number): number {
+function pruneProject(
+  store: Store,
+  repository: string,
+  { keep, maxSize }: Bounds,
+  keptPoint?: number,
+): number {
   const ids = store
     .all<{ id: number }>('SELECT id FROM checkouts WHERE repository = ?', repository)
     .map(({ id }) => id);
-  return dropOld(store, ids, keep, spare) + dropExcess(store, ids, maxSize, spare);
+  return dropOld(store, ids, keep, keptPoint) + dropExcess(store, ids, maxSize, keptPoint);
 }
 
 /** Gives the number of save points that went. `keepMs` replaces every setting of an age. */
-export function pruneStore(store: Store, keepMs?: number, spare?: number): number {
+export function pruneStore(store: Store, keepMs?: number, keptPoint?: number): number {
   const projects = new Map(allRows(store).map((row) => [row.repository, row]));
   let count = 0;
   for (const row of projects.values()) {
     const settings = readConfig(store.root, repositoryAt(row)?.path).saves;
-    count += pruneProject(store, row.repository, { ...settings, keep: keepMs ?? settings.keep }, spare);
+    count += pruneProject(store, row.repository, { ...settings, keep: keepMs ?? settings.keep }, keptPoint);
   }
-  return count + dropExcess(store, undefined, readConfig(store.root).saves.maxSize, spare);
+  return count + dropExcess(store, undefined, readConfig(store.root).saves.maxSize, keptPoint);
 }
 
-/** This is what bounds the store with no cron. The save point that was just made is spared. */
-export function pruneAfterSave(store: Store, row: CheckoutRow, settings: Bounds, spare: number): void {
-  pruneProject(store, row.repository, settings, spare);
+/** This is what bounds the store with no cron. The save point that was just made is kept. */
+export function pruneAfterSave(store: Store, row: CheckoutRow, settings: Bounds, keptPoint: number): void {
+  pruneProject(store, row.repository, settings, keptPoint);
   const { keep, maxSize } = readConfig(store.root).saves;
   // Other projects' settings are read only if something of theirs may be due.
   const hasOld = store.number('SELECT min(seen) FROM points') < Date.now() - keep;
-  if (hasOld || bytesInUse(store) > maxSize) pruneStore(store, undefined, spare);
+  if (hasOld || bytesInUse(store) > maxSize) pruneStore(store, undefined, keptPoint);
 }

@@ -1,4 +1,4 @@
-// The store of save points: one SQLite file for the whole root. docs/formats.md describes its tables.
+// The store of save points: one SQLite file for the whole root. docs/reference/formats.md describes its tables.
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { refuseNewerVersion } from '../formats/json.ts';

@@ -19,7 +19,7 @@ export interface SessionPlace {
   leftWorktree?: { path: string; branch?: string | undefined } | undefined;
 }
 
-export function liveMarkId(project: Project): string | undefined {
+function liveMarkId(project: Project): string | undefined {
   const standing = projectStanding(project);
   return standing.kind === 'live' ? standing.mark.id : undefined;
 }

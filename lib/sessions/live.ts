@@ -2,7 +2,7 @@ import { agents as allAgents } from '../agents/index.ts';
 import type { LiveSession, Session } from '../agents/contract/sessions.ts';
 import type { Root } from '../store/root.ts';
 
-export type RunningSession = LiveSession & { agent: string };
+type RunningSession = LiveSession & { agent: string };
 
 /** The running sessions of some agents. An agent that holds no list of them answers only for those given. */
 export const runningSessions = (root: Root, sessions: Session[], agents = allAgents): RunningSession[] =>

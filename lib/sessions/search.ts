@@ -15,7 +15,7 @@ export interface MatchingLine {
 
 export type FoundSession = Session & { match?: MatchingLine };
 
-export interface SessionQuery {
+interface SessionQuery {
   words: string[];
   sinceMs?: number | undefined;
   branch?: string | undefined;

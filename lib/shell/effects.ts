@@ -28,7 +28,7 @@ export interface FileChange {
 }
 
 /** A new worktree or clone, which belongs to none of the checkouts that are there now. */
-export interface NewCheckout {
+interface NewCheckout {
   kind: 'new-checkout';
   path: string;
 }

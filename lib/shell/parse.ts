@@ -4,7 +4,7 @@ import { forEachChild, parse as parseBash, type ParsedScript, type SyntaxNode } 
 import type { Dialect } from './state.ts';
 import { UNKNOWN } from './text.ts';
 
-export interface Parsed {
+interface Parsed {
   script: ParsedScript;
   /** Whether all of it was understood. */
   isWhole: boolean;

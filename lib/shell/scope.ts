@@ -11,7 +11,7 @@ import { mayDestroy } from './unseen.ts';
 export type AskGit = (folder: string, args: string[]) => string | undefined;
 
 /** One for each trace. It holds the walker, which the parts that it calls must call in turn. */
-export interface Tracer {
+interface Tracer {
   trace: Trace;
   /** Absent when only the text is traced. */
   disk: Disk | undefined;

@@ -7,7 +7,7 @@ import { UNKNOWN, unknownStream } from './text.ts';
 import { mayDestroy } from './unseen.ts';
 import { walk } from './walk.ts';
 
-export interface Surroundings {
+interface Surroundings {
   /** The absolute folder in which the command starts. */
   cwd: string;
   /** `$HOME` and `$VIRTUAL_ENV`, the only variables that are taken on trust: a hook's environment is not the shell's. */

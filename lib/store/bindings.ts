@@ -27,7 +27,7 @@ export interface BoundWorktree {
   refused?: RefusedCall[] | undefined;
 }
 
-export interface RefusedCall {
+interface RefusedCall {
   digest: string;
   callId?: string | undefined;
 }

@@ -13,7 +13,7 @@ const CALL_RECORD_LIFE_MS = 3_600_000;
 /** Every read of a resource has the same id, so a record that no server took must not be in the way for long. */
 const READ_RECORD_LIFE_MS = 10_000;
 
-export interface CallRecord extends Caller {
+interface CallRecord extends Caller {
   /** The client's process id. */
   client: number | undefined;
   cwd: string;
@@ -130,7 +130,7 @@ export function disputeCallRecord({ file, disputed }: StoredCallRecord): void {
   if (!disputed) unlessMissing(() => renameSync(file, join(dirname(file), name)));
 }
 
-export interface CallPruning {
+interface CallPruning {
   olderThanMs?: number | undefined;
   dryRun?: boolean;
 }

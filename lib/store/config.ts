@@ -13,7 +13,7 @@ export const PROJECT_CONFIG = '.rootbound.json';
 
 export const userConfigFile = (root: Root): string => statePath(root, 'config.json');
 
-/** docs/configuration.md explains each setting. None of them names a program to run. */
+/** docs/reference/settings.md explains each setting. None of them names a program to run. */
 interface Settings {
   editGuard: { mode: 'deny' | 'ask' | 'off'; allow: string[]; shell: boolean };
   /** With no `commands`, the ledger's own list applies. */

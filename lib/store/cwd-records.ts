@@ -13,7 +13,7 @@ export interface Caller {
 }
 
 const HOUR_MS = 3_600_000;
-export const SESSION_RECORD_LIFE_MS = 7 * 24 * HOUR_MS;
+const SESSION_RECORD_LIFE_MS = 7 * 24 * HOUR_MS;
 
 export const recordsFolder = (root: Root): string => statePath(root, 'session_cwd');
 

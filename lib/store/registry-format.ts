@@ -17,7 +17,7 @@ export interface RegisteredSession {
 }
 
 /** A linked worktree as it was last seen at a path. `git worktree move` keeps its entry in the git folder. */
-export interface SeenWorktree extends FolderIdentity {
+interface SeenWorktree extends FolderIdentity {
   checkout: Location;
   /** The name of that entry, whose identity this is. */
   name: string;

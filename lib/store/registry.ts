@@ -80,7 +80,7 @@ function writeRegistry(file: string, { projects }: Registry): void {
   lastRead = { file, bytes, projects: copyOf(projects) };
 }
 
-export interface RegistryUpdate {
+interface RegistryUpdate {
   /** The barrier, if the caller holds it already. */
   barrier?: Barrier | undefined;
   /** Fills the registry that replaces a damaged one. */

@@ -26,7 +26,7 @@ import { takeBarrier } from './barrier.ts';
 import { rootMarkFile, rootStanding } from './root-mark.ts';
 import { type Root, statePath } from './root.ts';
 
-export interface Snapshot {
+interface Snapshot {
   path: string;
   /** The root that wrote the absolute paths in it. */
   original: string;
@@ -36,7 +36,7 @@ export interface Snapshot {
   skipped: string[];
 }
 
-export interface SnapshotOptions {
+interface SnapshotOptions {
   /** Files that hold credentials and must stay out. */
   secret: string[];
   /** May mend the copy before it appears. */

@@ -71,7 +71,7 @@ export function writeAtomic(file: string, data: string): void {
   }
 }
 
-export interface DurableWriteOptions {
+interface DurableWriteOptions {
   /** For a new file. An existing one keeps its mode and owner. */
   mode?: number;
   keepTime?: boolean;

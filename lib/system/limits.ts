@@ -1,6 +1,6 @@
 const MIB = 2 ** 20;
 
-/** The most that rootbound reads of each kind of input, in bytes. docs/configuration.md lists them. */
+/** The most that rootbound reads of each kind of input, in bytes. docs/reference/settings.md lists them. */
 export const LIMITS = {
   hookPayload: 64 * MIB,
   mcpMessage: 128 * MIB,

@@ -5,7 +5,7 @@ import { isFolder, namesIn } from './files.ts';
 import { runSystemProgram } from './programs.ts';
 import { Refusal } from './refusal.ts';
 
-export interface RunningProcess {
+interface RunningProcess {
   pid: number;
   cwd: string;
   startedMs: number;
@@ -13,7 +13,7 @@ export interface RunningProcess {
 
 export type StartedProcess = RunningProcess & { args: string[] };
 
-export interface ProcessTable {
+interface ProcessTable {
   /** This user's processes with this title. */
   titled(title: string): RunningProcess[];
   /** This user's processes whose program and arguments fit. Without /proc, an argument ends at each space. */

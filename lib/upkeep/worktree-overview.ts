@@ -17,7 +17,7 @@ import { exists, realPath } from '../system/files.ts';
 import { describeError, unlessMissing } from '../system/refusal.ts';
 import { shellCommand } from '../system/text.ts';
 
-export interface SessionRow {
+interface SessionRow {
   id: string;
   agent: string;
   title: string | null;

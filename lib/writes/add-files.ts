@@ -14,8 +14,6 @@ const file = v.object({
   modifiedMs: v.number(),
 });
 
-export type AddedFile = v.InferOutput<typeof file>;
-
 /** Puts files of a bundle at paths that are free. The last is the one that they belong to. */
 export const addFiles = defineWrite('add-files', v.object({ files: v.array(file) }), {
   summary: ({ files }) =>

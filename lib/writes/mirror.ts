@@ -104,7 +104,7 @@ const stampOf = ([subpath, { ino, size, mtimeMs, ctimeMs }]: Entry): string =>
 const copyRank = (subpath: Subpath): number =>
   subpath.endsWith('/objects') ? 2 : subpath.endsWith('/packed-refs') ? 1 : 0;
 
-/** A staged copy. It goes by sizes and times, so it is no ground for deleting the source. */
+/** A staged copy. It goes by sizes and times, so it does not prove that the source may be deleted. */
 export class Mirror {
   readonly #copy: string;
   readonly #context: WriteContext;

@@ -20,7 +20,7 @@ const LARGEST_BLOB = 2 ** 28;
 const BOOKKEEPING =
   /^([A-Z_]*(HEAD|MSG|MERGE)|packed-refs|(refs|reftable|logs)\/.+|info\/refs|sharedindex\..+|gc\.\w+)$/;
 
-export interface CopyPair {
+interface CopyPair {
   root: Root;
   original: string;
   /** Where the copy lies whole. */

@@ -8,7 +8,7 @@ import { Refusal } from '../system/refusal.ts';
  * `partial`: a copy being made. `leaving`: a tree on its way out. `checking`: its files, just before deletion.
  * `renaming`: a tree between two spellings of its name.
  */
-export const STAGES = ['partial', 'leaving', 'checking', 'renaming'] as const;
+const STAGES = ['partial', 'leaving', 'checking', 'renaming'] as const;
 
 /** The same on every run, so that a rerun finds what a killed one left. */
 export const stagingName = (path: string, stage: (typeof STAGES)[number]): string =>

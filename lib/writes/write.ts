@@ -25,7 +25,7 @@ export interface UndoContext {
   isDone: boolean;
 }
 
-export interface UndoCheck extends UndoContext {
+interface UndoCheck extends UndoContext {
   /** Whether another write of the carry has this path, and so answers for it. */
   isWrittenLater(path: string): boolean;
 }
@@ -56,7 +56,7 @@ export interface Write {
   isInPlace(receipts: Receipts): boolean;
 }
 
-export interface Behaviour<Data> {
+interface Behaviour<Data> {
   summary(data: Data): string | string[] | undefined;
   paths(data: Data): string[];
   reads?(data: Data): string[];

@@ -7,7 +7,7 @@ import { recordedCall } from '../routing/calls.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { serveStdio } from '../support/serve.ts';
 
-export interface Entrance {
+interface Entrance {
   write(session: string, cwd: string, path: string, content?: string): Promise<string>;
   /** Only where rootbound sees shell commands. It gives the reason if the command is held, and else runs it. */
   command?(cwd: string, command: string): Promise<string>;

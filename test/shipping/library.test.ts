@@ -40,7 +40,7 @@ test("the manual's server compiles outside the repository, follows its caller an
   await box.run(command, ['init']);
   const release = { name: 'mcp__releases__release', input: { tag: 'v1' } };
   const { calls } = await runClaude(box, { cwd: app, steps: [bash('cd feature'), release, release] });
-  assert.equal(calls[1].result, `Released in ${feature} (call).`);
+  assert.equal(calls[1].result, `Released in ${feature} (call).\nrepo_root: ${feature}`);
   assert.equal(calls[2].isError, true);
   assert.equal(box.read('app/feature/RELEASES'), 'v1\n');
   assert.equal(fs.existsSync(join(app, 'RELEASES')), false);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { codexProgram } from './codex.ts';
 import { eventually, type Sandbox } from './sandbox.ts';
 
-export async function listCodexHooks(box: Sandbox, cwd: string) {
+async function listCodexHooks(box: Sandbox, cwd: string) {
   const offline = ['-c', 'features.plugins=false', '-c', 'analytics.enabled=false'];
   const { child, output, done } = box.start(process.execPath, [codexProgram, ...offline, 'app-server']);
   for (const request of [

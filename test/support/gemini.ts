@@ -15,7 +15,7 @@ export const geminiSettings = {
   tools: { useRipgrep: false },
 };
 
-export interface GeminiTurn extends OneCommand {
+interface GeminiTurn extends OneCommand {
   /** False leaves it to trustedFolders.json whether the client starts. */
   skipTrust?: boolean;
   answer?: string;

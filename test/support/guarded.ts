@@ -9,7 +9,7 @@ import { fingerprint, type Sandbox } from './sandbox.ts';
 
 type Call = OneCommand['calls'][number];
 
-export interface GuardedClient {
+interface GuardedClient {
   agent: string;
   /** The user's own files by their path in the home. Their hook turns down a command once, if it has `VETO` in it. */
   files(vetoed: string): Record<string, string>;

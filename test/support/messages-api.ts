@@ -12,7 +12,7 @@ export interface ToolCall {
   id?: string;
 }
 
-export interface SeenCall extends ToolCall {
+interface SeenCall extends ToolCall {
   script: string;
   /** What the model was shown. Absent if the client never answered. */
   result?: string;

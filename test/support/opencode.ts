@@ -10,7 +10,7 @@ export const opencodeProgram = toolPackage('opencode-ai/bin/opencode.exe');
 /** The prompt for the `task` tool that is answered with `subagentCalls`. */
 export const SUBAGENT_TASK = 'A task for a subagent';
 
-export interface OpencodeTurn extends OneCommand {
+interface OpencodeTurn extends OneCommand {
   /** `gpt-5` is offered `apply_patch` in place of `edit` and `write`. */
   model?: 'model' | 'gpt-5';
   subagentCalls?: OneCommand['calls'];

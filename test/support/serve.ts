@@ -9,9 +9,9 @@ import { ElicitRequestSchema, ListRootsRequestSchema } from '@modelcontextprotoc
 import { quickDigest, recordCall } from '../../lib/store/call-records.ts';
 import { cli, eventually, type RunOptions, type Sandbox } from './sandbox.ts';
 
-export const ALL_TOOLS = ['--tools', 'read,edit,bash'];
+const ALL_TOOLS = ['--tools', 'read,edit,bash'];
 
-export interface ClientOptions {
+interface ClientOptions {
   /** The folder that the client gives as its root. */
   root?: string;
   /** What its user answers when asked. */

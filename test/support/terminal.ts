@@ -4,7 +4,7 @@ import { ended } from '../mcp/proxy/connect.ts';
 import { eventually, type RunOptions, type Sandbox } from './sandbox.ts';
 import { toolProgram } from './tools.ts';
 
-export interface Terminal {
+interface Terminal {
   /** Waits until the screen shows this, and gives the screen. */
   shows(text: RegExp): Promise<string>;
   typeAt(text: RegExp, ...keys: string[]): Promise<void>;

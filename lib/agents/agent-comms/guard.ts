@@ -16,7 +16,7 @@ interface GuardSlot {
   digest: Buffer;
 }
 
-export interface Guard {
+interface Guard {
   older: GuardSlot;
   newer: GuardSlot;
 }

@@ -2,7 +2,7 @@ import { bindLocation, type Location } from '../../paths/location.ts';
 import { describeError, Refusal } from '../../system/refusal.ts';
 import type { JsonDocument, Keys } from './document.ts';
 
-export type SessionFile =
+type SessionFile =
   { form: 'unsaved' } | { form: 'uncarried'; path: string } | { form: 'carried'; location: Location };
 
 /** Reads the `session_file` of the thread at `thread`. A location is bound to `root`. */

@@ -13,7 +13,7 @@ export interface Client {
   afterInstall?: string;
 }
 
-/** All that rootbound knows of one coding agent. docs/agents.md shows how to add one. */
+/** All that rootbound knows of one coding agent. docs/internals/adding-an-agent.md shows how to add one. */
 export interface Agent {
   name: string;
   sessions: SessionsPart;

@@ -67,7 +67,7 @@ export interface Reading {
 }
 
 /** A new session that starts from a hand-over. */
-export interface Opening {
+interface Opening {
   /** The first prompt. It holds nothing private, so it may stand in a command line. */
   prompt: string;
   /** A private file, alone in its folder. */

@@ -42,7 +42,7 @@ export interface EventSource {
   install: 'plugin' | 'settings';
 }
 
-export interface EditDetail {
+interface EditDetail {
   /** As the model typed them. */
   paths: string[];
   /** Those of `paths` that it deletes or moves away. */

@@ -29,7 +29,7 @@ export type StoredSession = Session & { cwd: string };
 export type ArrivingSession = StoredSession & { files: UnpackedFile[] };
 
 /** Who a session will be, and where it will run. */
-export interface Destination {
+interface Destination {
   id: string;
   cwd: string;
   /** The main checkout, whose memory it will use. Undefined leaves that as it is. */

@@ -25,7 +25,7 @@ export function listBindings(root: Root, { project, checkouts, sessions }: Manif
   });
 }
 
-export interface ArrivingBindings {
+interface ArrivingBindings {
   project: string;
   manifest: Manifest;
   checkouts: Checkouts;

@@ -21,7 +21,7 @@ import { checkoutsOf, commitLinks, describeUnsentWork, rootCommits } from './rep
 import { chooseRewindCopies } from './rewind-copies.ts';
 import { belongsTo, type ExportScope, privateFiles } from './scope.ts';
 
-export interface ExportRequest {
+interface ExportRequest {
   root: Root;
   project: Project;
   agents: string[] | undefined;
@@ -30,7 +30,7 @@ export interface ExportRequest {
   sessions: string[] | undefined;
 }
 
-export interface ExportPlan {
+interface ExportPlan {
   manifest: Manifest;
   groups: FileGroup[];
   notes: string[];

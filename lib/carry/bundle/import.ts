@@ -8,7 +8,7 @@ import { withStaging } from '../staging-folder.ts';
 import type { CarryContext, ImportRequest } from '../step.ts';
 import { importStep } from './import-step.ts';
 
-export interface ImportOptions {
+interface ImportOptions {
   /** Undefined to do no more than finish an interrupted import. */
   open: (() => BundleSource) | undefined;
   force: boolean;

@@ -1,4 +1,4 @@
-// A bundle's manifest. It is outside input: docs/bundles.md describes it, and nothing in it is taken on trust.
+// A bundle's manifest. docs/reference/formats.md describes it. It is outside input, so nothing in it is trusted.
 import * as v from 'valibot';
 import { parseJsonObject, refuseNewerVersion } from '../../formats/json.ts';
 import { parseWith } from '../../formats/schema.ts';

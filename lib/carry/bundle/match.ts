@@ -6,7 +6,7 @@ import type { Root } from '../../store/root.ts';
 import { startsWithFile } from '../../system/tree.ts';
 import { forkIdOf } from '../place.ts';
 
-export type Match =
+type Match =
   | { kind: 'absent'; id: string }
   /** `local` has all its turns. */
   | { kind: 'known'; id: string; local: Session }

@@ -17,7 +17,7 @@ import type { Draft } from '../../writes/draft.ts';
 import { clientWorktreeOf, isRemainsOfWorktree } from '../remains.ts';
 import { otherWorkIn } from './newcomer.ts';
 
-export interface Evidence {
+interface Evidence {
   root: Root;
   repository: Repository;
   /** What has happened to the repository itself. */

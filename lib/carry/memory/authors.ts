@@ -10,7 +10,7 @@ import { unlessMissing } from '../../system/refusal.ts';
 /** The file that a client loads whole. It has a line for each memory. */
 export const INDEX = 'MEMORY.md';
 
-export interface Mentions {
+interface Mentions {
   /** Whether one of the sessions has this text. */
   saw(text: string): boolean;
   /** Whether a model had it before it was shown it. */

@@ -33,8 +33,8 @@ export function mergeTexts(ours: string, theirs: string): string {
     // For a line that both have, the diff gives their spelling.
     added ? (value.some(isNew) ? value : []) : own.splice(0, value.length),
   );
-  const spare = ownHead === '' ? [] : linesOf(otherHead).filter(isNew);
-  return [ownHead || otherHead, ...body, ...spare].join('');
+  const otherHeadLines = ownHead === '' ? [] : linesOf(otherHead).filter(isNew);
+  return [ownHead || otherHead, ...body, ...otherHeadLines].join('');
 }
 
 /** A file that is no text cannot be merged, and gets a name of its own. Returns whether it was sent. */

@@ -9,7 +9,7 @@ import type { Root } from '../../store/root.ts';
 import { statsOf } from '../stamps.ts';
 
 /** The blob that git wrote to a file, if the file is untouched since. Converted line ends show in its size. */
-export type CheckedOut = (file: string, stats: Stats) => string | undefined;
+type CheckedOut = (file: string, stats: Stats) => string | undefined;
 
 /** These can change a file's content and keep its size. */
 const UNCONVERTED = ':(attr:!filter !ident !working-tree-encoding)';

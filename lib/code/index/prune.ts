@@ -8,7 +8,7 @@ import { indexFileOf, type Tree, treeAt } from '../tree.ts';
 import { discardIndex, hasSchema, isDamage, write } from './database.ts';
 import { readManifest, saveManifest } from './manifest.ts';
 
-export interface IndexPruning {
+interface IndexPruning {
   checkouts: number;
   blobs: number;
   damaged: number;

@@ -10,7 +10,7 @@ import { NO_TEXT, placesIn, readManifest, saveManifest, UNINDEXED } from './mani
 import { noteIndexedProject } from './projects.ts';
 
 /** How many files a refresh had to read, and how many blobs were new to the index. */
-export interface RefreshCost {
+interface RefreshCost {
   read: number;
   indexed: number;
 }

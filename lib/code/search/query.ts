@@ -12,7 +12,7 @@ export interface Query {
   needs: string | undefined;
 }
 
-export const LONGEST_QUERY = 2000;
+const LONGEST_QUERY = 2000;
 
 const WORD = String.raw`\p{L}\p{M}\p{N}_`;
 const IDENTIFIER = new RegExp(`^[${WORD}$]+$`, 'u');

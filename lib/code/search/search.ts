@@ -15,7 +15,7 @@ import type { FileHits, Hit, ScanJob, ScanReport, ScanResult } from './scan.ts';
 import { type Scope, scopeOf } from './scope.ts';
 import { Threads } from './threads.ts';
 
-export interface SearchRequest {
+interface SearchRequest {
   query: string;
   paths?: readonly string[] | undefined;
   signal?: AbortSignal | undefined;

@@ -59,7 +59,7 @@ export const linkedModules = (own: Checkout, folders: string[]): string[] =>
   [...new Set(['.', ...folders])].map((folder) => join(own.path, folder, 'node_modules')).filter(isLink);
 
 /** The links go first, or the install would write through them. */
-export function ownInstallCommand(top: string, links: string[]): string {
+function ownInstallCommand(top: string, links: string[]): string {
   const [, installer = 'npm'] = Object.entries(INSTALLERS).find(([file]) => exists(join(top, file))) ?? [];
   const unlink = links.length > 0 ? [['rm', '--', ...links.map((link) => relative(top, link))]] : [];
   return [['cd', top], ...unlink, [installer, 'install']].map(shellCommand).join(' && ');

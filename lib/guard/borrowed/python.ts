@@ -22,11 +22,11 @@ const VENV_NAMES = ['.venv', 'venv', 'env', '.env'];
 /** The modules in which setuptools, hatch, PDM, meson and scikit-build keep an editable install's paths. */
 const FINDER = /^_.*editable.*\.py$/;
 
-export const isVenv = (folder: string): boolean =>
+const isVenv = (folder: string): boolean =>
   exists(join(folder, 'pyvenv.cfg')) || exists(join(folder, 'conda-meta'));
 
 /** The venv that a program such as `.venv/bin/pytest` belongs to. Its `python` is a link that leads out of it. */
-export const venvOfProgram = (program: string): string | undefined =>
+const venvOfProgram = (program: string): string | undefined =>
   basename(dirname(program)) === 'bin' && isVenv(dirname(dirname(program)))
     ? dirname(dirname(program))
     : undefined;

@@ -10,7 +10,7 @@ import type { Layout, Owner } from './layout.ts';
 
 export type ManualLayout = Extract<Layout, { kind: 'manual' }>;
 
-export const pastedCall = (hook: string, args: string): string =>
+const pastedCall = (hook: string, args: string): string =>
   `h=${DISPATCHER_BY_GIT}; [ ! -f "$h" ] || /bin/sh "$h" ${hook} ${args}`.trimEnd();
 
 export const lefthookLines = (): string[] =>

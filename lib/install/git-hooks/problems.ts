@@ -30,7 +30,7 @@ import {
 import { callsOldDispatcher } from './migrate-from-0.1.ts';
 import { ALL_HOOKS } from './redirect.ts';
 
-export interface HookProblem {
+interface HookProblem {
   level: 'note' | 'problem';
   message: string;
   next: string;

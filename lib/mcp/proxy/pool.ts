@@ -6,7 +6,7 @@ import { type FolderIdentity, folderIdentity, isSameFolder } from '../../system/
 import { Refusal, unlessMissing } from '../../system/refusal.ts';
 import { briefly, type Child } from './child.ts';
 
-export interface PoolOptions {
+interface PoolOptions {
   /** Its child is never stopped for being idle, and is not counted. */
   workspace: string;
   maxChildren: number;

@@ -21,7 +21,7 @@ read -r _
 within 10 || { kill -s TERM -- "-$group"; within 20; } || kill -s KILL -- "-$group"
 `;
 
-export interface ServerProcess {
+interface ServerProcess {
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;

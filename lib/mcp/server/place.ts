@@ -19,7 +19,7 @@ export interface Place extends SessionRoot {
   hasRelativePath: boolean;
 }
 
-export interface Routing {
+interface Routing {
   paths: string[];
   readOnly: boolean;
   /** Lets the caller's last shell cwd decide, if nothing else does. */

@@ -8,9 +8,9 @@ import type { Fate, Point, Store, Version } from '../store.ts';
 import { committedSince } from './own-commits.ts';
 import { type Found, keyOf } from './read.ts';
 
-export type Label = Pick<Point, 'moment' | 'detail' | 'agent' | 'session' | 'head' | 'branch' | 'dropped'>;
+type Label = Pick<Point, 'moment' | 'detail' | 'agent' | 'session' | 'head' | 'branch' | 'dropped'>;
 
-export interface Recording {
+interface Recording {
   store: Store;
   row: CheckoutRow;
   top: string;

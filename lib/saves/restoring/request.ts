@@ -58,7 +58,7 @@ export async function findTarget(
   return history && { history, inner: '' };
 }
 
-export interface Wish {
+interface Wish {
   history: History;
   paths: string[];
   from: Point | undefined;

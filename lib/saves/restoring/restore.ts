@@ -15,7 +15,7 @@ import { chooseDiscarded, chooseNamed, chooseWhole, filesAt, isPresent, type Sel
 import { planRemaking } from './worktree.ts';
 import { obstacleTo, writeBack } from './write.ts';
 
-export interface RestoreRequest {
+interface RestoreRequest {
   history: History;
   /** Relative to the checkout. */
   paths: string[];

@@ -21,7 +21,7 @@ import { onDisk } from '../names.ts';
 import type { Point } from '../store.ts';
 import { obstacleTo } from './write.ts';
 
-export interface Remaking {
+interface Remaking {
   /** Where its HEAD is, as in "on the branch fix". */
   head: string;
   commit: string;

@@ -16,7 +16,7 @@ export interface ChangedFile {
   committedSince(timeMs: number): { first: FileVersion; last: FileVersion } | undefined;
 }
 
-export interface Circumstances {
+interface Circumstances {
   /** When the change was first committed, and when last. An amend or a squash lies between. */
   authoredMs: number;
   committedMs: number;

@@ -3,7 +3,7 @@ import type { GitAction } from '../effects.ts';
 import type { Options } from '../options.ts';
 import { byName, isKnown } from '../text.ts';
 
-export interface Subcommand {
+interface Subcommand {
   valued?: string;
   /** With one of these it only reads. */
   unless?: string;

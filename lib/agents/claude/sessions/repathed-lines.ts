@@ -134,8 +134,7 @@ function lastVersions(file: OpenFile, { shifts, results, memory }: Repathing): L
   return [...last.values()];
 }
 
-export const isRewindLine = ({ type }: Line): boolean =>
-  textField(type)?.startsWith('file-history-') === true;
+const isRewindLine = ({ type }: Line): boolean => textField(type)?.startsWith('file-history-') === true;
 
 function closingLines(file: OpenFile): Line[] {
   const lines = [

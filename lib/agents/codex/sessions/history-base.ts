@@ -10,7 +10,7 @@ import { wholeLinesIn } from '../../shared/transcripts/turns.ts';
 import { payloadOf } from './rollout.ts';
 import { listRollouts } from './store.ts';
 
-export interface RolloutPart {
+interface RolloutPart {
   transcript: string;
   /** How many of its bytes belong to the thread. */
   size: number;

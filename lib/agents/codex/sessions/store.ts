@@ -12,7 +12,7 @@ export const UUID = String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`;
 const ROLLOUT = new RegExp(String.raw`^rollout-.*?(?:(${UUID})(?:_(${UUID}))?)?\.jsonl(?:\.\w+)?$`);
 
 /** When its user edits an earlier prompt, a thread goes on in another file, whose name ends with `rolloutId`. */
-export interface Rollout {
+interface Rollout {
   id: string;
   rolloutId: string;
   transcript: string;

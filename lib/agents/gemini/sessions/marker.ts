@@ -20,7 +20,7 @@ const schema = v.object({
   chats: v.array(v.string()),
 });
 
-export const chatsBeside = (marker: string): string[] => namesIn(join(dirname(marker), 'chats'));
+const chatsBeside = (marker: string): string[] => namesIn(join(dirname(marker), 'chats'));
 
 /** Gives a slug to a folder: a new slug, or that of the folder's old path. */
 export const slugMarker = defineWrite('gemini-marker', schema, {

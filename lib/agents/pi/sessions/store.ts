@@ -6,7 +6,7 @@ import { readBytes } from '../../../system/read.ts';
 import { textField } from '../../shared/transcripts/fields.ts';
 
 /** `flat`: one folder holds the sessions of every project. */
-export interface PiStore {
+interface PiStore {
   folder: string;
   flat: boolean;
 }

@@ -6,7 +6,7 @@ import { removeJson, setJson } from '../../../formats/json-edit.ts';
 import { isRecord, parseJsonObject } from '../../../formats/json.ts';
 import { Refusal } from '../../../system/refusal.ts';
 
-export interface HookGroup {
+interface HookGroup {
   matcher?: string;
   hooks: { type: 'command'; command: string; if?: string; timeout?: number }[];
 }

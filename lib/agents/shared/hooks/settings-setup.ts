@@ -7,7 +7,7 @@ import { checkHookFile, clearHookFile, hooksInFile, type Syntax, writeHookFile }
 import type { HookSettings } from './hook-settings.ts';
 import type { HookSetup } from '../../contract/hooks.ts';
 
-export interface HookTable {
+interface HookTable {
   agent: string;
   file: (root: Root) => string;
   syntax: Syntax;

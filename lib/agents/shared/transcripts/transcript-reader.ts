@@ -49,7 +49,7 @@ export interface TranscriptPart {
 }
 
 /** For a transcript in which a tool call is one line, and its result the same line or a later one. */
-export interface TranscriptFormat {
+interface TranscriptFormat {
   messageIn(line: Line, session: Session): Said | undefined;
   /** Gives a function that is shown the lines of one file, in order. */
   callFinder(session: Session): (line: Line) => RecordedCall[];

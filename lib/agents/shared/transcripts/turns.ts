@@ -76,7 +76,7 @@ function* missingLines(
   }
 }
 
-export interface Extension {
+interface Extension {
   /** The file here as it is now, its path when the write is made, and the one from the bundle. */
   files: { local: string; to: string; arriving: string };
   keyOf: TurnKey;
