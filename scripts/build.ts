@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
 import { $, fs, glob, path } from 'zx';
+import { BUNDLED_ALONE } from '../lib/cli/bundled-alone.ts';
 import { writeGate } from './gate.ts';
 import { writeNotices } from './notices.ts';
 
@@ -34,21 +35,36 @@ async function bundle(options: BuildOptions): Promise<void> {
   metafiles.push(metafile);
 }
 
+const MODULES: BuildOptions = {
+  outdir: 'dist/lib',
+  format: 'esm',
+  // Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  // The ES module of yargs' layout package folds help in the middle of words.
+  alias: { cliui: './node_modules/cliui/build/index.cjs' },
+  define: { 'Intl.Segmenter': 'LazySegmenter' },
+  banner: {
+    js: `import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);\n${LAZY_SEGMENTER}`,
+  },
+};
+
 const bundleLibrary = (): Promise<void> =>
   bundle({
-    entryPoints: { cli: 'lib/cli/start.ts', index: 'lib/index.ts' },
-    outdir: 'dist/lib',
-    format: 'esm',
+    ...MODULES,
+    entryPoints: { cli: 'lib/cli/choose-bundle.ts', index: 'lib/index.ts' },
     splitting: true,
-    // Names stay, so that a stack trace can be read.
-    minifyWhitespace: true,
-    // The ES module of yargs' layout package folds help in the middle of words.
-    alias: { cliui: './node_modules/cliui/build/index.cjs' },
-    define: { 'Intl.Segmenter': 'LazySegmenter' },
-    banner: {
-      js: `import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);\n${LAZY_SEGMENTER}`,
-    },
   });
+
+function bundleCommand(name: string): Promise<void> {
+  const withoutOthers: Plugin = {
+    name: 'without-other-commands',
+    setup: (hooks) =>
+      hooks.onLoad({ filter: /lib\/cli\/commands\// }, ({ path: file }) =>
+        path.basename(file, '.ts') === name ? undefined : { contents: 'export {}' },
+      ),
+  };
+  return bundle({ ...MODULES, entryPoints: { [name]: 'lib/cli/start.ts' }, plugins: [withoutOthers] });
+}
 
 /** CommonJS starts fastest. Each `import()` becomes a bundle of its own, which the usual path never parses. */
 async function bundleScripts(patterns: string[], folder: string): Promise<void> {
@@ -115,6 +131,7 @@ process.chdir(path.join(import.meta.dirname, '..'));
 await fs.remove('dist');
 await Promise.all([
   bundleLibrary(),
+  ...BUNDLED_ALONE.map(bundleCommand),
   bundleScripts(['hooks/*.ts'], 'dist/hooks'),
   bundleScripts(
     ['lib/code/workers/*.ts', 'lib/cli/refresh-index.ts', 'lib/cli/save-point.ts'],
