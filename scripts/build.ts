@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { build, type BuildOptions, type Metafile, type Plugin } from 'esbuild';
 import { $, fs, glob, path } from 'zx';
-import { BUNDLED_ALONE } from '../lib/cli/bundled-alone.ts';
+import { QUICK_COMMANDS } from '../lib/cli/quick-commands.ts';
 import { writeGate } from './gate.ts';
 import { writeNotices } from './notices.ts';
 
@@ -11,9 +11,11 @@ const SQLITE = 'node_modules/@photostructure/sqlite';
 const TREE_SITTER = 'node_modules/@vscode/tree-sitter-wasm';
 const GRAMMARS = ['typescript', 'tsx', 'javascript', 'python', 'go', 'rust'];
 
+/** A dozen of the hooks' bundles need all the agents, and would each hold 250 kB of them. */
+const SHARED = 'lib/agents/index.ts';
+
 /** The bundles that a command or a prompt waits for. `init` keeps them compiled. */
-const COMPILED =
-  /^lib\.(admission\.(parsed-command|save-call|save-turn|write)|saves\.compare|guard\.held-session|ledger\.shell-call)$/;
+const COMPILED = /^lib\.(admission\.(parsed-command|save-call|save-turn)|saves\.compare|ledger\.shell-call)$/;
 
 /** string-width makes a segmenter as it loads, which would add 11 ms to every command. */
 const LAZY_SEGMENTER =
@@ -40,6 +42,7 @@ const MODULES: BuildOptions = {
   format: 'esm',
   // Names stay, so that a stack trace can be read.
   minifyWhitespace: true,
+  minifySyntax: true,
   // The ES module of yargs' layout package folds help in the middle of words.
   alias: { cliui: './node_modules/cliui/build/index.cjs' },
   define: { 'Intl.Segmenter': 'LazySegmenter' },
@@ -55,15 +58,19 @@ const bundleLibrary = (): Promise<void> =>
     splitting: true,
   });
 
-function bundleCommand(name: string): Promise<void> {
+function bundleQuickCommands(): Promise<void> {
   const withoutOthers: Plugin = {
     name: 'without-other-commands',
     setup: (hooks) =>
       hooks.onLoad({ filter: /lib\/cli\/commands\// }, ({ path: file }) =>
-        path.basename(file, '.ts') === name ? undefined : { contents: 'export {}' },
+        QUICK_COMMANDS.includes(path.basename(file, '.ts')) ? undefined : { contents: 'export {}' },
       ),
   };
-  return bundle({ ...MODULES, entryPoints: { [name]: 'lib/cli/start.ts' }, plugins: [withoutOthers] });
+  return bundle({
+    ...MODULES,
+    entryPoints: { 'quick-commands': 'lib/cli/start.ts' },
+    plugins: [withoutOthers],
+  });
 }
 
 /** CommonJS starts fastest. Each `import()` becomes a bundle of its own, which the usual path never parses. */
@@ -74,8 +81,8 @@ async function bundleScripts(patterns: string[], folder: string): Promise<void> 
     name: 'split-lazy-imports',
     setup: (hooks) =>
       hooks.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path: request, resolveDir }) => {
-        if (kind !== 'dynamic-import') return undefined;
         const source = path.relative('.', path.resolve(resolveDir, request));
+        if (kind !== 'dynamic-import' && (kind === 'entry-point' || source !== SHARED)) return undefined;
         const name = source.slice(0, -'.ts'.length).replaceAll('/', '.');
         entries.set(name, source);
         return { path: `./${name}.cjs`, external: true };
@@ -131,7 +138,7 @@ process.chdir(path.join(import.meta.dirname, '..'));
 await fs.remove('dist');
 await Promise.all([
   bundleLibrary(),
-  ...BUNDLED_ALONE.map(bundleCommand),
+  bundleQuickCommands(),
   bundleScripts(['hooks/*.ts'], 'dist/hooks'),
   bundleScripts(
     ['lib/code/workers/*.ts', 'lib/cli/refresh-index.ts', 'lib/cli/save-point.ts'],

@@ -1,4 +1,5 @@
-import { BUNDLED_ALONE } from './bundled-alone.ts';
+import { QUICK_COMMANDS } from './quick-commands.ts';
 
-const alone = BUNDLED_ALONE.find((name) => name === process.argv[2]);
-await (alone ? import(new URL(`${alone}.js`, import.meta.url).href) : import('./start.ts'));
+await (QUICK_COMMANDS.includes(process.argv[2] ?? '')
+  ? import(new URL('quick-commands.js', import.meta.url).href)
+  : import('./start.ts'));

@@ -7,9 +7,11 @@ import {
   makePrivateFolder,
   syncPath,
   temporaryBeside,
+  writeAtomic,
   writeDurable,
 } from '../system/durable.ts';
 import { exists, namesIn } from '../system/files.ts';
+import { flush } from '../system/flush.ts';
 import { packageFolder } from '../system/package.ts';
 import { describeError, Refusal, unlessMissing } from '../system/refusal.ts';
 import { missingBinary, ORIGIN_FILE, sqliteBinary } from '../system/sqlite.ts';
@@ -54,8 +56,9 @@ function copyFiles(names: string[], target: string): void {
   }
   for (const name of names) {
     makePrivateFolder(dirname(join(target, name)));
-    writeDurable(join(target, name), readFileSync(join(packageFolder, name)));
+    writeAtomic(join(target, name), readFileSync(join(packageFolder, name)));
   }
+  flush(names.map((name) => join(target, name)));
 }
 
 function copyWhole(names: string[], folder: string): void {

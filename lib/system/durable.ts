@@ -60,7 +60,7 @@ export function removeAbandonedBeside(path: string): void {
 }
 
 /** Replaces one of our own short-lived records at once, without waiting for the disk. */
-export function writeAtomic(file: string, data: string): void {
+export function writeAtomic(file: string, data: string | Buffer): void {
   const temporary = temporaryBeside(file);
   try {
     writeFileSync(temporary, data, { mode: 0o600 });

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { launcherPath } from '../../lib/store/suggest.ts';
 import { sqliteBinary } from '../../lib/system/sqlite.ts';
+import { countFlushes, countsFlushes } from '../support/mac.ts';
 import { createSandbox } from '../support/sandbox.ts';
 
 test('the kept copy is small, and on another platform names the command that mends it', async (t) => {
@@ -64,4 +65,12 @@ test("the hooks use the parser that init compiled, and do without it if it is an
   assert.equal(await load(), 'false git push\n');
   await box.ok(['init']);
   assert.equal(await load(), 'true git push\n');
+});
+
+test('init does not flush its copy file by file', countsFlushes, async (t) => {
+  const box = createSandbox(t);
+  const count = countFlushes(box);
+  await box.ok(['init']);
+  const flushes = count();
+  assert.ok(flushes > 0 && flushes <= 60, `${flushes} flushes`);
 });

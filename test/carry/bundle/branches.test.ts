@@ -60,7 +60,7 @@ for (const place of ['a worktree', 'the main checkout']) {
     await session.start(clone, 'resumed');
     assert.match(
       (await session.write(clone, join(clone, 'a.txt')))?.reason ?? '',
-      /worked on the branch feat, but .* is on main/,
+      /worked on the branch feat, which is not checked out: .* is on main/,
     );
     for (const name of ['a.txt', 'b.txt'])
       assert.equal(await session.write(clone, join(clone, name)), undefined);
