@@ -15,11 +15,25 @@ function sessionsIn(counts: Result['counts']): string {
   return `${plural(sessions, 'session')} (${listed(names.map((name) => `${counts[name]} of ${name}`))})`;
 }
 
+/** What the carries of another program's root count. */
+const SUBJECTS = [
+  ['rooted', 'transcript', ' inside the root'],
+  ['external', 'transcript', ' outside the root'],
+  ['historyRooted', 'archived transcript', ' inside the root'],
+  ['historyExternal', 'archived transcript', ' outside the root'],
+  ['resealed', 'archive', ''],
+  ['acknowledged', 'finished call', ''],
+  ['consumed', 'call', ' whose outcome is unknown'],
+] as const;
+
 export function describeCarry({ changed, applied, counts }: Result): string {
   const changes = `${plural(changed, 'change')}${changed === 0 ? '' : applied ? ' made' : ' planned'}`;
   if (counts.sessions) return `${changes}, for ${sessionsIn(counts)}.`;
-  const tally = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? [`${name}: ${count}`] : []));
-  return `${changes}${tally.length > 0 ? ` (${tally.join(', ')})` : ''}.`;
+  const subjects = SUBJECTS.flatMap(([name, noun, rest]) => {
+    const count = counts[name];
+    return count ? [`${plural(count, noun)}${rest}`] : [];
+  });
+  return `${changes}${subjects.length > 0 ? `, for ${listed(subjects)}` : ''}.`;
 }
 
 /** `resume` is the command that continues a session. */

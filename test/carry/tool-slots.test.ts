@@ -31,7 +31,10 @@ test('files become rows as they are, and the plan says what that costs', async (
   const folders = fileLedger(root, 3, 9);
   box.write('bus/coordination.sqlite3', 'theirs');
   const before = fingerprint(root);
-  assert.match(await box.ok(carry(root)), /cannot see the new rows[^]*no undo/);
+  assert.match(
+    await box.ok(carry(root)),
+    /12 changes planned, for 9 finished calls and 3 calls whose outcome is unknown\.[^]*cannot see the new rows[^]*no undo/,
+  );
   assert.deepEqual(fingerprint(root), before);
   assert.deepEqual((await box.json(carry(root, '--apply'))).counts, {
     consumed: 3,
