@@ -3,9 +3,10 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { bash, claudeCommand, claudeEnv, runClaude } from '../support/claude.ts';
 import { runCodex, SUBAGENT_TASK } from '../support/codex.ts';
+import { startEventApi } from '../support/event-api.ts';
 import { startMessagesApi } from '../support/messages-api.ts';
-import { runOpencode } from '../support/opencode.ts';
-import { createSandbox, type Sandbox } from '../support/sandbox.ts';
+import { opencodeEnv, opencodeProgram, runOpencode } from '../support/opencode.ts';
+import { createSandbox, eventually, type Sandbox } from '../support/sandbox.ts';
 
 const entriesIn = async (box: Sandbox, cwd: string) => (await box.json(['show'], { cwd })).entries;
 
@@ -80,4 +81,49 @@ test('OpenCode: a subagent is folded', async (t) => {
     subagentCalls: [{ name: 'bash', input: { command: 'ls', description: 'A command' } }],
   });
   assert.deepEqual(await subagentsIn(box, cwd), [[SUBAGENT_TASK, 1, 'done']]);
+});
+
+test('OpenCode: a long story', async (t) => {
+  const box = createSandbox(t);
+  const cwd = box.repo('app');
+  const api = await startEventApi(async () => [
+    { choices: [{ index: 0, delta: { content: 'done' }, finish_reason: 'stop' }] },
+    '[DONE]',
+  ]);
+  t.after(() => api.close());
+  const env = { PWD: cwd, ...opencodeEnv(api.url) };
+  const { output } = box.start(opencodeProgram, ['serve', '--hostname', '127.0.0.1'], { cwd, env });
+  const url = await eventually(() => /http:\S+(?=\s)/.exec(output.stdout)?.[0], 'the server');
+  async function post(path: string, body: object) {
+    const headers = { 'content-type': 'application/json' };
+    const response = await fetch(`${url}/${path}`, { method: 'POST', headers, body: JSON.stringify(body) });
+    assert.ok(response.ok, await response.clone().text());
+    return response.json();
+  }
+  const session = `session/${(await post('session', {})).id}`;
+  const ask = (text: string) => post(`${session}/message`, { parts: [{ type: 'text', text }] });
+  const regret = async (text: string) =>
+    post(`${session}/revert`, { messageID: (await ask(text)).info.parentID });
+  await ask('First');
+  await regret('Replaced');
+  await ask('Instead');
+  await post(`${session}/summarize`, { providerID: 'scripted', modelID: 'model' });
+  await post(`${session}/shell`, { agent: 'build', command: 'echo mine' });
+  await post(`${session}/command`, { command: 'init', arguments: 'the tests' });
+  await post(`${session}/command`, { command: 'review', arguments: 'HEAD' });
+  await regret('Regretted');
+  assert.deepEqual(
+    (await entriesIn(box, cwd))
+      .filter(({ kind }) => ['prompt', 'local', 'command', 'compaction'].includes(kind))
+      .map(({ kind, text = kind, rewound }) => text + (rewound ? ' (rewound)' : '')),
+    [
+      'First',
+      'Instead',
+      'compaction',
+      '!echo mine',
+      '/init the tests',
+      '/review HEAD',
+      'Regretted (rewound)',
+    ],
+  );
 });

@@ -86,6 +86,11 @@ const WRITERS = {
   codex: (cwd: string, texts: string[]) => codexThread(box, cwd, texts.map(codexPrompt)),
   gemini: (cwd: string, texts: string[]) =>
     geminiSession(box, cwd, { lines: texts.map((text) => geminiPrompt(text)) }),
+  pi(cwd: string, texts: string[]) {
+    const { id, transcript } = piSession(box, cwd);
+    const prompts = texts.map((content) => ({ type: 'message', message: { role: 'user', content } }));
+    fs.writeFileSync(transcript, jsonLines([{ type: 'session', version: 3, id, cwd }, ...prompts]));
+  },
 };
 
 /** In each the user typed "tidy the module", and the client added the word "added". */
@@ -117,7 +122,49 @@ const PROMPTS: [keyof typeof WRITERS, string[], title?: string][] = [
   ['gemini', ['<session_context>\nadded\n</session_context>', 'tidy the module']],
   ['gemini', ["Here is the user's editor context as a JSON object. added", 'tidy the module']],
   ['gemini', ['tidy the module\n--- Content from referenced files ---\nadded']],
+  ['gemini', ['[System: You successfully executed a tool but added nothing.]', 'tidy the module']],
+  ['gemini', ['User has manually exited Plan Mode. Switching to added mode.', 'tidy the module']],
+  ['claude', ['<tick>added</tick>', '<channel source="chat">added</channel>', 'tidy the module']],
+  [
+    'claude',
+    [
+      'Implement the following plan:\n\ntidy the module\n\nIf you need specific details from before exiting plan mode, read /added.jsonl',
+    ],
+  ],
+  ['codex', ['Side conversation boundary.\n\nadded', '<heartbeat>added</heartbeat>', 'tidy the module']],
+  ['pi', ['<skill name="s" location="/s">\nadded\n</skill>\n\ntidy the module'], '/skill:s tidy the module'],
+  [
+    'pi',
+    ['tidy the module\n\n[Image converted from image/added to image/png.]\n[Image: original 9x9, added.]'],
+  ],
 ];
+
+for (const [agent, write] of Object.entries(WRITERS)) {
+  test(`${agent}: a prompt that the user wrote as an element counts`, async () => {
+    const app = oldRepo(box);
+    const prompt = '<user_story>tidy the module</user_story>';
+    write(app, [prompt]);
+    assert.deepEqual(
+      (await found(app, 'tidy')).map(({ title }) => title),
+      [prompt],
+    );
+  });
+}
+
+test('codex: the text that /init stands for is not found', async () => {
+  const app = oldRepo(box);
+  WRITERS.codex(app, [
+    'Generate a file named AGENTS.md that serves as a contributor guide for this repository.\nadded',
+  ]);
+  assert.deepEqual(await found(app, 'added'), []);
+});
+
+test('gemini: a notice that is stored with the last prompt is no new turn', async () => {
+  const app = oldRepo(box);
+  const notice = { ...geminiPrompt('System: Potential loop detected.'), displayContent: [{ text: 'Go' }] };
+  geminiSession(box, app, { lines: [geminiPrompt('Go'), notice] });
+  assert.equal((await box.json(['show'], { cwd: app })).turns, 1);
+});
 
 for (const [agent, texts, title = 'tidy the module'] of PROMPTS) {
   test(`${agent}: of ${JSON.stringify(texts[0].slice(0, 36))}, only what the user typed counts`, async () => {

@@ -1,13 +1,21 @@
 // What the user typed, as against what Claude Code adds in the user's name.
 import type { Line } from '../../../formats/json-lines.ts';
 import { isPrompt } from '../../contract/conversation.ts';
-import { recordField, textOf, typedText } from '../../shared/transcripts/fields.ts';
+import { leadingElements, recordField, textOf, typedText } from '../../shared/transcripts/fields.ts';
 import type { Said } from '../../shared/transcripts/transcript-reader.ts';
 
 const SLASH_COMMAND =
   /^(<command-message>.*<\/command-message>\s*)?<command-name>\/?(.*)<\/command-name>\s*(?:<command-message>.*<\/command-message>\s*)?(?:<command-args>([^]*)<\/command-args>)?/;
 const SHELL_COMMAND = /^<bash-input>([^]*)<\/bash-input>/;
 const PASTE_MARK = /<pasted_content\b[^>]*>\n?|\n?<\/pasted_content\b[^>]*>/g;
+/** Its own elements are many, and nearly all have a dash. */
+const ADDED = leadingElements(/[a-z]+-[\w-]+|ide_\w+|tick|channel|skill/);
+/** A plan that is approved with a cleared context opens the next session, between these. */
+const AROUND_PLAN =
+  /^Implement the following plan:\n+([^]*?)\n{1,3}If you need specific details from before exiting plan mode[^]*/;
+
+const withoutAdditions = (text: string): string =>
+  text.replace(PASTE_MARK, '').replace(ADDED, '').replace(AROUND_PLAN, '$1');
 
 function typedIn(content: unknown, startsTurn: boolean): Said | undefined {
   const whole = textOf(content);
@@ -19,7 +27,7 @@ function typedIn(content: unknown, startsTurn: boolean): Said | undefined {
     const isLocal = !message && !startsTurn && !(command === 'goal' && args !== '');
     return isLocal && args === '' ? undefined : { role: 'user', text: `/${command} ${args}`.trim(), isLocal };
   }
-  const text = typedText(content, (block) => block.replace(PASTE_MARK, ''));
+  const text = typedText(content, withoutAdditions);
   return text && !text.startsWith('[Request interrupted by user') ? { role: 'user', text } : undefined;
 }
 

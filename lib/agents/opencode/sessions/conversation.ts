@@ -14,21 +14,26 @@ import type { Session } from '../../contract/sessions.ts';
 import { blocksOf, pathField, recordField, textField, textOf } from '../../shared/transcripts/fields.ts';
 import { patchIn } from '../../shared/transcripts/tool-edits.ts';
 import { readDatabase } from './database.ts';
-import { promptIn } from './prompt.ts';
+import { commandIn, promptIn } from './prompt.ts';
 
 /** How many bytes of parts are held at a time. */
 const BATCH = 4_000_000;
 
-const TEXTS = `instr(part.data, '"type":"text"')`;
+/** The user's `!ls` is stored as a call by the agent, in answer to this notice. */
+const RUN_BY_USER = `iif(json_valid(message.data), message.data ->> 'parentID', NULL) IN (
+  SELECT message_id FROM part WHERE session_id = given(0) AND octet_length(data) < 200
+    AND instr(data, '"The following tool was executed by the user"'))`;
+const TEXTS = `(instr(part.data, '"type":"text"') OR part.data LIKE '{"type":"subtask"%' OR ${RUN_BY_USER})`;
 const CALLS = `instr(part.data, '"type":"tool"')`;
 const NAMING = `EXISTS (SELECT 1 FROM json_each(given(1)) WHERE instr(part.data, value))`;
 
-/** A message's own data can hold whole diffs, so only two of its fields leave the database. */
+/** A message's own data can hold whole diffs, so only a few of its fields leave the database. */
 const listing = (condition: string): string => `
   SELECT give(part.message_id || part.id, message.time_created, part.id, octet_length(part.data),
     iif(json_valid(message.data), message.data ->> 'role', NULL),
     iif(json_valid(message.data), json_type(message.data, '$.summary'), NULL),
-    iif(json_valid(session.revert), part.message_id >= session.revert ->> 'messageID', 0))
+    iif(json_valid(session.revert), part.message_id >= session.revert ->> 'messageID', 0),
+    ${RUN_BY_USER})
   FROM part JOIN message ON message.id = part.message_id JOIN session ON session.id = part.session_id
   WHERE part.session_id = given(0) AND ${condition}`;
 
@@ -40,6 +45,7 @@ interface Part {
   role: unknown;
   isSummary: boolean;
   isRewound: boolean;
+  isRunByUser: boolean;
 }
 
 function* batchesOf(rows: unknown[][]): Generator<unknown[][]> {
@@ -63,16 +69,28 @@ function* partsOf(
     const ids = JSON.stringify(batch.map((row) => row[2]));
     const contents = readDatabase(transcript, (database) => query(database, CONTENTS, ids));
     const texts = new Map(contents.map(([part, text]) => [part, String(text)]));
-    for (const [, time, part, , role, summary, reverted] of batch) {
+    for (const [, time, part, , role, summary, reverted, byUser] of batch) {
       const data = parseLine(texts.get(part) ?? '{}');
       if (data && role !== null)
-        yield { data, timeMs: Number(time), role, isSummary: summary === 'true', isRewound: reverted === 1 };
+        yield {
+          data,
+          timeMs: Number(time),
+          role,
+          isSummary: summary === 'true',
+          isRewound: reverted === 1,
+          isRunByUser: byUser === 1,
+        };
       else onUnreadable?.(`${transcript} ${String(part)}`);
     }
   }
 }
 
-function saidIn({ data: { type, text, synthetic, ignored }, timeMs, role, isSummary }: Part): Message[] {
+function saidIn({ data, timeMs, role, isSummary, isRunByUser }: Part): Message[] {
+  const { type, text, synthetic, ignored, state } = data;
+  const shell = isRunByUser && textField(recordField(recordField(state).input).command);
+  if (shell) return [{ role: 'user', text: `!${shell}`, timeMs, isLocal: true }];
+  const command = type === 'subtask' && commandIn(data);
+  if (command) return [{ role: 'user', text: command, timeMs }];
   // The summary that stands for compacted messages was said by nobody.
   if (type !== 'text' || synthetic === true || ignored === true || isSummary) return [];
   const said = role === 'user' ? promptIn(text) : textField(text);
@@ -108,8 +126,8 @@ function resultOf({ status, input, metadata, output, error }: Line): CallResult 
   return { status: Number(exit) > 0 ? 'exited' : 'succeeded', output: textOf(output), changes };
 }
 
-function callsIn({ data, timeMs }: Part, cwd = '/'): ToolCall[] {
-  if (data.type !== 'tool') return [];
+function callsIn({ data, timeMs, isRunByUser }: Part, cwd = '/'): ToolCall[] {
+  if (data.type !== 'tool' || isRunByUser) return [];
   const [name, state] = [String(data.tool), recordField(data.state)];
   const input = recordField(state.input);
   const command = name === 'bash' ? textField(input.command) : undefined;

@@ -26,15 +26,18 @@ const textsIn = (content: unknown): string[] =>
 /** The text of a message's content, which is a string or a list of blocks. */
 export const textOf = (content: unknown): string => textsIn(content).join('\n');
 
-/** Clients wrap what they add in elements such as `<system-reminder>`. A person's `<div>` has no dash or underscore. */
-const ADDED_BY_CLIENT =
-  /^(?:\s*<([a-z]+[-_][\w-]+|skill)[ >][^]*?<\/\1>)+\s*|\s{0,2}<(system-reminder|handed-over-session)>[^]*?<\/\2>|^# AGENTS\.md instructions[^]*|^<\/?image\b[^>]*>$/g;
+/** The elements at the start of a text whose names match `names`. A person writes elements too, so each client lists its own. */
+export const leadingElements = (names: RegExp): RegExp =>
+  new RegExp(String.raw`^(?:\s*<(${names.source})[ >][^]*?</\1>)+\s*`);
+
+const ADDED_IN_ANY_CLIENT =
+  /^(?:\s*<(system-reminder|handed-over-session)>[^]*?<\/\1>)+\s*|\s{0,2}<(system-reminder|handed-over-session)>[^]*?<\/\2>/g;
 
 /** What a person typed in a message. `withoutOwn` takes out of a block what only one client adds. */
 export const typedText = (content: unknown, withoutOwn: (text: string) => string): string | undefined =>
   textField(
     textsIn(content)
-      .map((text) => withoutOwn(text).replace(ADDED_BY_CLIENT, ''))
+      .map((text) => withoutOwn(text).replace(ADDED_IN_ANY_CLIENT, ''))
       .filter((text) => text.trim() !== '')
       .join('\n'),
   );
