@@ -90,6 +90,12 @@ function writtenBy({ effect, checkout }: Change): string[] {
   return bringsFiles ? [join(checkout.path, '.git')] : [];
 }
 
+/** What these leave uncommitted, such as a conflict, is the session's doing. What a stash entry brings may not be. */
+const appliesChanges = ({ effect }: Change): boolean =>
+  effect.kind === 'git' &&
+  !effect.uncommitted &&
+  /^(merge|pull|rebase|cherry-pick|revert|am|apply)$/.test(effect.words[0] ?? '');
+
 /** Saves what a call may destroy, and notes what it writes. It never refuses, and never throws. */
 export async function saveBefore(root: Root, call: Call): Promise<HookReply> {
   if (call.isGuess) return {};
@@ -100,7 +106,7 @@ export async function saveBefore(root: Root, call: Call): Promise<HookReply> {
     const reply = isDue ? await (await import('./save-call.ts')).saveForCall(root, call, reasons) : {};
     noteChanged(root, session, call.changes.flatMap(writtenBy));
     const { unseen = [], installs = [] } = call.command?.trace ?? {};
-    if (unseen.length + installs.length > 0)
+    if (unseen.length + installs.length > 0 || call.changes.some(appliesChanges))
       noteRan(
         root,
         session,

@@ -1,6 +1,6 @@
 // What a repository's commits and stash have made of some saved files.
 import { join } from 'node:path';
-import { eachRecord, gitLines, type GitPlace } from '../checkout/git.ts';
+import { eachRecord, gitBytes, gitLines, type GitPlace, gitRecords } from '../checkout/git.ts';
 import { pathFrom } from './names.ts';
 
 interface CommittedChange {
@@ -119,4 +119,26 @@ export async function olderBlobs(
     if (!signal.aborted) throw error;
   });
   return (await changesIn(place, '', commits, new Map())).map(({ after }) => after);
+}
+
+/** The files in which two commits differ. Undefined if git has lost one of them. */
+export async function filesBetween(place: GitPlace, from: string, to: string): Promise<string[] | undefined> {
+  if (from === to) return [];
+  const args = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to];
+  return (await gitRecords(place, args).catch(() => undefined))?.map(pathFrom);
+}
+
+/** The contents of those blobs that git has. */
+export function readBlobs(place: GitPlace, blobs: string[]): Map<string, Buffer> {
+  const contents = new Map<string, Buffer>();
+  if (blobs.length === 0) return contents;
+  const output = gitBytes(place, ['cat-file', '--batch'], { input: `${blobs.join('\n')}\n` });
+  let at = 0;
+  for (const blob of blobs) {
+    const start = output.indexOf('\n', at) + 1;
+    const size = Number(output.toString('latin1', at, start).split(' ')[2]);
+    if (size >= 0) contents.set(blob, output.subarray(start, start + size));
+    at = size >= 0 ? start + size + 1 : start;
+  }
+  return contents;
 }

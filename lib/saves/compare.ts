@@ -1,18 +1,18 @@
 // What a command has done to the checkouts that were saved before it.
 import { join } from 'node:path';
 import { checkoutAt } from '../checkout/checkout.ts';
-import { gitRecords, readingAt } from '../checkout/git.ts';
+import { readingAt } from '../checkout/git.ts';
 import type { Root } from '../store/root.ts';
 import { suggest } from '../store/suggest.ts';
-import { stashedBlobs } from './committed.ts';
+import { filesBetween, stashedBlobs } from './committed.ts';
 import { shortCommand } from './describe.ts';
 import { findLosses } from './discarded.ts';
-import { digestOf, presentFile, stampOf, statsOf } from './files.ts';
+import { digestOf, modeOf, presentFile, stampOf, statsOf } from './files.ts';
 import { type History, isHeldBy, locate, readHistory, type SavedFile, savedAround } from './history.ts';
 import { attemptSave } from './making/attempt.ts';
 import type { Occasion } from './making/save.ts';
 import { readMakers, sessionName } from './marks.ts';
-import { listed, pathFrom } from './names.ts';
+import { listed } from './names.ts';
 import { commandFor } from './restoring/report.ts';
 import { type Point, type Store, type Version, withStore } from './store.ts';
 
@@ -37,12 +37,12 @@ const BUILD_FOLDER =
 const isWork = ({ kind, path }: Version): boolean =>
   kind === 'tracked' || kind === 'untracked' || !BUILD_FOLDER.test(path);
 
-function isUntouched(top: string, { path, stamp, content, staged, threat }: Version): boolean {
+function isUntouched(top: string, { path, stamp, content, mode, staged, threat }: Version): boolean {
   if (staged) return threat === null;
   const stats = statsOf(join(top, path));
   if (stats && stampOf(stats) === stamp) return true;
-  const bytes = presentFile(join(top, path))?.bytes;
-  return bytes !== undefined && digestOf(bytes) === content;
+  const now = presentFile(join(top, path));
+  return now?.bytes !== undefined && modeOf(now.stats) === mode && digestOf(now.bytes) === content;
 }
 
 /** Most commands leave all as it was, and that is found out without git. */
@@ -58,18 +58,6 @@ function hasTouched(store: Store, { checkout, point }: Watched, session: string)
   return false;
 }
 
-/** The files in which two commits differ. */
-async function filesBetween(
-  root: Root,
-  top: string,
-  from: string | null,
-  to: string | null,
-): Promise<string[]> {
-  if (from === null || to === null || from === to) return [];
-  const args = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to];
-  return (await gitRecords(readingAt(root, top), args, { accept: [128] })).map(pathFrom);
-}
-
 async function describeChanges(
   root: Root,
   { files, deletions, checkout }: History,
@@ -81,8 +69,11 @@ async function describeChanges(
   const uncommitted = [...files, ...deletions].filter(
     (version) => version.kind !== 'enclosed' && isHeldBy(before, version) !== isHeldBy(after, version),
   );
-  const committed = await filesBetween(root, checkout.path, before.head, after.head);
-  const changed = [...uncommitted.map(({ path }) => path), ...committed];
+  const committed =
+    before.head && after.head
+      ? await filesBetween(readingAt(root, checkout.path), before.head, after.head)
+      : [];
+  const changed = [...uncommitted.map(({ path }) => path), ...(committed ?? [])];
   const hasMoved = before.head !== after.head || before.branch !== after.branch;
   return [
     ...(changed.length > 0 ? [listed([...new Set(changed)].sort())] : []),

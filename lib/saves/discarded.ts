@@ -1,9 +1,11 @@
 // Which saved files hold work that is now nowhere else.
 import { join, relative } from 'node:path';
-import { commitNamed, readingAt } from '../checkout/git.ts';
-import { type Committed, olderBlobs, readCommitted } from './committed.ts';
+import { type GitPlace, readingAt } from '../checkout/git.ts';
+import { type Committed, filesBetween, olderBlobs, readCommitted } from './committed.ts';
 import { blobIdOf, digestOf, presentFile, statsOf } from './files.ts';
-import type { History, SavedFile } from './history.ts';
+import { type History, isHeldBy, type SavedFile } from './history.ts';
+import { lostModes } from './lost-modes.ts';
+import { mergedOn } from './merged.ts';
 import { emptyScan, repositoryHolding, type Scan, scanCheckout } from './scan.ts';
 import type { Store } from './store.ts';
 
@@ -66,26 +68,36 @@ interface Suspect {
   presentBlob: string | null | undefined;
 }
 
-function lossOf(
-  { file, presentBlob }: Suspect,
-  { head }: Committed,
-  present: Present,
-  commit: string | null,
-): Loss | undefined {
-  const { path, base, fate, threat, next, until } = file;
+function lossOf({ file, presentBlob }: Suspect, { head }: Committed, present: Present): Loss | undefined {
+  const { path, base, fate, threat, until } = file;
   const isClean = head.has(path) && !present.isUncommitted(path) && presentBlob !== undefined;
   const isAtBase = presentBlob === base || (isClean && head.get(path) === base);
   // What a session has rewritten of its own was a draft of what came after.
   const isDraft = fate === 'overwritten' && file.maker !== null && file.maker === file.last.session;
   if (presentBlob === undefined || (base !== null && isAtBase)) return isDraft ? undefined : 'discarded';
   // As after `git reset --hard origin/main`.
-  if (isClean)
-    return threat === 'discard' && fate !== 'overwritten' && (next?.head ?? commit) === commit
-      ? 'discarded'
-      : undefined;
+  if (isClean) return threat === 'discard' && fate !== 'overwritten' ? 'discarded' : undefined;
   return fate === 'lost' || fate === 'overwritten' || (until === null && threat === 'discard')
     ? 'replaced'
     : undefined;
+}
+
+const isUnderAnotherCommit = ({ file, presentBlob }: Suspect, { head }: Committed): boolean =>
+  presentBlob !== undefined && presentBlob !== file.base && head.get(file.path) !== file.base;
+
+/** Those of the files that commits have changed since the save point after their loss. */
+async function changedSince(
+  place: GitPlace,
+  files: SavedFile[],
+  commit: string | null,
+): Promise<SavedFile[]> {
+  const changed: SavedFile[] = [];
+  for (const [head, group] of groupBy(files, ({ next }) => next?.head ?? '')) {
+    const between = head && commit ? await filesBetween(place, head, commit) : [];
+    const paths = new Set(between);
+    for (const file of group) if (!between || paths.has(file.path)) changed.push(file);
+  }
+  return changed;
 }
 
 /** It was edited once more, and then committed or stashed, before the next save point could see that. */
@@ -120,7 +132,6 @@ async function judgeInRepository(
     since,
     (path, blob) => paths.has(path) || blobs.has(blob),
   );
-  const commit = prefix === '' ? present.scan.commit : ((await commitNamed(place, 'HEAD')) ?? null);
   const changes = groupBy(committed.changes, ({ path }) => path);
   const kept = new Set<string | null>([
     ...committed.head.values(),
@@ -136,11 +147,38 @@ async function judgeInRepository(
     const converted = blobIdOf(withLf, file.last.head);
     return converted !== file.base && here.includes(converted);
   };
-  const losses = suspects.flatMap((suspect): [SavedFile, Loss][] => {
+  const staged = groupBy(
+    history.files.filter((file) => file.staged),
+    ({ path }) => path,
+  );
+  // A commit of what the index held leaves the rest of the file's work behind.
+  const changesOf = ({ path, last }: SavedFile): Committed['changes'] | undefined =>
+    changes
+      .get(path)
+      ?.filter(({ after }) => !staged.get(path)?.some((one) => one.blob === after && isHeldBy(last, one)));
+  const found = suspects.flatMap((suspect) => {
     const { file } = suspect;
-    const loss = lossOf(suspect, committed, present, commit);
-    return loss && !wentOn(file, changes.get(file.path)) && !isKept(file) ? [[file, loss]] : [];
+    const loss = lossOf(suspect, committed, present);
+    const hasMoved = isUnderAnotherCommit(suspect, committed);
+    return loss && !wentOn(file, changesOf(file)) && !isKept(file) ? { file, loss, hasMoved } : [];
   });
+  const moved = found.filter(({ hasMoved }) => hasMoved);
+  const wiped = moved.flatMap(({ file, loss }) => (loss === 'discarded' ? file : []));
+  const settled = new Set([
+    ...mergedOn(
+      store,
+      history.path,
+      place,
+      moved.map(({ file }) => file),
+    ),
+    // A save point does not know its submodules' commits.
+    ...(prefix === ''
+      ? await changedSince(place, wiped, present.scan.commit)
+      : wiped.filter(({ next }) => next)),
+  ]);
+  const losses = found.flatMap(({ file, loss }): [SavedFile, Loss][] =>
+    settled.has(file) ? [] : [[file, loss]],
+  );
   const inner = losses.map(([{ path, blob, size }]) => ({ path: relative(prefix, path), blob, size }));
   const older = new Set<string | null>(
     await olderBlobs(
@@ -168,14 +206,15 @@ export async function findLosses(
         .map((file): Suspect => ({ file, presentBlob: now && blobOf(file) }));
     },
   );
-  if (suspects.length === 0) return new Map();
+  const losses = new Map<SavedFile, Loss>();
+  for (const file of await lostModes(store, history, among)) losses.set(file, 'discarded');
+  if (suspects.length === 0) return losses;
   const present = await presentState(store, history);
   const loose = looseContents(history.path, present, new Set(suspects.map(({ file }) => file.size || -2)));
   const indexed = new Map(present.scan.files.map(({ path, staged }) => [path, staged?.blob]));
   const isStillStaged = ({ file, presentBlob }: Suspect): boolean =>
     file.staged === 1 && presentBlob !== undefined && indexed.get(file.path) === file.blob;
   const left = suspects.filter((suspect) => !loose.has(suspect.file.content) && !isStillStaged(suspect));
-  const losses = new Map<SavedFile, Loss>();
   for (const [prefix, group] of groupBy(left, ({ file }) => repositoryHolding(present.scan, file.path)))
     for (const [file, loss] of await judgeInRepository(store, history, present, prefix, group))
       losses.set(file, loss);

@@ -1,4 +1,5 @@
 // The save points of a project's checkouts, as the commands that read them find them.
+import { statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { findOutermostCheckout } from '../checkout/checkout.ts';
 import { commitNamed, readingAt } from '../checkout/git.ts';
@@ -76,9 +77,16 @@ function orphanRows(store: Store, isWanted: (row: CheckoutRow) => boolean): Chec
   return allRows(store).filter((row) => isWanted(row) && !repositoryAt(row) && !wasCarried(row));
 }
 
+/** As after `rm -rf .git && git init`: the folder is older than the row's last save, and its git folder is newer. */
+function wasBegunAnew(store: Store, { path, commonDir }: Repository, row: CheckoutRow): boolean {
+  const saved = store.number('SELECT max(time) FROM points WHERE checkout = ?', row.id);
+  const [folder, git] = [statSync(path).birthtimeMs, statSync(commonDir).birthtimeMs];
+  return row.project === path && folder > 0 && folder < saved && saved < git;
+}
+
 /**
- * With those of a repository that is gone, if this one has taken over: it was cloned to the same place again, or a
- * carry has named that place as its former one.
+ * With those of a repository that is gone, if this one has taken over: it was cloned to the same place again or begun
+ * anew in the same folder, or a carry has named that place as its former one.
  */
 export async function savedCheckouts(store: Store, repository: Repository): Promise<SavedCheckout[]> {
   const rows = rowsOf(store, repository);
@@ -94,7 +102,8 @@ export async function savedCheckouts(store: Store, repository: Repository): Prom
     const sql =
       'SELECT DISTINCT head FROM points WHERE checkout = ? AND head IS NOT NULL ORDER BY id LIMIT 1';
     const [oldest] = store.all<{ head: string }>(sql, row.id);
-    if (oldest && (await commitNamed(readingAt(store.root, repository.path), oldest.head))) rows.unshift(row);
+    const isClone = oldest && (await commitNamed(readingAt(store.root, repository.path), oldest.head));
+    if (isClone || wasBegunAnew(store, repository, row)) rows.unshift(row);
   }
   return groupRows(rows, repository);
 }

@@ -67,6 +67,15 @@ test("the user's edit is still theirs after the session has edited the file too"
   assert.match((await agent.run('git checkout .')).after, /did not make: a\.txt\./);
 });
 
+test('a session that gives up its own merge is told nothing', async (t) => {
+  const { agent, sh } = createProject(t);
+  sh('git switch -qc theirs; echo theirs > a.txt; git commit -qam Theirs');
+  sh('git switch -q main; echo ours > a.txt; git commit -qam Ours');
+  await agent.prompt();
+  await agent.run('git merge theirs || true');
+  assert.equal((await agent.run('git merge --abort')).after, undefined);
+});
+
 test("another session's work is not this one's", async (t) => {
   const { box, app, agent } = createProject(t);
   await agent.prompt();

@@ -83,6 +83,66 @@ test('work that a reset to another commit has wiped is discarded', async (t) => 
   assert.equal(read('a.txt'), 'mine\n');
 });
 
+test('a later commit of another file does not hide what a reset to another commit has wiped', async (t) => {
+  const { agent, sh, read, restore } = createProject(t);
+  sh('echo second > a.txt; git commit -qam Second; echo mine > a.txt');
+  await agent.run('git reset --hard HEAD~1');
+  sh('echo later > src/b.txt; git commit -qam Later');
+  await agent.prompt();
+  await restore();
+  assert.equal(read('a.txt'), 'mine\n');
+});
+
+test('a restore does not take back what was committed to a file after its loss', async (t) => {
+  const { agent, sh, restore } = createProject(t);
+  sh('echo second > a.txt; git commit -qam Second; echo mine > a.txt');
+  await agent.run('git reset --hard HEAD~1');
+  sh('echo later > a.txt; GIT_COMMITTER_DATE=2099-01-01T00:00 git commit -qam Later');
+  assert.equal(await restore(), '');
+});
+
+test('what was left out of a commit, and wiped by the same command, is discarded', async (t) => {
+  const { agent, sh, read, restore } = createProject(t);
+  sh('echo staged >> a.txt; git add a.txt; echo unstaged >> a.txt');
+  await agent.run('git commit -qm Part && git reset --hard');
+  await restore();
+  assert.equal(read('a.txt'), 'a\nstaged\nunstaged\n');
+});
+
+test('a change of mode alone is discarded, told of and brought back', async (t) => {
+  const { app, agent, sh, restore } = createProject(t);
+  sh('chmod 755 a.txt');
+  assert.match((await agent.run('git reset --hard')).after, /discarded .*: a\.txt/);
+  await restore();
+  assert.equal(fs.statSync(join(app, 'a.txt')).mode & 0o777, 0o755);
+  assert.equal(await restore(), '');
+});
+
+for (const command of [
+  'git stash && git merge theirs && git stash pop',
+  'git stash && git switch theirs && git stash pop && git commit -am Mine',
+]) {
+  test(`work that is merged into a newer file is not lost: ${command}`, async (t) => {
+    const { agent, sh, restore } = createProject(t);
+    sh(
+      'seq 20 > a.txt; git commit -qam Long; git switch -qc theirs; sed -i 1d a.txt; git commit -qam Theirs',
+    );
+    sh('git switch -q main; echo mine >> a.txt');
+    await agent.prompt();
+    assert.equal((await agent.run(command)).after, undefined);
+    await agent.stop();
+    assert.equal(await restore(), '');
+  });
+}
+
+test('save points outlast a git folder that is deleted and begun anew', async (t) => {
+  const { agent, sh, read, restore } = createProject(t);
+  sh('echo mine > notes.txt');
+  await agent.run('rm -rf .git notes.txt && git init -q');
+  await restore();
+  assert.equal(read('notes.txt'), 'mine\n');
+});
+
 test('a file with newer uncommitted changes is left, and named', async (t) => {
   const { agent, sh, read, restore } = createProject(t);
   sh('echo mine | tee a.txt src/b.txt');
