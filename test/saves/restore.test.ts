@@ -143,6 +143,17 @@ test('save points outlast a git folder that is deleted and begun anew', async (t
   assert.equal(read('notes.txt'), 'mine\n');
 });
 
+test('a worktree that was emptied before its removal comes back with a word on what it had', async (t) => {
+  const { box, app, sh, restore } = createProject(t);
+  const tree = box.worktree(app, 'tree');
+  const agent = sessionIn(box, tree);
+  await agent.write('notes.txt', 'notes\n');
+  await agent.run('git clean -fd');
+  await agent.stop();
+  sh('git worktree remove ../tree');
+  assert.match(await restore([tree]), /Older save points have 1 more discarded file: notes\.txt/);
+});
+
 test('a file with newer uncommitted changes is left, and named', async (t) => {
   const { agent, sh, read, restore } = createProject(t);
   sh('echo mine | tee a.txt src/b.txt');

@@ -68,7 +68,7 @@ export function describeRestored(root: Root, restored: Restored, dryRun: boolean
     );
   }
   lines.push(...describeWayBack(root, restored));
-  if (older.length > 0 && files.length > 0) {
+  if (older.length > 0 && (files.length > 0 || remade !== undefined)) {
     lines.push(
       `Older save points have ${plural(older.length, 'more discarded file')}: ${listed(older.map(({ path }) => path))}. To go on${dryRun ? ' after that' : ''}:`,
       `  ${suggest(root, 'restore', '-C', checkout)}`,

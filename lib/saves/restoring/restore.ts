@@ -153,7 +153,11 @@ async function restoreRemoved(store: Store, request: RestoreRequest, point: Poin
   // What was committed in it after the save point is newer than the saved files.
   const losses = commit === point.head ? undefined : await findLosses(store, remade);
   const files = whole.files.filter(([file]) => losses?.has(file) ?? true);
-  return writeSelection(store, { ...request, history: remade }, { ...whole, files }, head);
+  const result = await writeSelection(store, { ...request, history: remade }, { ...whole, files }, head);
+  // Git removes only a clean worktree, so its work may have been discarded just before.
+  const lost = await chooseDiscarded(store, remade);
+  const older = [...lost.files.map(([file]) => file), ...lost.older].filter(({ last }) => last.id < point.id);
+  return { ...result, older };
 }
 
 export async function restore(store: Store, request: RestoreRequest): Promise<Restored> {
