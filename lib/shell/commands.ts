@@ -17,6 +17,11 @@ function applyAssignment(node: Assignment, state: State, scope: Scope): State {
     runSubstitutions(node, state, scope);
     return assign(state, name, [UNKNOWN]);
   }
+  // zsh adds an element to an array, where bash adds to its first one.
+  if (value.type === 'Word' && append && state.dialect !== 'bash' && state.arrays.has(name)) {
+    const all = valuesOf(state, name).concat(expandText(value, state, scope));
+    return assign(state, name, state.dialect === 'zsh' ? all : [UNKNOWN], true);
+  }
   if (value.type === 'Word')
     return assign(state, name, [(append ? valueOf(state, name) : '') + expandText(value, state, scope)]);
   const elements = value.elements.flatMap((word) => expandWord(word, state, scope));
@@ -140,6 +145,8 @@ export function runCommand(node: Command, before: State, outer: Scope): Flow {
     state = applyAssignment(word, state, outer);
     return word.name;
   });
+  // zsh puts the program's path in place of `=name`.
+  if (before.dialect === 'zsh' && /^=\w/.test(part) && words[0]) words[0] = words[0].slice(1);
   if (words[0] === 'local') state = assign(state, LOCALS, valuesOf(state, LOCALS).concat(words.slice(1)));
   const scope = applyRedirects(node.redirects, { part, state, scope: outer });
   const assignments = node.prefix.filter((item) => item.type === 'Assignment');

@@ -29,6 +29,8 @@ echo x > @main/lib/{one,two}.js
 noglob rm @main/todo.txt
 noglob touch @main/lib/*.js
 nocorrect git -C @main stash
+=rm @main/todo.txt
+all=(README.md); all+=@main/todo.txt; rm $all
 repeat 2 rm -f @main/todo.txt
 all=(README.md @main/todo.txt); rm $all
 all=(@main/todo.txt README.md); rm $all[1]
@@ -77,6 +79,7 @@ const ZSH_HARMLESS = lines(String.raw`
 rm **/*.js
 rm @main/**/*.none
 noglob rm -f @main/lib/*.js
+all=(@main/); all+=todo.txt; rm -f $all[2]
 cd @main && echo x >! @own/README.md
 cd @main && ls <1-5>.txt
 all=(README.md @main/todo.txt); rm §{all[1]}
