@@ -97,6 +97,7 @@ export type SharedAction =
   | { type: 'stash'; verb: StashVerb; entry: string | undefined }
   /** It is deleted, or set to another commit by force. */
   | { type: 'drop-branch'; branch: string }
+  | { type: 'move-worktree'; typed: string; path: string | undefined }
   /** A setting of the repository. `key` is in lower case, and there is no `value` if it is unset. */
   | { type: 'config'; key: string; value: string | undefined; perWorktree: boolean };
 

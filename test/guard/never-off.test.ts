@@ -109,6 +109,7 @@ test('setting core.bare or core.worktree from a worktree is refused', async (t) 
     'git config core.bare true',
     'git config --local --bool Core.Bare yes',
     'git config set core.bare 1',
+    `git init --bare ${main}/.git`,
     `git -C ${main} config core.worktree "$PWD"`,
     `git config --file ${main}/.git/config core.bare true`,
   ])
@@ -118,6 +119,7 @@ test('setting core.bare or core.worktree from a worktree is refused', async (t) 
     'git config core.bare',
     'git config --unset core.worktree',
     'git config user.name Someone',
+    'git init --bare remote.git && git -C remote.git config core.bare true',
     'git -c core.bare=true log',
     `git -C ${box.repo('other')} config core.bare true`,
     'git init -q scratch && git -C scratch config core.bare true',

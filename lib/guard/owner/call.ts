@@ -35,7 +35,7 @@ export function stepsOf({ effects, shared = [], unseen = [] }: OwnedCall['trace'
   return [
     ...effects.filter(isListed).filter((effect) => effect.kind !== 'new-checkout'),
     ...shared
-      .filter(({ action }) => action.type === 'stash')
+      .filter(({ action }) => action.type === 'stash' || action.type === 'move-worktree')
       .map((each) => ({ ...each, kind: 'shared' as const })),
     ...unseen.map((each) => ({ ...each, kind: 'unseen' as const })),
   ].sort((a: Origin, b: Origin) => a.order - b.order);

@@ -13,6 +13,7 @@ import { describeSession, listSome } from './wording.ts';
 const VERBS: Record<Fate, string> = {
   discarded: 'destroy',
   changed: 'change',
+  moved: 'move',
   stashed: 'stash',
   taken: 'take',
 };
@@ -27,7 +28,7 @@ function commitOptions(words: string[]): string[] {
 }
 
 function verbFor({ step, fate }: Stake): string[] | undefined {
-  if (step.kind !== 'git' && step.kind !== 'shared') return undefined;
+  if (fate === 'moved' || (step.kind !== 'git' && step.kind !== 'shared')) return undefined;
   const [verb, ...rest] = step.words;
   if (verb === 'commit') return [verb, ...commitOptions(rest)];
   if (verb === 'clean') return [verb, '-f'];

@@ -1,6 +1,7 @@
 // The uncommitted files that one step of a call would destroy, change or take.
 import { resolve } from 'node:path';
 import { type Checkout, checkoutHolding, findCheckout } from '../../checkout/checkout.ts';
+import { namedWorktrees } from '../../checkout/named-worktree.ts';
 import { listCheckouts, repositoryOf } from '../../checkout/project.ts';
 import { contains } from '../../paths/containment.ts';
 import type { FileChange, Origin, Uncommitted } from '../../shell/effects.ts';
@@ -8,9 +9,10 @@ import { SOME_FILE, UNKNOWN } from '../../shell/text.ts';
 import { isFolder } from '../../system/files.ts';
 import type { OwnedCall, Step } from './call.ts';
 import { checkoutOfGit, cleanedPaths, type Forecast } from './forecast.ts';
+import { gitListingIn } from './git-listing.ts';
 import { searchIn } from './searches.ts';
 
-export type Fate = Uncommitted['fate'] | 'changed';
+export type Fate = Uncommitted['fate'] | 'changed' | 'moved';
 
 export interface Risk {
   fate: Fate;
@@ -71,6 +73,25 @@ export class Risks {
     return this.#at(target, fate, holder).map((risk) => ({ ...risk, isMild }));
   }
 
+  /** For a step that is given the files which git lists. Undefined for any other. */
+  #byListing(step: Exclude<Step, { kind: 'unseen' }>): Risk[] | undefined {
+    const isGit = step.kind === 'git' || step.kind === 'shared';
+    const isGiven = isGit
+      ? step.uncommitted?.pathspecs.join() === SOME_FILE
+      : step.kind === 'delete' && step.typed === SOME_FILE;
+    const listing = isGiven && !step.conditional ? gitListingIn(this.#call.trace.runs ?? []) : undefined;
+    const repository = listing && findCheckout(listing.folder);
+    if (!listing || !repository || (isGit && step.folder !== listing.folder)) return undefined;
+    const { fate = 'discarded', kinds: reached = listing.kinds } = (isGit && step.uncommitted) || {};
+    const files = async (): Promise<string[]> =>
+      (await this.#forecast.files(repository, listing.folder, listing.pathspecs))
+        .filter(({ kinds }) =>
+          [listing.kinds, reached].every((some) => some.some((kind) => kinds.includes(kind))),
+        )
+        .map(({ path }) => path);
+    return this.#at(repository.path, fate, repository).map((risk) => ({ ...risk, files }));
+  }
+
   /** A script that tidies up asks `git status` first, and spares what has changes. */
   #checksForWork({ part }: Step): boolean {
     const { text = '' } = this.#call.command ?? {};
@@ -79,18 +100,25 @@ export class Risks {
 
   async of(step: Step): Promise<Risk[]> {
     if (step.kind === 'unseen' || (step.conditional && this.#checksForWork(step))) return [];
-    if (step.kind !== 'git' && step.kind !== 'shared') return this.#byFileChange(step);
+    if (step.kind !== 'git' && step.kind !== 'shared')
+      return this.#byListing(step) ?? this.#byFileChange(step);
     const { action, uncommitted, words } = step;
     const repository = checkoutOfGit(step);
     if (action.type === 'remove-worktree')
       return this.#call.changes.flatMap(({ effect, checkout }) =>
         action.forced && effect === step && checkout ? this.#under(checkout.path, 'discarded') : [],
       );
+    if (action.type === 'move-worktree' && repository?.commonDir === this.#call.member.commonDir)
+      return namedWorktrees(this.#checkouts, action.typed, action.path).flatMap(({ path }) =>
+        this.#under(path, 'moved'),
+      );
     if (!uncommitted || !repository) return [];
     if (words[0] === 'clean')
       return (await cleanedPaths(this.#call.root, step)).flatMap((path) => this.#under(path, 'discarded'));
     // Unstaging leaves each file as it is.
     if (uncommitted.fate === 'discarded' && uncommitted.kinds.join() === 'staged') return [];
+    const listed = this.#byListing(step);
+    if (listed) return listed;
     const files = async (): Promise<string[]> =>
       (await this.#forecast.reachedBy(step, repository))
         .map(({ path }) => path)

@@ -23,7 +23,10 @@ async function judgeIn(call: OwnedCall): Promise<Objection | undefined> {
   if (install) return install;
   const usesStash = shared.some(({ action }) => action.type === 'stash');
   const stash = usesStash ? await (await import('./stash.ts')).judgeStash(call) : undefined;
-  if (stash?.decision === 'deny' || !call.changes.some((change) => mayHarm(change, call))) return stash;
+  const isRisky =
+    shared.some(({ action }) => action.type === 'move-worktree') ||
+    call.changes.some((change) => mayHarm(change, call));
+  if (stash?.decision === 'deny' || !isRisky) return stash;
   if (!(await import('./company.ts')).mayHaveCompany(call)) return stash;
   const work = await (await import('./live-work.ts')).judgeLiveWork(call);
   return stash && work ? { ...work, reason: `${stash.reason}\n${work.reason}` } : (stash ?? work);

@@ -36,8 +36,11 @@ function worktree(call: Invocation, args: string[]): GitAction[] {
   const options = parseOptions(args, { valued: '-b -B --reason' });
   const [verb, typed, destination] = options.operands;
   if (verb === 'add' || verb === 'move') recordNewCheckout(call, verb === 'add' ? typed : destination);
-  if (verb !== 'remove' || typed === undefined) return [];
+  if (typed === undefined) return [];
   const path = resolvePath(call, typed);
+  if (verb === 'move')
+    recordShared(call, [{ type: 'move-worktree', typed, path }], gitCall(call, ['worktree', ...args]));
+  if (verb !== 'remove') return [];
   if (path !== undefined && isKnown(path)) call.scope.tracer.disk?.plan(path, { kind: 'missing' });
   return [{ type: 'remove-worktree', forced: options.has('-f --force'), typed, path }];
 }
@@ -49,7 +52,8 @@ function recordOutputs(call: Invocation, verb: string, args: string[]): void {
   });
   const [first, second] = options.operands;
   if (verb === 'clone') recordNewCheckout(call, second ?? (first && basename(first, '.git')));
-  if (verb === 'init') recordNewCheckout(call, first ?? '.');
+  if (verb === 'init' && kindOf(call, `${first ?? '.'}/HEAD`) !== 'file')
+    recordNewCheckout(call, first ?? '.');
   if (verb === 'bundle' && first === 'create' && second && second !== '-') write(call, second);
   if (verb === 'merge-file' && first && !options.has('-p --stdout --object-id')) write(call, first);
   if (verb === 'format-patch' && !options.has('--stdout --output'))

@@ -24,6 +24,8 @@ test('in a checkout where the gate passes a test run', async (t) => {
     'git commit -am all',
     'git -C trees/w reset --hard',
     'git worktree remove -f w',
+    'git worktree move w ../w',
+    'git ls-files -m | xargs git add',
     'git stash list; git stash pop',
     'find . -name a -delete',
     'grep -rl a . | xargs sed -i s/a/b/',
