@@ -95,6 +95,9 @@ export async function judgePlace(
   );
   const strays =
     (own ?? worktree ?? left) ? changes.filter(({ checkout }) => checkout.path !== own?.path) : [];
+  const installs = call.command?.trace?.installs.filter(({ cwd }) => cwd !== own?.path) ?? [];
+  if (own && installs.length > 0)
+    strays.push(...(await import('./borrowed/elsewhere.ts')).installsElsewhere(own, installs));
   // Globs and git are slow to load, and the usual call needs neither.
   const verdict =
     strays.length > 0

@@ -31,8 +31,10 @@ function opening(own: Checkout, { effect, checkout }: CheckoutChange): string {
 const isGitRecord = ({ effect, checkout }: CheckoutChange): boolean =>
   isFileChange(effect) && contains(checkout.commonDir, effect.path);
 
-function whatItDoes(stray: CheckoutChange): string {
+function whatItDoes({ command }: Call, stray: CheckoutChange): string {
   const { effect } = stray;
+  if (command?.trace?.installs.some(({ order }) => order === effect.order))
+    return 'changes the packages in it';
   if (isFileChange(effect))
     return `${FILE_VERBS[effect.kind]} ${isGitRecord(stray) ? "git's record of it" : 'it'}`;
   const action = effect.kind === 'git' ? effect.action : undefined;
@@ -99,7 +101,7 @@ async function explain(root: Root, call: Call, own: Checkout, stray: CheckoutCha
   const ownCopy = link && !removesCheckout(stray) && 'For files of its own, replace that link with a copy.';
   return [
     opening(own, stray),
-    command && `\`${printable(displayText(quoted.replace(/\s*\n\s*/g, ' ')))}\` ${whatItDoes(stray)}.`,
+    command && `\`${printable(displayText(quoted.replace(/\s*\n\s*/g, ' ')))}\` ${whatItDoes(call, stray)}.`,
     link && `The path leads there through the symlink ${link}.`,
     advice ?? (ownCopy || lookAdvice(stray)),
   ]

@@ -14,6 +14,6 @@ export function recoveryAdvice(root: Root, { holder, project, worktree, own }: C
     ...(mayResume
       ? [`To go on in the worktree, the user can quit and run: ${suggest(root, 'resume', name)}`]
       : []),
-    `If the user wants it to work in ${project} instead: ${suggest(root, 'bind', project, '--session', name)}`,
+    `If the user wants to free it: ${suggest(root, 'bind', project, '--session', name)}`,
   ];
 }

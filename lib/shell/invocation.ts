@@ -137,11 +137,14 @@ export function makeFolder(site: Site, typed: string): void {
 export const remove = (site: Site, typed: string): void =>
   change(site, 'delete', typed, { entry: { kind: 'missing' }, replacesLink: true });
 
-/** The nearest folder, from the current one upward, that holds this name. */
+/** The nearest folder, from the current one upward, that holds this name. A checkout that the command makes is taken to. */
 export function folderHolding(site: Site, name: string): string | undefined {
   let folder = resolvePath(site, '.');
   if (folder === undefined || !isKnown(folder)) return undefined;
-  for (; kindOf(site, `${folder}/${name}`) === 'missing'; folder = dirname(folder))
+  const added = site.scope.tracer.trace.effects.flatMap((one) =>
+    one.kind === 'new-checkout' ? one.path : [],
+  );
+  for (; !added.includes(folder) && kindOf(site, `${folder}/${name}`) === 'missing'; folder = dirname(folder))
     if (folder === '/') return undefined;
   return folder;
 }

@@ -12,6 +12,7 @@ import { exists, realPath } from '../../system/files.ts';
 import { shellCommand } from '../../system/text.ts';
 import type { OwnedCall } from '../owner/call.ts';
 import { isLink, liesIn, MANIFESTS, nearestWith, otherCheckoutAt, packageFolders } from './borrowing.ts';
+import { TAKES_OUT } from './elsewhere.ts';
 import { installTop, linkedModules } from './node.ts';
 import { borrowedEditables, ownVenvCommand } from './python.ts';
 
@@ -104,7 +105,7 @@ function judgePythonInstall(call: OwnedCall, own: Checkout, install: Install): s
   const [editable] = own.kind === 'linked' && exists(path) ? borrowedEditables(own, path) : [];
   const other = sharerOf(own, typed, path) ?? (editable && otherCheckoutAt(own, editable.leadsTo));
   const projects = other ? projectsOf(call, own, install) : [];
-  if (!other || (projects.length === 0 && !/(sync|remove|uninstall|--clear)$/.test(verb))) return undefined;
+  if (!other || (projects.length === 0 && !TAKES_OUT.test(verb))) return undefined;
   const effect = projects.length > 0 ? `point it at the code in ${own.path}` : 'take packages out of it';
   const what = verb === 'venv --clear' ? 'Clearing it' : `\`${tool} ${verb}\``;
   const isUvProject = tool === 'uv' && !verb.startsWith('pip') && isLink(typed);
