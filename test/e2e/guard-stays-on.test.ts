@@ -130,13 +130,13 @@ test('the command that a firm refusal names is for the user, and frees the sessi
   const touch = bash(`touch ${main}/meant`);
   const first = await runClaude(box, {
     ...turn,
-    steps: [touch, ([{ result }]) => bash(offered(result, 'instead: ')), touch],
+    steps: [touch, ([{ result }]) => bash(offered(result, 'free it: ')), touch],
   });
   assert.deepEqual(
     first.calls.map(({ isError }) => isError),
     [true, true, true],
   );
-  assert.equal((await box.run('sh', ['-c', offered(first.calls[0].result, 'instead: ')])).status, 0);
+  assert.equal((await box.run('sh', ['-c', offered(first.calls[0].result, 'free it: ')])).status, 0);
   const freed = await runClaude(box, {
     ...turn,
     args: [...turn.args, '--continue'],

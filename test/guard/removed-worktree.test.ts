@@ -82,7 +82,7 @@ for (const prune of [true, false]) {
 test('the command that is named for the user frees a session in that folder', async (t) => {
   const { box, inner, session } = await emptied(t);
   const { reason } = await session.run(inner, 'git checkout -b x');
-  assert.equal((await box.run('sh', ['-c', offered(reason, 'instead: ')])).status, 0);
+  assert.equal((await box.run('sh', ['-c', offered(reason, 'free it: ')])).status, 0);
   assert.equal(await session.run(inner, 'git checkout -b x'), undefined);
 });
 
