@@ -50,7 +50,7 @@ test('a match far into a long line is shown on a terminal, under its row', async
   const lines = (await onTerminal(box, ['sessions', 'needle', '-C', 'app'], { NO_COLOR: '1' })).split('\n');
   assert.match(lines[2], /^ {2}user: ….{10,20}Needle, more .*…$/);
   const tooLong = lines.filter((line) => line.length > 80 && !line.startsWith('Next: '));
-  assert.deepEqual([lines.length, tooLong], [6, []]);
+  assert.deepEqual([lines.length, tooLong], [5, []]);
 });
 
 test('a terminal gets colour, unless NO_COLOR is set', async (t) => {
