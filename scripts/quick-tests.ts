@@ -1,4 +1,5 @@
-// Which test files `--quick` runs. Each folder of test/ gets an equal share of the time, and spends it on its quickest files.
+// Which test files `--quick` runs. Each folder of test/ gets a share of the time by its number of files, and spends
+// it on its quickest.
 import times from '../test/times.json' with { type: 'json' };
 
 /** About a minute on two cores. */
@@ -14,9 +15,10 @@ export function quickTests(files: string[]): string[] {
   const queue = files
     .toSorted((a, b) => secondsOf(a) - secondsOf(b))
     .map((file) => {
-      const share = (spentBy.get(folderOf(file)) ?? 0) + secondsOf(file);
-      spentBy.set(folderOf(file), share);
-      return { file, share };
+      const folder = folderOf(file);
+      const seconds = (spentBy.get(folder) ?? 0) + secondsOf(file);
+      spentBy.set(folder, seconds);
+      return { file, share: seconds / files.filter((other) => folderOf(other) === folder).length };
     })
     .sort((a, b) => a.share - b.share);
   let spent = 0;

@@ -1,5 +1,6 @@
 // What the commands that carry have in common: their options, their progress and their report.
 import { basename, dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import type { Argv } from 'yargs';
 import { type Outcome, runCarry } from '../carry/engine.ts';
 import { project } from '../carry/steps/project/index.ts';
@@ -110,6 +111,8 @@ export function transferCommand(
         agents: options.agent,
         apply: !options.dryRun,
       };
+      // V8 would grow its young heap by 13 MB for the lines that are read and dropped.
+      setFlagsFromString('--semi-space-growth-factor=1');
       const outcome = await withProgress((reporter) => runCarry(project, { ...request, ...reporter }));
       await concludeCarry(root, outcome, options.json, command, options.verbose);
     },
