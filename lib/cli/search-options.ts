@@ -1,6 +1,13 @@
 import ms, { type StringValue } from 'ms';
 import { UsageError } from './command.ts';
 
+/** The positional by which `show` and `resume` are given a session. */
+export const sessionWords = {
+  type: 'string',
+  array: true,
+  describe: 'An id, its start, or words that were said',
+} as const;
+
 export function parseWords(typed: string[]): string[] {
   const words = typed.map((word) => word.trim());
   if (words.includes('')) throw new UsageError('A word to search for cannot be empty.');

@@ -1,6 +1,7 @@
 // Finds the lines of a JSON Lines file that hold some text, without decoding or parsing the others.
 import { readSync } from 'node:fs';
 import { LIMITS } from '../system/limits.ts';
+import { escapeRegExp } from '../system/text.ts';
 import { type Line, type OpenFile, readRange } from './json-lines.ts';
 import { parseLine } from './json.ts';
 
@@ -35,8 +36,6 @@ const OVERLAP = 4096;
 
 export const ANY_LINE = /^/;
 
-const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
-
 /** JSON may hold a character as UTF-8, with a short escape, or as `\uXXXX`. */
 function storedForms(text: string): string[] {
   const escaped = text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
@@ -62,7 +61,7 @@ function storedCharacter(character: string): string {
     ...(upper === 'Σ' ? ['ς'] : []),
   ];
   const forms = cases.flatMap((text) => [text, text.normalize('NFD')]).flatMap(storedForms);
-  return `(?:${[...new Set(forms)].map(literal).join('|')})`;
+  return `(?:${[...new Set(forms)].map(escapeRegExp).join('|')})`;
 }
 
 /** Matches wherever a JSON string holds one of these texts, in any letter case and however it is escaped. */

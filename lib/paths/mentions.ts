@@ -1,7 +1,7 @@
 // Finds a folder's path inside other text, such as a command or a permission rule.
 import { basename, dirname, relative } from 'node:path';
 import { namesIn } from '../system/files.ts';
-import { shellWord } from '../system/text.ts';
+import { escapeRegExp, shellWord } from '../system/text.ts';
 import { contains } from './containment.ts';
 import type { Shift } from './shift.ts';
 import { isWindowsPath, nativePath } from './windows.ts';
@@ -44,8 +44,6 @@ function kindOf(before: string, after: string): Mention['kind'] {
   if (AFTER_HOST.test(before) || AFTER_SSH.test(before)) return 'remote';
   return GOES_ON_AS_PATTERN.test(after) ? 'pattern' : 'folder';
 }
-
-const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
 function spellingsOf(path: string, home: string | undefined): { text: string; home?: string }[] {
   if (isWindowsPath(path))
@@ -91,7 +89,7 @@ export function mentionFinder(
       known.set(spelling.text, { shift, home: spelling.home });
   const paths = [...known.keys()]
     .sort((a, b) => b.length - a.length)
-    .map(literal)
+    .map(escapeRegExp)
     .join('|');
   const [quick, exact] = [new RegExp(paths), new RegExp(`${STARTS_PATH}(?:${paths})${ENDS_NAME}`, 'gu')];
   return (text, wordsBefore = []) =>

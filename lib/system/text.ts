@@ -16,3 +16,5 @@ export const shellWord = (word: string): string =>
 export const shellCommand = (words: readonly string[]): string => words.map(shellWord).join(' ');
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const escapeRegExp = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');

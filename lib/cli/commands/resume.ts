@@ -4,7 +4,7 @@ import { agentOption } from '../agent-option.ts';
 import { runClient } from '../client.ts';
 import { defineCommand, UsageError } from '../command.ts';
 import { sessionInRemadeWorktree, sessionToResume } from '../resuming.ts';
-import { parseWords } from '../search-options.ts';
+import { parseWords, sessionWords } from '../search-options.ts';
 
 const CLIENTS = agents.filter(({ sessions }) => 'conversation' in sessions).map(({ name }) => name);
 
@@ -25,11 +25,7 @@ export const command = defineCommand({
   ],
   options: (yargs) =>
     yargs
-      .positional('words', {
-        type: 'string',
-        array: true,
-        describe: 'An id, its start, or words that were said',
-      })
+      .positional('words', sessionWords)
       .option('id', { type: 'string', array: true, hidden: true })
       .option('worktree', {
         type: 'boolean',

@@ -15,7 +15,7 @@ import { defineCommand, jsonOption } from '../command.ts';
 import { conversationJson, conversationText } from '../conversation-output.ts';
 import { printWarning } from '../output.ts';
 import { printPaged, printStream } from '../pager.ts';
-import { countOption, parseWords } from '../search-options.ts';
+import { countOption, parseWords, sessionWords } from '../search-options.ts';
 
 /** Little of a transcript is held at a time, but by default V8 lets the garbage grow to 100 MB. */
 const COLLECT_SOON = '--semi-space-growth-factor=1 --optimize-for-size --heap-growing-percent=10';
@@ -47,11 +47,7 @@ export const command = defineCommand({
   ],
   options: (yargs) =>
     yargs
-      .positional('words', {
-        type: 'string',
-        array: true,
-        describe: 'An id, its start, or words that were said',
-      })
+      .positional('words', sessionWords)
       .options({
         tail: countOption('--tail', 'Only this many turns, the last'),
         from: countOption('--from', 'Start at the turn with this number'),

@@ -1,4 +1,5 @@
 import { describeError, Refusal } from '../../system/refusal.ts';
+import { escapeRegExp } from '../../system/text.ts';
 import { needsOfPattern, needsOfText } from './trigrams.ts';
 
 /** One way to read what was typed. */
@@ -18,7 +19,7 @@ const WORD = String.raw`\p{L}\p{M}\p{N}_`;
 const IDENTIFIER = new RegExp(`^[${WORD}$]+$`, 'u');
 
 function literalQuery(kind: 'identifier' | 'phrase', literal: string): Query {
-  const text = literal.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  const text = escapeRegExp(literal);
   // With the text first, the engine can skip ahead to it.
   const source = kind === 'phrase' ? text : `${text}(?<![${WORD}]${text})(?![${WORD}])`;
   return { kind, pattern: new RegExp(source, 'gu'), literal, needs: needsOfText(literal) };

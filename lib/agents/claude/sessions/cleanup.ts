@@ -8,12 +8,11 @@ import { makePrivateFolder } from '../../../system/durable.ts';
 import { LIMITS } from '../../../system/limits.ts';
 import { readBytes } from '../../../system/read.ts';
 import type { Cleanup, CleanupPeriod } from '../../contract/cleanup.ts';
+import { settingsFile } from '../settings.ts';
 import { editJsonUnderLock } from '../state-file.ts';
 
 const SETTING = 'cleanupPeriodDays';
 const DEFAULT_DAYS = 30;
-
-const userSettings = (root: Root): string => join(claudeFolder(root), 'settings.json');
 
 /** With a value that is not valid, such as 0, the client deletes nothing. */
 function periodIn(file: string): CleanupPeriod | undefined {
@@ -24,9 +23,9 @@ function periodIn(file: string): CleanupPeriod | undefined {
 }
 
 function editSettings(root: Root, edit: (text: string, present: unknown) => string): boolean {
-  refuseExternalWrites(root, [userSettings(root)]);
+  refuseExternalWrites(root, [settingsFile(root)]);
   makePrivateFolder(claudeFolder(root));
-  return editJsonUnderLock(userSettings(root), (text, settings) => edit(text, settings[SETTING]));
+  return editJsonUnderLock(settingsFile(root), (text, settings) => edit(text, settings[SETTING]));
 }
 
 const keep = (root: Root, days: number): boolean =>
@@ -40,7 +39,7 @@ export const cleanup: Cleanup = {
   setting: SETTING,
   defaultDays: DEFAULT_DAYS,
   userPeriod: (root) =>
-    periodIn(userSettings(root)) ?? { file: userSettings(root), days: DEFAULT_DAYS, isDefault: true },
+    periodIn(settingsFile(root)) ?? { file: settingsFile(root), days: DEFAULT_DAYS, isDefault: true },
   projectPeriod: (folder) =>
     periodIn(join(folder, '.claude/settings.local.json')) ?? periodIn(join(folder, '.claude/settings.json')),
   lastUsedMs: ({ modifiedMs }) => modifiedMs,
