@@ -1,7 +1,7 @@
 // One session that wanders through five checkouts, and asks two unchanged MCP servers at each stop where it is.
 import assert from 'node:assert/strict';
 import { dirname, join, relative } from 'node:path';
-import { bash, claudeCommand, isolatedSubagent, runClaude } from '../support/claude.ts';
+import { bash, claudeCommand, IN_BACKGROUND, isolatedSubagent, runClaude } from '../support/claude.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { rgPath, toolPackage } from '../support/tools.ts';
 
@@ -62,7 +62,11 @@ export async function tellStory(box: Sandbox, app: string): Promise<Answer[]> {
     // The client files a session under the folder where it ended.
     cwd: join(app, '.claude/worktrees/feature'),
     args: ['--continue'],
-    steps: [...continued, mark, [isolatedSubagent('one'), isolatedSubagent('two'), ...[questions].flat()]],
+    steps: [
+      ...continued,
+      mark,
+      [isolatedSubagent('one', IN_BACKGROUND), isolatedSubagent('two', IN_BACKGROUND), ...[questions].flat()],
+    ],
     scripts: { one: visit('subagent one'), two: visit('subagent two') },
   });
   assert.equal(second.sessionId, first.sessionId, second.stderr);

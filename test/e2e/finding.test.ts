@@ -6,7 +6,7 @@ import { after, test } from 'node:test';
 import { findProject } from '../../lib/checkout/project.ts';
 import { projectSessions } from '../../lib/sessions/find.ts';
 import { searchSessions } from '../../lib/sessions/search.ts';
-import { bash, claudeEnv, claudeProgram, runClaude } from '../support/claude.ts';
+import { bash, claudeEnv, claudeProgram, runClaude, subagent } from '../support/claude.ts';
 import { runCodex, SUBAGENT_TASK } from '../support/codex.ts';
 import { createGitBox } from '../support/commits.ts';
 import { startMessagesApi } from '../support/messages-api.ts';
@@ -101,16 +101,7 @@ test("Claude Code: a subagent's lines lead to the user's prompt, and those that 
   const run = await runClaude(box, {
     cwd: app,
     prompt: '/ship add paging',
-    steps: [
-      {
-        name: 'Agent',
-        input: {
-          description: 'helper',
-          subagent_type: 'general-purpose',
-          prompt: 'Delegated [[script:helper]]',
-        },
-      },
-    ],
+    steps: [subagent('helper', { prompt: 'Delegated [[script:helper]]' })],
     scripts: {
       helper: [
         read(a),

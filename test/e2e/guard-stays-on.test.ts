@@ -3,22 +3,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { offered } from '../guard/set-up.ts';
-import { bash, claudeProgram, runClaude } from '../support/claude.ts';
+import { bash, claudeProgram, runClaude, subagent } from '../support/claude.ts';
 import { trustCodexHooks } from '../support/codex-trust.ts';
 import { codexProgram, runCodex } from '../support/codex.ts';
 import { withManagedFile } from '../support/managed.ts';
 import { cli, createSandbox, fingerprint } from '../support/sandbox.ts';
 
 const write = (file_path: string, content = 'x') => ({ name: 'Write', input: { file_path, content } });
-const subagent = {
-  name: 'Agent',
-  input: {
-    description: 'Help',
-    subagent_type: 'general-purpose',
-    prompt: '[[script:helper]]',
-    run_in_background: false,
-  },
-};
 const REFUSED = /works in the worktree/;
 
 async function setUp(t, ...initWords: string[]) {
@@ -74,7 +65,7 @@ test('a session stays in its worktree through every one of them', async (t) => {
     [bash(`cd ${sibling} && git log -1`), undefined],
     [write(`${tree}/own`), undefined],
     [bash(`cd ${tree}`), undefined],
-    [subagent, undefined],
+    [subagent('helper'), undefined],
     [after(emptyAndPrune, bash('git checkout -b x')), /has been removed/],
     [bash('git reset --hard'), /has been removed/],
   ];
@@ -102,7 +93,7 @@ test('a subagent and a fork of a session from main have its binding', async (t) 
   const parent = await runClaude(box, {
     cwd: main,
     args: ['--add-dir', beside],
-    steps: [bash(`cd ${beside} && echo a > f; cd ${main}`), subagent],
+    steps: [bash(`cd ${beside} && echo a > f; cd ${main}`), subagent('helper')],
     scripts: { helper: [write(`${main}/stray`)] },
   });
   assert.match(parent.calls.at(-1).result, REFUSED);

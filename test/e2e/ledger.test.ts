@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { bash, isolatedSubagent, runClaude } from '../support/claude.ts';
+import { bash, IN_BACKGROUND, isolatedSubagent, runClaude } from '../support/claude.ts';
 import { createSandbox, eventually, repository } from '../support/sandbox.ts';
 
 const PAY = `#!/bin/sh
@@ -105,7 +105,7 @@ test("a subagent's background call is not acknowledged early either", async (t) 
     return 'done';
   };
   const helper = [call('a', 'pay slow', { timeout: 200 }), call('b', 'pay slow'), finish];
-  await talk({ steps: [isolatedSubagent('helper')], scripts: { helper } });
+  await talk({ steps: [isolatedSubagent('helper', IN_BACKGROUND)], scripts: { helper } });
   assert.deepEqual(early, ['a consumed']);
   assert.deepEqual(await states(), ['a acknowledged']);
 });

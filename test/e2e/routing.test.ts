@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { installRootbound, setUpProject, tellStory } from '../demo/story.ts';
 import { PROBE } from '../mcp/proxy/connect.ts';
-import { bash, claudeCommand, isolatedSubagent, runClaude } from '../support/claude.ts';
+import { bash, claudeCommand, IN_BACKGROUND, isolatedSubagent, runClaude } from '../support/claude.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { installTarball } from '../support/tarball.ts';
 
@@ -18,11 +18,6 @@ before(async () => {
   await claudeCommand(box, ['mcp', 'add', 'probe', '--', ...PROBE], { cwd: app });
   await installRootbound(box, app, [(await installTarball(box)).command], ['files', 'grep', 'probe']);
 });
-
-const inForeground = (script) => {
-  const { name, input } = isolatedSubagent(script);
-  return { name, input: { ...input, run_in_background: false } };
-};
 
 test('every call is answered from its own checkout, and the model is told which', async () => {
   const answers = await tellStory(box, app);
@@ -76,7 +71,7 @@ test("a subagent's resource read, which has no id, is answered from its worktree
   const read = { name: 'ReadMcpResourceTool', input: { server: 'probe', uri: 'probe://cwd' } };
   const { calls } = await runClaude(box, {
     cwd: app,
-    steps: [inForeground('a'), read],
+    steps: [isolatedSubagent('a'), read],
     scripts: { a: [bash('pwd'), read] },
   });
   const [, { result: worktree }, inside, outside] = calls;
@@ -91,7 +86,7 @@ test("two subagents that share a tool use id never get each other's checkout", a
   const script = (name) => [bash('pwd'), { name: 'mcp__probe__look', input: { name }, id: 'call_0' }];
   const { calls } = await runClaude(box, {
     cwd: app,
-    steps: [[isolatedSubagent('a'), isolatedSubagent('b')]],
+    steps: [[isolatedSubagent('a', IN_BACKGROUND), isolatedSubagent('b', IN_BACKGROUND)]],
     scripts: { a: script('a'), b: script('b') },
   });
   for (const name of ['a', 'b']) {

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { test, type TestContext } from 'node:test';
 import { filesOf, restoreIn, savesIn, shell } from '../saves/support.ts';
-import { bash, isolatedSubagent, runClaude } from '../support/claude.ts';
+import { bash, IN_BACKGROUND, isolatedSubagent, runClaude } from '../support/claude.ts';
 import { trustCodexHooks } from '../support/codex-trust.ts';
 import { runCodex } from '../support/codex.ts';
 import { geminiSettings, runGemini } from '../support/gemini.ts';
@@ -184,29 +184,70 @@ test('resume --worktree makes a removed worktree again with its files, though it
   assert.match(await box.ok(['resume', id, '--worktree'], { cwd: app, env }), /resumed with idea on tree/);
 });
 
-test("Claude Code's own worktrees come back after ExitWorktree has discarded one, and a person a subagent's", async (t) => {
+const DISCARD_IDEA = [
+  { name: 'EnterWorktree', input: { name: 'idea' } },
+  bash('echo idea > draft'),
+  { name: 'ExitWorktree', input: { action: 'remove', discard_changes: true } },
+];
+
+/** A write that the tracer cannot see. */
+const writeUnseen = (text: string) => bash(`node -e "fs.writeFileSync('dr' + 'aft', '${text}')"`);
+
+async function withOwnWorktrees(t: TestContext) {
   const box = createSandbox(t);
   const app = box.repo('app', { '.gitignore': '.claude/\n' });
   await box.ok(['init'], { cwd: app });
+  const folder = join(app, '.claude/worktrees');
+  async function restore(name: string) {
+    const said = await box.ok(['restore', name], { cwd: app });
+    return { said, draft: box.read(join(folder, name, 'draft')) };
+  }
+  function removeTheOnlyOne(): string {
+    const [name, ...others] = fs.readdirSync(folder);
+    assert.deepEqual(others, []);
+    box.git(app, 'worktree', 'remove', '--force', '--force', name);
+    return name;
+  }
+  return { box, app, restore, removeTheOnlyOne };
+}
+
+test('a worktree that ExitWorktree has discarded comes back', async (t) => {
+  const { box, app, restore } = await withOwnWorktrees(t);
+  await runClaude(box, { cwd: app, steps: DISCARD_IDEA });
+  const { said, draft } = await restore('idea');
+  assert.match(said, /before ExitWorktree/);
+  assert.equal(draft, 'idea\n');
+});
+
+test("a subagent's worktree that a person has removed comes back", async (t) => {
+  const { box, app, restore, removeTheOnlyOne } = await withOwnWorktrees(t);
+  const scripts = { helper: [writeUnseen('helper')] };
+  await runClaude(box, { cwd: app, steps: [isolatedSubagent('helper')], scripts });
+  const { said, draft } = await restore(removeTheOnlyOne());
+  assert.match(said, /at the end of a turn/);
+  assert.equal(draft, 'helper');
+});
+
+test('what a background subagent writes after a save point of its parent comes back too', async (t) => {
+  const { box, app, restore, removeTheOnlyOne } = await withOwnWorktrees(t);
+  let [hasWritten, hasExited] = [false, false];
+  const when = (isDue: () => boolean, step) => () => eventually(isDue, 'the other agent').then(() => step);
+  const [enter, ...rest] = DISCARD_IDEA;
   await runClaude(box, {
     cwd: app,
+    allow: ['EnterWorktree', 'Bash'],
     steps: [
-      isolatedSubagent('helper'),
-      { name: 'EnterWorktree', input: { name: 'idea' } },
-      bash('echo idea > draft'),
-      { name: 'ExitWorktree', input: { action: 'remove', discard_changes: true } },
+      isolatedSubagent('helper', IN_BACKGROUND),
+      when(() => hasWritten, enter),
+      ...rest,
+      () => ((hasExited = true), 'done'),
     ],
-    scripts: { helper: [bash(`node -e "fs.writeFileSync('dr' + 'aft', 'helper')"`)] },
+    scripts: {
+      helper: [
+        writeUnseen('early'),
+        () => ((hasWritten = true), when(() => hasExited, writeUnseen('late'))()),
+      ],
+    },
   });
-  const [helper, ...others] = fs.readdirSync(join(app, '.claude/worktrees'));
-  assert.deepEqual(others, []);
-  box.git(app, 'worktree', 'remove', '--force', '--force', helper);
-  assert.match(
-    await box.ok(['restore', 'idea', helper], { cwd: app }),
-    /before ExitWorktree[^]*at the end of a turn/,
-  );
-  assert.deepEqual(
-    ['idea', helper].map((name) => box.read(`app/.claude/worktrees/${name}/draft`)),
-    ['idea\n', 'helper'],
-  );
+  assert.equal((await restore(removeTheOnlyOne())).draft, 'late');
 });

@@ -64,14 +64,13 @@ test('a session that has written in a worktree stays bound after a cd to main, a
 
 test("a look, a subagent's worktree, and one that was left bind nothing", async (t) => {
   const { box, main, changed } = await setUp(t);
-  const helper = isolatedSubagent('helper');
   const run = await runClaude(box, {
     cwd: main,
     steps: [
       bash('cd .worktrees/w'),
       bash('git status && cat README.md'),
       bash(`cd ${main}`),
-      { ...helper, input: { ...helper.input, run_in_background: false } },
+      isolatedSubagent('helper'),
       bash('touch one'),
       { name: 'EnterWorktree', input: { name: 'feature' } },
       bash('touch unmerged'),

@@ -1,7 +1,7 @@
 // `show`, against compactions, rewinds and subagents as the real clients record them.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { bash, claudeCommand, claudeEnv, runClaude } from '../support/claude.ts';
+import { bash, claudeCommand, claudeEnv, runClaude, subagent } from '../support/claude.ts';
 import { runCodex, SUBAGENT_TASK } from '../support/codex.ts';
 import { startEventApi } from '../support/event-api.ts';
 import { startMessagesApi } from '../support/messages-api.ts';
@@ -18,14 +18,10 @@ const subagentsIn = async (box: Sandbox, cwd: string) =>
 test('Claude Code: a long story', async (t) => {
   const box = createSandbox(t);
   const cwd = box.repo('app');
-  const input = { description: 'helper', subagent_type: 'general-purpose', prompt: 'Look [[script:helper]]' };
   const { sessionId, events } = await runClaude(box, {
     cwd,
     prompt: 'First',
-    steps: [
-      [bash('echo a'), bash('echo b')],
-      { name: 'Agent', input: { ...input, run_in_background: false } },
-    ],
+    steps: [[bash('echo a'), bash('echo b')], subagent('helper', { prompt: 'Look [[script:helper]]' })],
     scripts: { helper: [bash('ls'), 'Looked'] },
   });
   const resumed = ['--resume', sessionId];
@@ -46,7 +42,7 @@ test('Claude Code: a long story', async (t) => {
     ),
   );
   await t.test('the subagent is folded', async () =>
-    assert.deepEqual(await subagentsIn(box, cwd), [[input.prompt, 1, 'Looked']]),
+    assert.deepEqual(await subagentsIn(box, cwd), [['Look [[script:helper]]', 1, 'Looked']]),
   );
 });
 

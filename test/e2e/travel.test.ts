@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { bash, claudeCommand, runClaude } from '../support/claude.ts';
+import { bash, claudeCommand, runClaude, subagent } from '../support/claude.ts';
 import { runCodex } from '../support/codex.ts';
 import { twoMachines } from '../support/machines.ts';
 import { runPi } from '../support/pi.ts';
@@ -91,14 +91,7 @@ test('an imported worktree session has its worktree, rewind, saved results and s
       { name: 'Write', input: { file_path, content: 'the second' } },
       bash('seq 1 30000'),
       bash('git commit --quiet --all --message Second'),
-      {
-        name: 'Agent',
-        input: {
-          description: 'helper',
-          subagent_type: 'general-purpose',
-          prompt: 'OLD-TASK [[script:helper]]',
-        },
-      },
+      subagent('helper', { prompt: 'OLD-TASK [[script:helper]]' }),
     ],
     scripts: { helper: [] },
   });

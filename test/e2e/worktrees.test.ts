@@ -3,7 +3,14 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { bash, claudeEnv, claudeProgram, isolatedSubagent, runClaude } from '../support/claude.ts';
+import {
+  bash,
+  claudeEnv,
+  claudeProgram,
+  IN_BACKGROUND,
+  isolatedSubagent,
+  runClaude,
+} from '../support/claude.ts';
 import { trustCodexHooks } from '../support/codex-trust.ts';
 import { runCodex } from '../support/codex.ts';
 import { geminiSettings, runGemini } from '../support/gemini.ts';
@@ -53,10 +60,6 @@ test('Claude Code sessions in one project', async (t) => {
     /agentId: (\w+)/.exec(calls.find(({ input }) => input.description === script).result)[1];
   const removing = (script: string) => (calls) =>
     bash(`rm -rf .claude/worktrees/agent-${agentOf(calls, script)}`, { description: `remove ${script}` });
-  const inBackground = (script: string, run_in_background: boolean) => {
-    const { name, input } = isolatedSubagent(script);
-    return { name, input: { ...input, run_in_background } };
-  };
   const second = await runClaude(box, {
     cwd: main,
     allow: ['Bash', 'TaskStop'],
@@ -66,9 +69,9 @@ test('Claude Code sessions in one project', async (t) => {
       { name: 'Read', input: { file_path: join(tree, 'retry.txt') } },
       write(join(tree, 'retry.txt')),
       bash('git stash && git stash pop'),
-      inBackground('finished', false),
+      isolatedSubagent('finished'),
       removing('finished'),
-      inBackground('running', true),
+      isolatedSubagent('running', IN_BACKGROUND),
       (calls) => subagent.reached().then(() => removing('running')(calls)),
       (calls) => ({ name: 'TaskStop', input: { task_id: agentOf(calls, 'running') } }),
       async (calls) => {

@@ -37,15 +37,22 @@ export interface Conversation extends RunOptions {
 
 export const bash = (command: string, more = {}) => ({ name: 'Bash', input: { command, ...more } });
 
-export const isolatedSubagent = (script: string) => ({
+/** The client's own default is the background, where a subagent races with its parent's next steps. */
+export const subagent = (script: string, more = {}) => ({
   name: 'Agent',
   input: {
     description: script,
     subagent_type: 'general-purpose',
-    isolation: 'worktree',
     prompt: `[[script:${script}]]`,
+    run_in_background: false,
+    ...more,
   },
 });
+
+export const isolatedSubagent = (script: string, more = {}) =>
+  subagent(script, { isolation: 'worktree', ...more });
+
+export const IN_BACKGROUND = { run_in_background: true };
 
 /** One headless turn against a scripted API. */
 export async function runClaude(box: Sandbox, conversation: Conversation) {
