@@ -235,6 +235,25 @@ test('after changes on both machines, both get one index with every line', async
   assert.deepEqual([index(desktop), index(laptop)], [merged, merged]);
 });
 
+test('a memory that was deleted here comes back only once it has changed there', async (t) => {
+  const { desktop, laptop, index } = await inStep(t);
+  remember(desktop, desktop.project, 'wrong.md', 'Use tabs\n');
+  await sendOver(desktop, laptop);
+  fs.rmSync(slugPath(laptop, laptop.project, 'memory/wrong.md'));
+  assert.match((await sendOver(desktop, laptop)).notes.join(), /wrong\.md, which has been deleted here/);
+  assert.deepEqual(Object.keys(index(laptop)), ['MEMORY.md']);
+  remember(desktop, desktop.project, 'wrong.md', 'Use spaces\n');
+  await sendOver(desktop, laptop);
+  assert.equal(index(laptop)['wrong.md'], 'Use spaces\n');
+});
+
+test('a memory folder that was lost comes back whole', async (t) => {
+  const { desktop, laptop, index } = await inStep(t);
+  fs.rmSync(slugPath(laptop, laptop.project, 'memory'), { recursive: true });
+  await sendOver(desktop, laptop);
+  assert.deepEqual(index(laptop), index(desktop));
+});
+
 test('a change that was imported and undone arrives again', async (t) => {
   const { desktop, laptop, set, index } = await inStep(t);
   set(desktop, 'two\n');

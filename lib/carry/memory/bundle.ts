@@ -5,7 +5,7 @@ import type { MemoryStore, PackedFile, PlaceOrder, UnpackedFile } from '../../ag
 import { addUnpacked, filesUnder, listFolder } from '../../agents/shared/transcripts/session-files.ts';
 import type { Root } from '../../store/root.ts';
 import { makePrivateFolder, writeDurable } from '../../system/durable.ts';
-import { isFolder } from '../../system/files.ts';
+import { isFolder, namesIn } from '../../system/files.ts';
 import { errorCode } from '../../system/refusal.ts';
 import type { ExportScope } from '../bundle/scope.ts';
 import { INDEX, linkIn, mentionsIn } from './authors.ts';
@@ -93,11 +93,17 @@ export function importMemory(
   const [folder, edits] = [store.folderFor(order, order.project), new MemoryEdits(draft)];
   const versions = readVersions(versionsFile(root, folder));
   const sent = readVersions(files.find(({ name }) => name === VERSIONS)?.path);
+  // A folder with nothing left in it is more likely lost than tidied.
+  const isKept = namesIn(folder).length > 0;
   for (const file of arriving) {
     const [name, to] = [nameOf(file), join(folder, nameOf(file))];
     const [text, own] = [readMemory(file.path), edits.read(to)];
     const ours = own === undefined ? [] : upTo(own, versions.get(name));
     const theirs = text === undefined ? [] : upTo(text, sent.get(name));
+    if (isKept && edits.isFree(to) && versions.get(name)?.includes(theirs.at(-1) ?? '')) {
+      draft.note(`Left out: ${to}, which has been deleted here since it was as in the bundle.`);
+      continue;
+    }
     if (ours.includes(theirs.at(-1) ?? '')) {
       if (mergeTexts(own ?? '', text ?? '') !== own)
         draft.note(`Left as it is: ${to}, which has been changed here since it was as in the bundle.`);
