@@ -88,7 +88,7 @@ export async function admitSessionEvent(root: Root, agent: string, event: HookEv
   if (!standing) return {};
   const project = projectOf(standing);
   if (cause === 'forked' && !isOwn && !readBinding(root, caller, project)) {
-    const fork = { agent, transcript: event.transcript };
+    const fork = { agent, transcript: event.parentIn ?? event.transcript };
     await storeBinding(root, caller, { project, worktree: undefined, fork });
   }
   if (cause === 'exited') await leaveWorktree(root, caller, project);

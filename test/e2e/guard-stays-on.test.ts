@@ -7,6 +7,7 @@ import { bash, claudeProgram, runClaude, subagent } from '../support/claude.ts';
 import { trustCodexHooks } from '../support/codex-trust.ts';
 import { codexProgram, runCodex } from '../support/codex.ts';
 import { withManagedFile } from '../support/managed.ts';
+import { runPi } from '../support/pi.ts';
 import { cli, createSandbox, fingerprint } from '../support/sandbox.ts';
 
 const write = (file_path: string, content = 'x') => ({ name: 'Write', input: { file_path, content } });
@@ -237,3 +238,17 @@ for (const [name, text, key] of [
     assert.ok(stdout.includes(`"${key}" in the managed`), stdout);
   });
 }
+
+test("a fork in pi starts with its parent's binding, and does not take it up again when it is resumed", async (t) => {
+  const { box, main, tree } = await setUp(t, '--agent', 'pi');
+  const touching = (...paths: string[]) =>
+    paths.map((path) => ({ name: 'bash', input: { command: `touch ${path}` } }));
+  await runPi(box, { cwd: main, calls: touching(`${tree}/f`) });
+  const [parent] = await box.json(['sessions'], { cwd: main });
+  const fork = await runPi(box, { cwd: main, args: ['--fork', parent.id], calls: touching('a', 'a') });
+  const resumed = await runPi(box, { cwd: main, args: ['--continue'], calls: touching('b') });
+  assert.deepEqual(
+    [...fork.results, ...resumed.results].map((result) => REFUSED.test(result)),
+    [true, false, false],
+  );
+});

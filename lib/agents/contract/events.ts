@@ -80,7 +80,12 @@ export type EventDetail =
   | { kind: 'remove-worktree'; tool: string }
   | { kind: 'resource-read'; uri: unknown }
   /** A start, a prompt or an end, or a call that is none of the above. The script that was started tells which. */
-  | { kind: 'session'; cause?: SessionCause | undefined };
+  | {
+      kind: 'session';
+      cause?: SessionCause | undefined;
+      /** For a fork, the transcript that has its parent's id, if that is not its own. */
+      parentIn?: string;
+    };
 
 export type HookEvent = EventSource & EventDetail;
 

@@ -20,6 +20,8 @@ function pathOf(typed: unknown): string {
 }
 
 function detailOf(script: HookScript, payload: HookPayload, cwd: string): EventDetail {
+  if (payload.forkedFrom)
+    return { kind: 'session', cause: 'forked', parentIn: payloadText(payload.forkedFrom) };
   // It is the first prompt in this process, and the session may be older.
   if (script === 'session-start') return { kind: 'session', cause: 'resumed' };
   if (payload.toolName === undefined) return { kind: 'session' };

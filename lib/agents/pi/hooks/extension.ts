@@ -23,12 +23,19 @@ export default function (pi) {
 
   const sessionIn = (context) => ({ sessionId: context.sessionManager.getSessionId(), cwd: context.cwd });
 
+  // A fork is new for as long as all its messages are older than itself.
+  function forkedFrom({ sessionManager }) {
+    const { parentSession, timestamp } = sessionManager.getHeader() ?? {};
+    const isOwn = (entry) => entry.type === 'message' && entry.timestamp > timestamp;
+    return parentSession && !sessionManager.getEntries().some(isOwn) ? parentSession : undefined;
+  }
+
   on('before_agent_start', async (_, context) => {
     const session = sessionIn(context);
     await report('user-prompt-submit', session, context);
     if (session.sessionId === startedSession) return undefined;
     startedSession = session.sessionId;
-    const { context: content } = await report('session-start', session, context);
+    const { context: content } = await report('session-start', { ...session, forkedFrom: forkedFrom(context) }, context);
     return content ? { message: { customType: 'rootbound', content, display: false } } : undefined;
   });
 
