@@ -37,7 +37,7 @@ interface Snapshot {
 }
 
 interface SnapshotOptions {
-  /** Files that hold credentials and must stay out. */
+  /** A path that starts with one of these holds credentials, and must stay out. */
   secret: string[];
   /** May mend the copy before it appears. */
   finish: (copy: string) => void;
@@ -112,7 +112,7 @@ async function copyRoot(
     // The state folder is copied even through a link, since the snapshot's mark goes into it.
     const stats = (from === statePath(root) ? statSync : lstatSync)(from, { throwIfNoEntry: false });
     if (!stats || leftOut.includes(from) || temporaryWriter(from) || isDatabaseSideFile(from)) return;
-    if (secret.includes(from) || from.startsWith(join(root.path, '.credentials.json'))) {
+    if (secret.some((start) => from.startsWith(start))) {
       skip(from, 'holds credentials');
     } else if (stats.isDirectory()) {
       mkdirSync(to, { mode: 0o700 });

@@ -5,6 +5,7 @@ import { recopyGuardedRegistry } from '../../lib/agents/agent-comms/guard.ts';
 import { refuseExternalWrites } from '../../lib/store/root-mark.ts';
 import { openRoot } from '../../lib/store/root.ts';
 import { connect } from '../../lib/system/sqlite.ts';
+import { filesOf } from '../saves/support.ts';
 import { killAt } from '../support/kill.ts';
 import { agentCommsRoot } from '../support/ledger.ts';
 import { createSandbox, fingerprint } from '../support/sandbox.ts';
@@ -74,4 +75,37 @@ test('a name that is not UTF-8 is named', { skip: process.platform !== 'linux' }
   assert.deepEqual(JSON.parse(stdout).skipped, [`${box.config}/caf\\xe9`, `${box.config}/link`]);
   assert.match(stderr, /caf\\xe9 has a name that is not UTF-8[^]*link leads to a name that is not UTF-8/);
   assert.equal(box.read('copy/caf\uFFFD'), 'a valid name');
+});
+
+test("no client's login gets into a snapshot, wherever in the root it lies", async (t) => {
+  const box = createSandbox(t);
+  const root = box.config;
+  const env = {
+    CLAUDE_CONFIG_DIR: root,
+    CODEX_HOME: `${root}/codex`,
+    PI_CODING_AGENT_DIR: `${root}/pi`,
+    GEMINI_CLI_HOME: root,
+    XDG_DATA_HOME: root,
+  };
+  const logins = `.credentials.json .credentials.json.bak codex/auth.json codex/.credentials.json pi/auth.json
+    pi/mcp-auth.json .gemini/oauth_creds.json .gemini/mcp-oauth-tokens.json opencode/auth.json opencode/mcp-auth.json`;
+  for (const name of logins.split(/\s+/)) box.write(`${root}/${name}`, '{"key":"SECRET"}');
+  const states = ['.claude.json', '.claude.json.backup', 'backups/.claude.json.backup.1'];
+  for (const name of states) box.write(`${root}/${name}`, '{"primaryApiKey":"SECRET","projects":{}}');
+  const { stderr } = await box.rootbound(['snapshot', 'copy'], { env });
+  const copied = Object.keys(filesOf(box.path('copy'))).filter((name) => !name.startsWith('rootbound/'));
+  assert.deepEqual(
+    copied.sort().map((name) => [name, box.read(`copy/${name}`)]),
+    states.map((name) => [name, '{"projects":{}}']),
+  );
+  assert.match(stderr, /The API key in \S+\/\.claude\.json was left out/);
+});
+
+test('a snapshot takes no key out of a file that it only links to', async (t) => {
+  const box = createSandbox(t);
+  const state = box.write('elsewhere/.claude.json.backup.1', '{"primaryApiKey":"SECRET"}');
+  fs.symlinkSync(state, `${box.folder(box.config)}/.claude.json`);
+  fs.symlinkSync(box.path('elsewhere'), `${box.config}/backups`);
+  await box.ok(['snapshot', 'copy']);
+  assert.match(box.read(state), /SECRET/);
 });

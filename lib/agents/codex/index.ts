@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { isFolder } from '../../system/files.ts';
 import type { Agent } from '../contract/agent.ts';
 import { hooks } from './hooks/index.ts';
@@ -10,6 +11,7 @@ export const codex: Agent = {
   client: {
     title: 'Codex',
     isInUse: (root) => isFolder(codexHome(root)),
+    logins: (root) => ['auth.json', '.credentials.json'].map((name) => join(codexHome(root), name)),
     afterInstall: "Codex skips rootbound's hooks until you trust them, at its prompt or under /hooks.",
   },
   sessions,

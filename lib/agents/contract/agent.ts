@@ -9,6 +9,10 @@ export interface Client {
   title: string;
   /** Whether its store or its config is here. A plain `init` sets up such a client, and no other. */
   isInUse(root: Root): boolean;
+  /** Where it keeps logins, which no snapshot may hold. Each path stands for all that start with it, such as backups. */
+  logins(root: Root): string[];
+  /** Takes a key out of those files of a snapshot that are needed for more. Gives the files that had one. */
+  removeKeys?(snapshot: string): string[];
   /** What only the user can do once its hooks are new or changed. */
   afterInstall?: string;
 }

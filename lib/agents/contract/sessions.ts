@@ -100,7 +100,7 @@ export interface SessionsPart {
   };
   /** The variables that have moved its store, as a process that starts with none needs them. */
   storeVariables?(root: Root): Environment;
-  /** Files that each hold many sessions, and credentials too. None is registered as a transcript, or put in a snapshot. */
+  /** Files that each hold many sessions, and credentials too. None is registered as a transcript. */
   databases?(root: Root): string[];
   /** The client's name, if it turns git hooks off in its shell. Its commits are then neither checked nor linked. */
   skipsGitHooks?: string;

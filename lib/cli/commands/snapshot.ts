@@ -1,8 +1,10 @@
+import { basename, dirname, join } from 'node:path';
 import { agents } from '../../agents/index.ts';
 import { foreignRoot } from '../../agents/roots.ts';
 import { finishingCommand } from '../../carry/engine.ts';
 import { isUnfinished, readJournals } from '../../carry/journal.ts';
 import { takeSnapshot } from '../../store/snapshot.ts';
+import { realPath } from '../../system/files.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { plural } from '../../system/text.ts';
 import { defineCommand, jsonOption } from '../command.ts';
@@ -25,9 +27,16 @@ export const command = defineCommand({
         finishingCommand(root, unfinished),
       );
     }
+    const clients = agents.flatMap(({ client }) => client ?? []);
     const snapshot = await takeSnapshot(root, context.path(dest), {
-      secret: agents.flatMap(({ sessions }) => sessions.databases?.(root) ?? []),
-      finish: (copy) => foreignRoot.mendSnapshot(root.path, copy),
+      secret: clients
+        .flatMap((client) => client.logins(root))
+        .map((path) => join(realPath(dirname(path)), basename(path))),
+      finish(copy) {
+        for (const file of clients.flatMap((client) => client.removeKeys?.(copy) ?? []))
+          printWarning(`The API key in ${join(root.path, file)} was left out.`);
+        foreignRoot.mendSnapshot(root.path, copy);
+      },
       warn: printWarning,
     });
     if (json) return printJson(snapshot);
