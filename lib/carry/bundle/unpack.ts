@@ -1,8 +1,9 @@
 // Reads a bundle into a private folder. Its files get numbers there, so no name in it ever reaches the file system.
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, fsync, openSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { promisify } from 'node:util';
 import { createGunzip } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
 import type { UnpackedFile } from '../../agents/contract/relocation.ts';
@@ -37,6 +38,9 @@ export interface Bundle {
 /** `sha256` is set once the whole file has come. */
 type Entries = Map<string, { path: string; size: number; sha256?: string }>;
 
+/** A file of this size is worth a flush of its own, which shortens the one for all at the end. */
+const LARGE = 2 ** 20;
+
 /** An entry's name below the bundle's folder; undefined for a folder. */
 function nameOf({ path, type, size }: ReadEntry, bundle: string): string | undefined {
   const refused = (cause: string): Refusal =>
@@ -62,6 +66,17 @@ async function readEntries(
   let [bytes, count] = [0, 0];
   let failure: unknown;
 
+  let flushing: Promise<void> | undefined;
+
+  /** The disk writes it while the next files are read. One flush runs at a time, and none is waited for. */
+  function close(descriptor: number, size: number): void {
+    if (flushing || size < LARGE) return closeSync(descriptor);
+    flushing = promisify(fsync)(descriptor)
+      .finally(() => closeSync(descriptor))
+      .catch((error: unknown) => void (failure ??= error))
+      .then(() => (flushing = undefined));
+  }
+
   function save(entry: ReadEntry): void {
     if (++count > BUNDLE_LIMITS.entries)
       throw new Refusal(`${bundle} has more than the limit of ${BUNDLE_LIMITS.entries} entries.`);
@@ -73,7 +88,7 @@ async function readEntries(
     entries.set(name, { path, size: entry.size });
     entry.on('end', () => {
       entries.set(name, { path, size: entry.size, sha256: hash.digest('hex') });
-      closeSync(descriptor);
+      close(descriptor, entry.size);
     });
     entry.on('data', (chunk) => {
       hash.update(chunk);
@@ -102,6 +117,7 @@ async function readEntries(
     }
     parser.end();
   }).catch((error: unknown) => (failure ??= error));
+  await flushing;
   if (!failure) return entries;
   if (!/^(Z_|TAR_)/.test(errorCode(failure) ?? '')) throw failure;
   throw new Refusal(`${bundle} is cut short, damaged or no bundle: ${describeError(failure)}.`);
