@@ -164,20 +164,29 @@ function* searchBlock(block: Buffer, offset: number, search: LineSearch): Genera
   }
 }
 
+/** A search of many files reads them all into one buffer. One that runs within another gets its own. */
+let spareBuffer: Buffer | undefined;
+
 /** The lines that match, parsed, first to last. Torn lines are passed over. */
 export function* searchLines(file: OpenFile, search: LineSearch): Generator<FoundLine> {
-  let buffer = Buffer.allocUnsafe(FIRST_READ);
-  for (let at = search.from ?? 0; at < file.size;) {
-    const bytes = readInto(buffer, file, at);
-    if (bytes.length === 0) return;
-    const whole = bytes.length < buffer.length ? bytes.length : bytes.lastIndexOf(NEWLINE) + 1;
-    yield* searchBlock(bytes.subarray(0, whole), at, search);
-    at += whole;
-    if (buffer.length < LARGEST_READ) buffer = Buffer.allocUnsafe(4 * buffer.length);
-    else if (whole === 0) {
-      const { line, end } = searchLongLine(file, at, buffer, search);
-      if (line) yield { line, start: at, end };
-      at = end;
+  const largest = spareBuffer ?? Buffer.allocUnsafe(LARGEST_READ);
+  spareBuffer = undefined;
+  try {
+    let buffer = largest.subarray(0, FIRST_READ);
+    for (let at = search.from ?? 0; at < file.size;) {
+      const bytes = readInto(buffer, file, at);
+      if (bytes.length === 0) return;
+      const whole = bytes.length < buffer.length ? bytes.length : bytes.lastIndexOf(NEWLINE) + 1;
+      yield* searchBlock(bytes.subarray(0, whole), at, search);
+      at += whole;
+      if (buffer.length < LARGEST_READ) buffer = largest.subarray(0, 4 * buffer.length);
+      else if (whole === 0) {
+        const { line, end } = searchLongLine(file, at, buffer, search);
+        if (line) yield { line, start: at, end };
+        at = end;
+      }
     }
+  } finally {
+    spareBuffer = largest;
   }
 }
