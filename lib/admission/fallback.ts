@@ -6,7 +6,8 @@ import type { DeclaredTool } from '../ledger/tool-call.ts';
 import type { McpCall } from '../routing/call-origin.ts';
 import { pathArguments } from '../routing/path-arguments.ts';
 import type { ToolLists } from './proxied-calls.ts';
-import { toolEffect, wordsOf, writtenArguments } from './tool-effect.ts';
+import { toolEffect, writtenArguments } from './tool-effect.ts';
+import { wordsOf } from './tool-name.ts';
 
 const CHECKOUT_WORD =
   /^(file|dir|director(y|ie)|folder|line|symbol|notebook|patch|diff|git|commit|branch(e)?|code|format)s?$/;

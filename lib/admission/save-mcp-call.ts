@@ -7,7 +7,8 @@ import { pathArguments } from '../routing/path-arguments.ts';
 import type { Root } from '../store/root.ts';
 import { sourceOfEvent } from './call-source.ts';
 import { saveBefore } from './save.ts';
-import { deletedArguments, toolEffect, wordsOf, writtenArguments } from './tool-effect.ts';
+import { deletedArguments, writtenArguments } from './tool-effect.ts';
+import { wordsOf } from './tool-name.ts';
 
 const CHANGES_A_PART = /^((multi)?edit|patch|replace|insert|append|prepend)$/;
 
@@ -17,7 +18,6 @@ export async function saveForMcpCall(
   tool: string,
   mayWipe: boolean,
 ): Promise<HookReply> {
-  if (!mayWipe && toolEffect({ name: tool }, { writes: [], reads: [] }) !== 'writes') return {};
   const input = isRecord(event.input) ? event.input : {};
   const paths = mayWipe ? ['.'] : pathArguments(writtenArguments(tool, input));
   const partial = !mayWipe && wordsOf(tool).some((word) => CHANGES_A_PART.test(word)) ? paths : [];

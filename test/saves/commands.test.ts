@@ -88,6 +88,12 @@ const mcpCall = (cwd: string, tool: string, tool_input: object) => ({
 for (const [tool, input, command, file] of [
   ['write_file', { path: '.env', content: '' }, ': > .env', '.env'],
   ['delete_directory', { path: 'data' }, 'rm -r data', 'data/rows.csv'],
+  ['remove_file', { path: '.env' }, 'rm .env', '.env'],
+  ['updateFile', { path: '.env', content: '' }, ': > .env', '.env'],
+  ['fs_rm', { path: '.env' }, 'rm .env', '.env'],
+  ['save_file', { path: '.env', content: '' }, ': > .env', '.env'],
+  ['copy_file', { source: 'a.txt', destination: '.env' }, 'cp a.txt .env', '.env'],
+  ['move_file', { source: 'a.txt', destination: '.env' }, 'mv a.txt .env', '.env'],
   ['git_reset', { repo_path: '.' }, 'git reset --hard', 'a.txt'],
 ] as const) {
   test(`what ${tool} of a server that is not wrapped destroys comes back`, async (t) => {
