@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { evaluateTest } from './conditions.ts';
 import { type Invocation, kindOf, type Program, resolvePath } from './invocation.ts';
 import { parseOptions } from './options.ts';
-import { runText, type Scope } from './scope.ts';
+import { noJumps, runText, type Scope } from './scope.ts';
 import {
   assign,
   exportName,
@@ -131,6 +131,21 @@ const source: Program = (call) => {
   return after ? flowOf(after) : {};
 };
 
+const trap: Program = ({ args, state, scope }) => {
+  const words = args[0] === '--' ? args.slice(1) : args;
+  const [action = '', ...signals] = words.length === 1 ? ['-', ...words] : words;
+  if (/^-\w/.test(action)) return;
+  function run(then: State, isSure: boolean): void {
+    const inTrap = { ...scope, muted: scope.muted || !isSure, jumps: noJumps(), exitTrap: {} };
+    if (action !== '-') runText(action, isSure ? then : { ...then, cwd: UNKNOWN }, inTrap);
+  }
+  // In zsh, one that a function sets runs when that function returns.
+  const isForShell = state.dialect === 'bash' || scope.depth === 0;
+  if (!isForShell || !signals.some((name) => /^(exit|0)$/i.test(name))) return run(state, false);
+  scope.exitTrap.run?.(state, false);
+  scope.exitTrap.run = run;
+};
+
 export const BUILTINS = byName<Program>({
   'cd chdir': cd,
   pushd,
@@ -158,14 +173,7 @@ export const BUILTINS = byName<Program>({
   'mapfile readarray getopts': ({ args, state }) => flowOf(setAll(state, args, [UNKNOWN])),
   let: ({ args, state }) => flowOf(setAll(state, args.join(' ').split(/\W+/), [UNKNOWN])),
   eval: ({ args, state, scope }) => runText(args.join(' '), state, scope),
-  trap: ({ args: [action = ''], state, scope }) => {
-    // It runs later, in whichever folder the shell is by then.
-    runText(
-      action,
-      { ...state, cwd: UNKNOWN },
-      { ...scope, muted: true, jumps: { ...scope.jumps, exit: [] } },
-    );
-  },
+  trap,
   wait: ({ scope }) => {
     for (const job of scope.jobs.splice(0)) job.detached = false;
   },

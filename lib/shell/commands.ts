@@ -2,12 +2,12 @@
 import { basename } from 'node:path';
 import type { Assignment, Command, Redirection } from 'unbash';
 import { BUILTINS, withReturn } from './builtins.ts';
-import { type Invocation, type Site, writeText } from './invocation.ts';
+import { type Invocation, resolvePath, type Site, writeText } from './invocation.ts';
 import { PRINTERS } from './programs/printers.ts';
 import { programFor } from './programs/index.ts';
 import { collector, isExhausted, MAX_DEPTH, type Scope } from './scope.ts';
 import { assign, exportName, type Flow, flowOf, mapFlow, type State, valueOf, valuesOf } from './state.ts';
-import { entryOf, type Stream, UNKNOWN, unknownStream } from './text.ts';
+import { entryOf, fileStream, type Stream, UNKNOWN, unknownStream } from './text.ts';
 import { mayDestroy } from './unseen.ts';
 import { expandHereDocument, expandText, expandWord, runSubstitutions, substitute } from './words.ts';
 
@@ -28,7 +28,8 @@ function applyAssignment(node: Assignment, state: State, scope: Scope): State {
   return assign(state, name, append ? valuesOf(state, name).concat(elements) : elements, true);
 }
 
-function inputOf(redirect: Redirection, { state, scope }: Site): Stream {
+function inputOf(redirect: Redirection, site: Site): Stream {
+  const { state, scope } = site;
   if (redirect.type === 'HereDoc') {
     const { parts, text } = redirect.body;
     const body = parts ? expandHereDocument(parts, state, scope) : text;
@@ -37,7 +38,7 @@ function inputOf(redirect: Redirection, { state, scope }: Site): Stream {
   const [first] = redirect.target?.parts ?? [];
   if (first?.type === 'ProcessSubstitution') return substitute(first.script, state, scope);
   const text = redirect.target ? expandText(redirect.target, state, scope) : UNKNOWN;
-  return redirect.type === 'HereString' ? () => `${text}\n` : unknownStream;
+  return redirect.type === 'HereString' ? () => `${text}\n` : fileStream(resolvePath(site, text));
 }
 
 /** Records the files that redirects write, and gives the scope with the streams that they leave. */

@@ -171,21 +171,19 @@ export class Disk {
   }
 
   /** The text of a small file that the command has written. */
-  readWritten(cwd: string, typed: string): string | undefined {
+  readWritten(cwd: string, typed: string, maxBytes = MAX_SCRIPT_BYTES): string | undefined {
     const entry = this.#planned.get(this.resolve(cwd, typed) ?? '');
     const text = entry?.kind === 'file' ? entry.text?.() : undefined;
-    return text !== undefined && text.length <= MAX_SCRIPT_BYTES ? text : undefined;
+    return text !== undefined && text.length <= maxBytes ? text : undefined;
   }
 
   /** The text of a small file, as it will be by then. */
-  read(cwd: string, typed: string): string | undefined {
+  read(cwd: string, typed: string, maxBytes = MAX_SCRIPT_BYTES): string | undefined {
     const path = this.resolve(cwd, typed);
     if (path === undefined || this.entry(path).kind !== 'file') return undefined;
-    if (this.#planned.has(path)) return this.readWritten(cwd, typed);
+    if (this.#planned.has(path)) return this.readWritten(cwd, typed, maxBytes);
     const stats = attempt(() => statSync(path));
-    return stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES
-      ? attempt(() => readFileSync(path, 'utf8'))
-      : undefined;
+    return stats?.isFile() && stats.size <= maxBytes ? attempt(() => readFileSync(path, 'utf8')) : undefined;
   }
 }
 

@@ -63,6 +63,8 @@ export interface GitCall {
   folder: string;
   gitDir: string | undefined;
   workTree: string | undefined;
+  /** Those of `git -c`. */
+  settings: string[];
   /** The subcommand and its arguments. */
   words: string[];
   /** For `remove-worktree` it is that worktree's content. */

@@ -3,8 +3,8 @@ import type { SyntaxNode } from 'unbash';
 import type { Disk } from './disk.ts';
 import type { Run, Trace } from './effects.ts';
 import { parse } from './parse.ts';
-import { type Flow, flowOf, settle, type State } from './state.ts';
-import { type Stream, unknownStream } from './text.ts';
+import { type Flow, flowOf, merge, settle, type State } from './state.ts';
+import { type Stream, UNKNOWN, unknownStream } from './text.ts';
 import { mayDestroy } from './unseen.ts';
 
 /** What git would print, for the few questions whose answer is a checkout's path or branch. */
@@ -34,6 +34,8 @@ export interface Scope {
   print(output: Stream): void;
   /** The background jobs that `wait` waits for. */
   jobs: Run[];
+  /** What this shell runs as it ends. A trap that is replaced before is no longer sure to run. */
+  exitTrap: { run?: ((state: State, isSure: boolean) => void) | undefined };
   /** The states in which each kind of jump was taken. */
   jumps: Record<'break' | 'continue' | 'return' | 'exit', State[]>;
   /** The command that started the script file, if this is in one. */
@@ -60,10 +62,18 @@ export const uncertain = (scope: Scope, isTested = true): Scope => ({
   muted: scope.muted || scope.scriptCall !== undefined,
 });
 
+/** Runs all that a new shell process does, up to its trap on EXIT. */
+export function runShell(state: State, outer: Scope, run: (scope: Scope) => Flow): Flow {
+  const scope: Scope = { ...outer, jobs: [], exitTrap: {} };
+  const flow = run(scope);
+  scope.exitTrap.run?.(merge(settle(flow), ...scope.jumps.exit) ?? { ...state, cwd: UNKNOWN }, true);
+  return flow;
+}
+
 /** Runs something in another process, so that only its status comes back. */
 export function inSubshell(state: State, scope: Scope, run: (scope: Scope) => Flow): Flow {
   const jumps = noJumps();
-  const { ok, failed } = run({ ...scope, jobs: [], jumps });
+  const { ok, failed } = runShell(state, { ...scope, jumps }, run);
   const after = (inner: State | undefined): State | undefined =>
     inner && (inner.openMerge === state.openMerge ? state : { ...state, openMerge: inner.openMerge });
   const jumped = Object.values(jumps).some((states) => states.length > 0);
@@ -75,11 +85,13 @@ export function inSubshell(state: State, scope: Scope, run: (scope: Scope) => Fl
 /** Takes what is printed. Its text is worked out once, when it is first read. */
 export function collector(): { print: Scope['print']; text: Stream } {
   const outputs: Stream[] = [];
-  let text: string | undefined;
-  return {
-    print: (output) => void outputs.push(output),
-    text: () => (text ??= outputs.map((output) => output()).join('')),
-  };
+  let joined: string | undefined;
+  const text: Stream = () => (joined ??= outputs.map((output) => output()).join(''));
+  function print(output: Stream): void {
+    text.file = outputs.length === 0 ? output.file : undefined;
+    outputs.push(output);
+  }
+  return { print, text };
 }
 
 /** Runs something, and gives what it prints. */

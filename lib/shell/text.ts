@@ -11,9 +11,15 @@ export const isKnown = (text: string): boolean => !text.includes(UNKNOWN) && !te
 export const displayText = (text: string): string => text.replace(/[\uE000\uE001]+/g, '*');
 
 /** A program's input or output. It is worked out only if something reads it. */
-export type Stream = () => string;
+export interface Stream {
+  (): string;
+  /** The real path of the file that it is, for a program that has to read it. */
+  file?: string | undefined;
+}
 
 export const unknownStream: Stream = () => UNKNOWN;
+
+export const fileStream = (file: string | undefined): Stream => Object.assign(() => UNKNOWN, { file });
 
 export const linesOf = (text: string): string[] => text.split(/[\n\0]/).filter((line) => line !== '');
 

@@ -1,7 +1,7 @@
 // Works out what a command line will run, in which folder, and what it writes, without running any of it.
 import { Disk, PastDisk } from './disk.ts';
 import type { Run, Trace } from './effects.ts';
-import { type AskGit, noJumps, runSource, type Scope } from './scope.ts';
+import { type AskGit, noJumps, runShell, runSource, type Scope } from './scope.ts';
 import { newShell } from './state.ts';
 import { UNKNOWN, unknownStream } from './text.ts';
 import { mayDestroy } from './unseen.ts';
@@ -35,6 +35,7 @@ function follow(command: string, shell: string | undefined, surroundings?: Surro
     input: unknownStream,
     print: () => {},
     jobs: [],
+    exitTrap: {},
     jumps: noJumps(),
     scriptCall: undefined,
     muted: false,
@@ -42,7 +43,7 @@ function follow(command: string, shell: string | undefined, surroundings?: Surro
   };
   let isCutShort = false;
   try {
-    runSource(state, scope);
+    runShell(state, scope, (inner) => runSource(state, inner));
   } catch (error) {
     // Nesting or text that outgrows the engine's own limits ends the trace. What was found before still holds.
     if (!(error instanceof RangeError)) throw error;

@@ -1,6 +1,6 @@
 // A call, as the rules for other sessions' work see it.
 import type { Checkout } from '../../checkout/checkout.ts';
-import type { Effect, Origin, SharedChange, Trace, Unseen } from '../../shell/effects.ts';
+import type { Effect, GitCall, Origin, SharedChange, Trace, Unseen } from '../../shell/effects.ts';
 import type { Caller } from '../../store/cwd-records.ts';
 import type { Root } from '../../store/root.ts';
 import type { Change, TracedCommand } from '../call.ts';
@@ -23,6 +23,14 @@ export type Step =
   | Exclude<Effect, { kind: 'new-checkout' }>
   | (SharedChange & { kind: 'shared' })
   | (Unseen & { kind: 'unseen' });
+
+export const mayAutostash = ({ words: [verb = '', ...rest] }: GitCall): boolean =>
+  /^(rebase|merge|pull)$/.test(verb) &&
+  !rest.some((word) => /^--(abort|continue|skip|quit|edit-todo)$/.test(word));
+
+/** It leaves each file as it is. `reset --merge` reaches the same ones, but wipes them. */
+export const onlyUnstages = ({ uncommitted, words }: GitCall): boolean =>
+  uncommitted?.fate === 'discarded' && uncommitted.kinds.join() === 'staged' && !words.includes('--merge');
 
 /** What a call does, in order. A `git stash` is listed once, as a change to what is shared. */
 export function stepsOf({ effects, shared = [], unseen = [] }: OwnedCall['trace']): Step[] {

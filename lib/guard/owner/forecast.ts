@@ -8,7 +8,7 @@ import { parseOptions } from '../../shell/options.ts';
 import { isKnown } from '../../shell/text.ts';
 import type { Root } from '../../store/root.ts';
 import { exists, isFolder } from '../../system/files.ts';
-import type { Step } from './call.ts';
+import { onlyUnstages, type Step } from './call.ts';
 import { type UncommittedFile, uncommittedFiles } from './uncommitted.ts';
 
 /** After these a checkout has no changes that it did not have before, unless the command fails. */
@@ -110,7 +110,7 @@ export class Forecast {
     const stages = /^(add|stage)$/.test(words[0] ?? '');
     const added = this.#added.get(checkout.path);
     if (uncommitted && words[0] !== 'clean') {
-      const unstages = uncommitted.fate === 'discarded' && uncommitted.kinds.join() === 'staged';
+      const unstages = onlyUnstages(call);
       for (const { path, kinds } of await this.reachedBy(call, checkout)) {
         const left = kinds.filter((kind) => !uncommitted.kinds.includes(kind));
         this.#changed.set(path, stages ? ['staged'] : unstages ? ['modified'] : left);

@@ -5,7 +5,7 @@ import { parseOptions } from '../../shell/options.ts';
 import { isKnown } from '../../shell/text.ts';
 import { realPath } from '../../system/files.ts';
 import { shellCommand } from '../../system/text.ts';
-import type { OwnedCall } from './call.ts';
+import { mayAutostash, type OwnedCall } from './call.ts';
 import type { Fate } from './risks.ts';
 import type { Stake, Threat } from './threats.ts';
 import { describeSession, listSome } from './wording.ts';
@@ -52,6 +52,10 @@ function recoveryAdvice(call: OwnedCall, { stake, mine, shared }: Threat): strin
   if (!mine)
     return [
       'Leave that worktree out of it. To see who works where, and what can be removed: rootbound worktrees',
+    ];
+  if (stake.step.kind === 'git' && mayAutostash(stake.step))
+    return [
+      'With --no-autostash at its end, git leaves those files alone, and stops if they are in its way.',
     ];
   const own = narrowed(call, stake, mine);
   return [

@@ -7,7 +7,8 @@ import { contains } from '../../paths/containment.ts';
 import type { FileChange, Origin, Uncommitted } from '../../shell/effects.ts';
 import { SOME_FILE, UNKNOWN } from '../../shell/text.ts';
 import { isFolder } from '../../system/files.ts';
-import type { OwnedCall, Step } from './call.ts';
+import { autostashed } from './autostash.ts';
+import { onlyUnstages, type OwnedCall, type Step } from './call.ts';
 import { checkoutOfGit, cleanedPaths, type Forecast } from './forecast.ts';
 import { gitListingIn } from './git-listing.ts';
 import { searchIn } from './searches.ts';
@@ -102,7 +103,7 @@ export class Risks {
     if (step.kind === 'unseen' || (step.conditional && this.#checksForWork(step))) return [];
     if (step.kind !== 'git' && step.kind !== 'shared')
       return this.#byListing(step) ?? this.#byFileChange(step);
-    const { action, uncommitted, words } = step;
+    const { action, words } = step;
     const repository = checkoutOfGit(step);
     if (action.type === 'remove-worktree')
       return this.#call.changes.flatMap(({ effect, checkout }) =>
@@ -112,15 +113,15 @@ export class Risks {
       return namedWorktrees(this.#checkouts, action.typed, action.path).flatMap(({ path }) =>
         this.#under(path, 'moved'),
       );
-    if (!uncommitted || !repository) return [];
+    const uncommitted =
+      step.uncommitted ?? (repository && (await autostashed(this.#call.root, step, repository)));
+    if (!uncommitted || !repository || onlyUnstages(step)) return [];
     if (words[0] === 'clean')
       return (await cleanedPaths(this.#call.root, step)).flatMap((path) => this.#under(path, 'discarded'));
-    // Unstaging leaves each file as it is.
-    if (uncommitted.fate === 'discarded' && uncommitted.kinds.join() === 'staged') return [];
     const listed = this.#byListing(step);
     if (listed) return listed;
     const files = async (): Promise<string[]> =>
-      (await this.#forecast.reachedBy(step, repository))
+      (await this.#forecast.reachedBy({ ...step, uncommitted }, repository))
         .map(({ path }) => path)
         .filter((path) => words[0] !== 'submodule' || isFolder(path));
     return this.#at(repository.path, uncommitted.fate, repository).map((risk) => ({ ...risk, files }));

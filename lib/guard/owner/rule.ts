@@ -6,12 +6,12 @@ import { listWorktrees } from '../../checkout/pointers.ts';
 import { isKnown } from '../../shell/text.ts';
 import type { Change } from '../call.ts';
 import type { RuleContext } from '../rules.ts';
-import type { OwnedCall } from './call.ts';
+import { mayAutostash, type OwnedCall } from './call.ts';
 
 /** An edit in a checkout that the caller shares with others is everyday work. */
 function mayHarm({ effect, checkout }: Change, { member, own }: OwnedCall): boolean {
   if (checkout?.commonDir !== member.commonDir || effect.kind === 'new-checkout') return false;
-  if (effect.kind === 'git') return effect.uncommitted !== undefined;
+  if (effect.kind === 'git') return effect.uncommitted !== undefined || mayAutostash(effect);
   const isElsewhere = checkout.kind === 'linked' && checkout.path !== own?.path;
   return isElsewhere || effect.kind === 'delete' || (effect.discards && effect.part !== '');
 }

@@ -125,7 +125,7 @@ export const SUBCOMMANDS = byName<Subcommand>({
         ? options.operands.slice(1).flatMap((spec) => moveBranch(/:(?:refs\/heads\/)?(.+)$/.exec(spec)?.[1]))
         : [],
   },
-  apply: { actions: apply },
+  apply: { valued: '-p -C --directory --exclude --include --whitespace', actions: apply },
   branch: { actions: branch },
   'update-ref': { valued: '-m', actions: updateRef },
   'symbolic-ref': {

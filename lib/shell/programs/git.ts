@@ -12,6 +12,7 @@ import { GIT_VALUED } from './git-options.ts';
 import { SHARED } from './git-shared.ts';
 import { GIT_READERS, SUBCOMMANDS } from './git-subcommands.ts';
 import { UNCOMMITTED } from './git-uncommitted.ts';
+import { appliedFiles } from './patches.ts';
 
 const isSubcommand = (verb: string): boolean =>
   Object.hasOwn(SUBCOMMANDS, verb) || GIT_READERS.includes(verb);
@@ -79,6 +80,7 @@ function gitCall(call: Invocation, words: string[], global?: Options, uncommitte
     folder: placed('.') ?? UNKNOWN,
     gitDir: placed(global?.value('--git-dir') ?? environment.get('GIT_DIR')?.[0]),
     workTree: placed(global?.value('--work-tree') ?? environment.get('GIT_WORK_TREE')?.[0]),
+    settings: global?.values('-c') ?? [],
     words,
     uncommitted,
   };
@@ -138,10 +140,15 @@ export const git: Program = (outer) => {
     return flowOf(outer.state, true);
   const isPath = (word: string): boolean =>
     word !== '' && (/^:|[*?[]/.test(word) || kindOf(call, word, false) !== 'missing');
-  const where = gitCall(call, global.operands, global, entryOf(UNCOMMITTED, verb)?.(options, isPath));
+  const isPatch = verb === 'apply' && action?.type === 'change' && action.files && !isRedirected;
+  const patched = isPatch ? appliedFiles(call, options) : [];
+  const atStake = entryOf(UNCOMMITTED, verb)?.(options, isPath);
+  const uncommitted = atStake && patched.length > 0 ? { ...atStake, pathspecs: patched } : atStake;
+  const where = gitCall(call, global.operands, global, uncommitted);
   recordShared(call, entryOf(SHARED, verb)?.(options) ?? [], where);
   if (verb === 'init' && options.has('--bare')) recordBareInit(call, options, where);
   recordActions(call, actions, where);
+  for (const file of patched) write(call, file);
   // With a word that is not known, `git checkout "$X"` is no proof of a change, but may still discard a file.
   if (actions.length === 0 && where.uncommitted?.fate === 'discarded') mayDestroy(call);
   const runsCommand = /^(submodule (\S+ )*foreach|bisect run)\b/.test(global.operands.join(' '));

@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { type Invocation, kindOf, namesIn, type Program, resolvePath, write } from '../invocation.ts';
 import { parseOptions } from '../options.ts';
 import { assign, flowOf } from '../state.ts';
-import { asLines, byName, UNKNOWN } from '../text.ts';
+import { asLines, byName, fileStream, UNKNOWN } from '../text.ts';
 import * as filters from './filters.ts';
 import { awk as editWithAwk, sed as editWithSed } from './writers.ts';
 
@@ -88,7 +88,11 @@ export const PRINTERS = byName<Program>({
     (call) => [call.args.includes('-P') ? (resolvePath(call, '.') ?? UNKNOWN) : call.state.cwd],
     true,
   ),
-  cat: printer(({ args, scope }) => (args.length === 0 ? scope.input() : undefined)),
+  cat: (call) => {
+    const [file, other] = call.args;
+    const named = file === undefined || other !== undefined ? undefined : resolvePath(call, file);
+    call.scope.print(file === undefined ? call.scope.input : fileStream(named));
+  },
   dirname: printer(pathPrinter(dirname)),
   basename: printer(pathPrinter((path) => basename(path))),
   'realpath readlink': printer(

@@ -5,6 +5,7 @@ import { type Program, remove, replace, write, writeText } from '../invocation.t
 import { parseOptions } from '../options.ts';
 import { byName, SOME_FILE, UNKNOWN } from '../text.ts';
 import { runsUnseen } from '../unseen.ts';
+import { patch } from './patches.ts';
 import { type Action, writer } from './writer-row.ts';
 
 /** `PROGRAM INPUT [OUTPUT]`. A first word that is not known may be an option, and the second then the input. */
@@ -82,19 +83,6 @@ const chmod: Program = (call) =>
 
 const dd: Program = (call) => {
   for (const word of call.args) if (word.startsWith('of=')) write(call, word.slice('of='.length));
-};
-
-const patch: Program = (outer) => {
-  const options = parseOptions(outer.args, {
-    valued:
-      '-d -p -i -o -r -g -B -D -F -V -Y -z --directory --strip --input --output --reject-file --reject-format ' +
-      '--get --prefix --ifdef --fuzz --version-control --basename-prefix --suffix --quoting-style --read-only',
-  });
-  if (options.has('--dry-run --check -C --help --version')) return;
-  const call = inFolder(outer, options.value('-d --directory'));
-  const file = options.value('-o --output') ?? options.operands[0];
-  if (file === undefined) modify(call, '.');
-  else if (file !== '-') write(call, file);
 };
 
 const curl: Program = (outer) => {

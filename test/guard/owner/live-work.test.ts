@@ -15,6 +15,7 @@ const FILES = {
   'docs/c.md': 'delta\n',
 };
 const WT = '.claude/worktrees/w';
+const diffOf = (file: string) => `--- a/${file}\n+++ b/${file}\n@@ -1 +1 @@\n-old\n+new\n`;
 
 async function besideWorktree(t) {
   const box = createSandbox(t);
@@ -74,6 +75,12 @@ const FROM_MAIN = [
   "git worktree list --porcelain | grep '^worktree ' | cut -d' ' -f2 | xargs -n1 git worktree remove -f",
   `git --work-tree=${WT} checkout -- .`,
   `rsync -a --delete src/ ${WT}/src/`,
+  `git -C ${WT} rebase --autostash main`,
+  `cd ${WT} && git pull --rebase --autostash`,
+  `git -C ${WT} -c merge.autoStash=true merge main`,
+  `trap 'git worktree remove --force w' EXIT; npm test`,
+  `git -C ${WT} apply <<'END'\n${diffOf('src/a.txt')}END`,
+  `patch -d ${WT} -p1 <<'END'\n${diffOf('src/a.txt')}END`,
 ];
 
 const HARMLESS_FROM_MAIN = [
@@ -114,6 +121,12 @@ const HARMLESS_FROM_MAIN = [
   `touch ${WT}/src/a.txt`,
   `git -C ${WT} submodule update --init --force`,
   `git -C ${WT} diff | git apply`,
+  `git -C ${WT} rebase main`,
+  `git -C ${WT} rebase --autostash --no-autostash main`,
+  `git -C ${WT} -c merge.autoStash=true rebase main`,
+  'git rebase --autostash w',
+  `git -C ${WT} apply <<'END'\n${diffOf('src/b.txt')}END`,
+  `patch -d ${WT} -p1 <<'END'\n${diffOf('src/b.txt')}END`,
 ];
 
 test("a running session's worktree, from main", async (t) => {
@@ -253,6 +266,8 @@ const IN_ONE_CHECKOUT = [
   'rm -r src',
   'git show HEAD:src/a.txt > src/a.txt',
   'sed -i s/line/row/ src/a.txt',
+  'git pull --autostash',
+  `git apply -R <<'END'\n${diffOf('src/a.txt')}END`,
 ];
 
 const HARMLESS_IN_ONE_CHECKOUT = [
@@ -282,6 +297,8 @@ const HARMLESS_IN_ONE_CHECKOUT = [
   'echo more >> src/a.txt',
   'cp src/theirs.txt docs/',
   'prettier --write .',
+  'git pull',
+  `git apply -R <<'END'\n${diffOf('docs/c.md')}END`,
 ];
 
 test('two sessions in one checkout', async (t) => {
@@ -333,6 +350,54 @@ for (const line of [
     assert.notEqual(state('docs'), mine);
   });
 }
+
+test("a command is asked about just when git's settings make it stash the other's files", async (t) => {
+  const { box, main, judge } = await inOneCheckout(t);
+  const ahead = box.worktree(main, 'ahead');
+  box.git(ahead, 'commit', '--allow-empty', '-m', 'Ahead');
+  const start = box.git(main, 'rev-parse', 'HEAD');
+  const config = box.read(join(main, '.git/config'));
+  for (const [settings, line] of [
+    ['[rebase]\nautoStash', 'git rebase ahead'],
+    ['[rebase]\nautoStash = off', 'git rebase ahead'],
+    ['[rebase]\nautoStash = true', 'git -c rebase.autoStash=false rebase ahead'],
+    ['[rebase]\nautoStash = true', 'git rebase --no-autostash ahead'],
+    ['[rebase]\nautoStash = true', 'git rebase --continue'],
+    ['[rebase]\nautoStash = true', 'git merge ahead'],
+    ['[rebase]\nautoStash = true', 'git pull . ahead'],
+    ['[rebase]\nautoStash = true\n[pull]\nrebase = merges', 'git pull . ahead'],
+    ['[rebase]\nautoStash = true\n[pull]\nrebase = true', 'git pull --no-rebase . ahead'],
+    ['[rebase]\nautoStash = true\n[branch "main"]\nrebase = true', 'git pull . ahead'],
+    ['[merge]\nautoStash = true', 'git pull --no-rebase . ahead'],
+    ['[merge]\nautoStash = true', 'git merge ahead'],
+  ]) {
+    box.write(join(main, '.git/config'), `${config}${settings}\n`);
+    // With a commit of its own, a pull is no mere fast-forward.
+    box.git(main, 'reset', '--soft', start);
+    box.git(main, 'commit', '--allow-empty', '-m', 'Here');
+    const isAsked = (await judge(line)) !== undefined;
+    const { stdout, stderr } = await box.run('sh', ['-c', line], { cwd: main });
+    assert.equal(isAsked, /Created autostash/.test(stdout + stderr), `${settings} ${line}`);
+  }
+});
+
+test('the way on from an autostash leaves the files where they are', async (t) => {
+  const { box, main, me, judge } = await inOneCheckout(t);
+  box.git(box.worktree(main, 'ahead'), 'commit', '--allow-empty', '-m', 'Ahead');
+  const line = 'git merge --autostash ahead';
+  const [, flag] = /With (\S+) at its end/.exec((await judge(line)).reason);
+  assert.equal(await me.run(main, `${line} ${flag}`), undefined);
+  assert.equal(box.git(main, 'log', '-1', '--format=%s'), 'Ahead');
+});
+
+test('reset --merge is asked about for what the other has staged, which it wipes', async (t) => {
+  const { box, main, judge } = await inOneCheckout(t);
+  assert.equal(await judge('git reset --merge'), undefined);
+  box.git(main, 'add', 'src/a.txt');
+  assert.equal((await judge('git reset --merge'))?.decision, 'ask');
+  box.git(main, 'reset', '--merge');
+  assert.equal(box.read(join(main, 'src/a.txt')), FILES['src/a.txt']);
+});
 
 test('the commit that is offered keeps the message', async (t) => {
   const { box, main, me, judge } = await inOneCheckout(t);
