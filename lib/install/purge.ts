@@ -82,6 +82,11 @@ export function planPurge(
   };
 }
 
+/** `folder` is what the user is told to delete. */
+export const describeKeptSaves = (root: Root, folder = savesFolder(root)): string =>
+  `Kept the save points in ${savesFolder(root)}, which may hold the only copy of discarded work. ` +
+  `\`rootbound saves\` and \`restore\` still read them. To delete them too:\n  ${shellCommand(['rm', '-r', '--', folder])}`;
+
 /** Deletes the root's state, but for save points: they may hold the only copy of someone's work. Returns notes. */
 export function purgeState(root: Root, hasSavePoints: boolean): string[] {
   const folder = savesFolder(root);
@@ -89,9 +94,5 @@ export function purgeState(root: Root, hasSavePoints: boolean): string[] {
     ? namesIn(statePath(root)).map((name) => statePath(root, name))
     : [statePath(root)];
   for (const path of paths) if (path !== folder) rmSync(path, { recursive: true });
-  if (!hasSavePoints) return [];
-  return [
-    `Kept the save points in ${folder}, which may hold the only copy of discarded work. ` +
-      `\`rootbound saves\` and \`restore\` still read them. To delete them too:\n  ${shellCommand(['rm', '-r', '--', statePath(root)])}`,
-  ];
+  return hasSavePoints ? [describeKeptSaves(root, statePath(root))] : [];
 }

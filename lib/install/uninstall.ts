@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { repositoryState } from '../checkout/project.ts';
+import { countSavePoints } from '../saves/store.ts';
 import { type Root, statePath } from '../store/root.ts';
 import { exists } from '../system/files.ts';
 import { Refusal } from '../system/refusal.ts';
@@ -11,7 +12,7 @@ import { recordFile } from './git-hooks/record.ts';
 import { resetPeriods } from './keep-sessions.ts';
 import { unlinkLauncher } from './path-link.ts';
 import { refuseProjectAsState, removeProgram } from './program.ts';
-import { planPurge, purgeState } from './purge.ts';
+import { describeKeptSaves, planPurge, purgeState } from './purge.ts';
 import { readInstallRecord } from './record.ts';
 import { attempt, emptyReport, type InstallReport, type InstallStep } from './steps.ts';
 import { unwrapEverywhere } from './unwrap.ts';
@@ -58,6 +59,7 @@ export async function uninstall(root: Root, { cwd, purge }: UninstallRequest): P
   if (report.failures.length > 0) return report;
   await attempt(report, () => unlinkLauncher(root));
   await attempt(report, () => (removeProgram(root) ? [removed('launcher', statePath(root, 'bin'))] : []));
+  if (!purge && countSavePoints(root) > 0) report.notes.push(describeKeptSaves(root));
   if (!repositories) return report;
   // Git hooks that are still there are another root's, and it goes on using that repository's state.
   const unused = repositories.filter((commonDir) => !exists(recordFile(commonDir)));

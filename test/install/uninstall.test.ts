@@ -116,3 +116,15 @@ test('--purge keeps the save points, from which discarded work can still be rest
   await box.run('sh', ['-c', /Kept the save points.*\n(.*)/.exec(notes.join('\n'))[1]]);
   assert.deepEqual(fs.readdirSync(box.config), []);
 });
+
+test('uninstall says that save points stay, and how to delete them without rootbound', async (t) => {
+  const box = createSandbox(t);
+  const cwd = box.repo('app');
+  await box.ok(['init'], { cwd });
+  box.write('app/.env', 'a secret');
+  await sessionIn(box, cwd).run('git clean -fd');
+  const { notes } = await box.json(['uninstall'], { cwd });
+  await box.run('sh', ['-c', /Kept the save points.*\n(.*)/.exec(notes.join('\n'))[1]]);
+  assert.equal(fs.existsSync(join(box.config, 'rootbound/saves')), false);
+  assert.ok(fs.existsSync(join(box.config, 'rootbound/registry.json')));
+});
