@@ -5,7 +5,8 @@ import { type Command, examplesText, UsageError } from './command.ts';
 import { COMMANDS, withGroupHeadings } from './groups.ts';
 import { printError } from './output.ts';
 
-const words = process.argv.slice(2);
+const given = process.argv.slice(2);
+const words = given[0] === 'help' && given.length > 1 ? [...given.slice(1), '--help'] : given;
 
 const parser = yargs(words)
   .scriptName('rootbound')

@@ -20,6 +20,7 @@ import { type Root, statePath } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
 import { abandonedTemporaries } from '../system/durable.ts';
 import { exists, isFolder } from '../system/files.ts';
+import { ifReadable } from '../system/if-readable.ts';
 import { packageFolder } from '../system/package.ts';
 import { isRefusal } from '../system/refusal.ts';
 import { missingBinary } from '../system/sqlite.ts';
@@ -30,6 +31,16 @@ import type { Finding, StatusRequest, Upkeep } from './types.ts';
 /** `init` by the package that is running, for when the launcher is broken or behind. */
 const initFromHere = (root: Root): string =>
   shellCommand([process.execPath, join(packageFolder, 'bin', 'rootbound'), 'init', '--root', root.path]);
+
+/** The launcher's `init` installs its own release again, which mends nothing that a newer package finds. */
+export function adviseNewerInit(root: Root, findings: Finding[]): Finding[] {
+  const installed = ifReadable(() => readInstallRecord(root))?.release;
+  if (installed === undefined || !isOlderRelease(installed, runningBuild().release)) return findings;
+  const older = suggest(root, 'init');
+  return findings.map((finding) =>
+    finding.next === older ? { ...finding, next: initFromHere(root) } : finding,
+  );
+}
 
 function launcherFindings(root: Root): Finding[] {
   const record = readInstallRecord(root);

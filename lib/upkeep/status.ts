@@ -4,6 +4,7 @@ import { programWords } from '../store/suggest.ts';
 import { describeError, isRefusal } from '../system/refusal.ts';
 import { shellCommand, shellWord } from '../system/text.ts';
 import { nextAfter } from './bad-files.ts';
+import { adviseNewerInit } from './install.ts';
 import { UPKEEP } from './parts.ts';
 import type { Finding, StatusRequest } from './types.ts';
 
@@ -26,7 +27,7 @@ export async function gatherStatus(request: StatusRequest): Promise<Finding[]> {
       if (!findings.some(({ message }) => message === finding.message)) findings.push(finding);
     }
   }
-  return findings;
+  return adviseNewerInit(request.root, findings);
 }
 
 /** Cron has none of the user's variables, so the line names everything. It reads a bare `%` as a line break. */
