@@ -10,6 +10,7 @@ import { realPath } from '../lib/system/files.ts';
 import { noteClient, reportBorrowedCode, reportNeighbours } from './support/others.ts';
 import { carryRemovedWorktrees } from './support/removed-worktrees.ts';
 import { type HookPart, runHook } from './support/run.ts';
+import { reportStaleOverrides } from './support/servers.ts';
 import { bindCaller, registerCaller } from './support/session.ts';
 import { reportUnknownCalls } from './support/slots.ts';
 import { readyCheckout } from './support/worktree.ts';
@@ -39,4 +40,5 @@ runHook(
   readyCheckout,
   reportNeighbours,
   reportBorrowedCode,
+  reportStaleOverrides,
 );

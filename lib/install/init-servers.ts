@@ -2,6 +2,7 @@ import type { Agent } from '../agents/contract/agent.ts';
 import type { ServerEdit } from '../agents/contract/servers.ts';
 import { isUnrouted, winningServers, wrapperWords } from '../agents/shared/servers/server-wrapper.ts';
 import { shellCommand } from '../system/text.ts';
+import { staleOverride } from './overrides.ts';
 import {
   allServerClients,
   editWrapped,
@@ -24,7 +25,7 @@ function repoint({ root, cwd, dryRun }: InitRun, client: ServerClient): InstallS
   const places = wrappedPlaces(root, client.agent, cwd);
   const editOf = (server: WrappedServer): ServerEdit | undefined =>
     isEditable(server) && hasStaleLauncher(root, client, server)
-      ? { kind: 'set-command', server, words: wrapperWords(root, client.part, server.wrapper) }
+      ? { kind: 'set-command', server, words: wrapperWords(root, client.part, server, server.wrapper) }
       : undefined;
   const servers = dryRun
     ? wrappedServers(root, client, client.part.read(root), places).filter(editOf)
@@ -58,9 +59,12 @@ function wrapAll(
 function review({ root, cwd, report }: InitRun, client: ServerClient, justWrapped: WrapResult[]): string[] {
   const config = client.part.read(root);
   return winningServers(config.at(cwd).map(withWrapper)).flatMap((server) => {
-    if (justWrapped.some(({ name }) => name === server.name) || isWrapped(server))
-      return [serverLabel(client, server.name)];
-    if (isUnrouted(server)) report.todo.push(adviceOnUnwrapped(root, cwd, client, config, server));
+    const label = serverLabel(client, server.name);
+    if (justWrapped.some(({ name, changed }) => changed && name === server.name)) return [label];
+    const stale = staleOverride(root, cwd, client, config, server.name);
+    if (stale) report.todo.push(stale);
+    else if (isWrapped(server)) return [label];
+    else if (isUnrouted(server)) report.todo.push(adviceOnUnwrapped(root, cwd, client, config, server));
     return [];
   });
 }

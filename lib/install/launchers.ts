@@ -33,7 +33,7 @@ const NODE_PLACES = [
 const NO_NODE = 'Node 20.19 or later was not found. Install it, or put it on PATH.';
 const NO_RUNTIME = 'its installed copy is incomplete. Run init again from the package.';
 
-const script = (fail: string, findEntry: string, { node }: Target, gate = ''): string => `#!/bin/sh
+const script = (fail: string, findEntry: string, { node }: Target, beforeStart = ''): string => `#!/bin/sh
 # Written by \`rootbound init\`, which replaces any change.
 fail() {
 ${fail}
@@ -51,7 +51,16 @@ rootbound_start() {
   done
   fail '${NO_NODE}'
 }
-${gate}rootbound_start "$@"
+${beforeStart}rootbound_start "$@"
+`;
+
+/** A server's NODE_OPTIONS may suit only its own Node, or open a port. They pass the proxy under this name. */
+export const SERVER_NODE_OPTIONS = 'ROOTBOUND_SERVER_NODE_OPTIONS';
+
+const SET_OPTIONS_ASIDE = `if [ "\${1-}" = mcp ] && [ -n "\${NODE_OPTIONS-}" ]; then
+  export ${SERVER_NODE_OPTIONS}="$NODE_OPTIONS"
+  unset NODE_OPTIONS
+fi
 `;
 
 const commandLauncher = (target: Target): string =>
@@ -64,6 +73,7 @@ if [ ! -f "$rootbound_entry" ]; then
   rootbound_entry=\${rootbound_entry%/bin/rootbound}/runtime/${target.runtime}/bin/rootbound
 fi`,
     target,
+    SET_OPTIONS_ASIDE,
   );
 
 const skippedAnswer = (): string =>

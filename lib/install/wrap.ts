@@ -51,7 +51,11 @@ interface WrapReport {
 type Target = ServerClient & { name: string };
 
 const overrideWords = (root: Root, part: ServersPart, shared: Server, flags: string[]): string[] =>
-  wrapperWords(root, part, { flags, override: true, server: shared.wrapper?.server ?? shared.words ?? [] });
+  wrapperWords(root, part, shared, {
+    flags,
+    override: true,
+    server: shared.wrapper?.server ?? shared.words ?? [],
+  });
 
 /** Whether a local server is just what `wrap` would make of the shared one now. */
 export const isCurrentOverride = (
@@ -66,7 +70,7 @@ export const isCurrentOverride = (
 
 /** Why a plugin's server cannot be wrapped, and what can be done instead. */
 export function pluginRefusal(root: Root, part: ServersPart, server: Server, flags: string[] = []): Refusal {
-  const words = wrapperWords(root, part, { flags, override: false, server: server.words ?? [] });
+  const words = wrapperWords(root, part, server, { flags, override: false, server: server.words ?? [] });
   const way = part.replacePlugin?.(server, words);
   return new Refusal(
     `${server.name} is not wrapped, and a plugin's files are not edited. ${way?.advice ?? ''}`,
@@ -97,7 +101,7 @@ function planWrap(
   const pinned = config.whyPinned(cwd, name, command);
   if (pinned !== undefined) throw new Refusal(`The server "${name}" cannot be wrapped: ${pinned}`);
   if (source.scope !== 'project') {
-    const words = wrapperWords(root, part, {
+    const words = wrapperWords(root, part, source, {
       flags,
       override: source.wrapper?.override ?? false,
       server: command,

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { isOwnServer, winningServers } from '../agents/shared/servers/server-wrapper.ts';
 import type { ServerConfig } from '../agents/contract/servers.ts';
 import { findCheckout } from '../checkout/checkout.ts';
+import { staleOverride } from '../install/overrides.ts';
 import {
   allServerClients,
   hasStaleLauncher,
@@ -16,7 +17,6 @@ import {
   wrappedServers,
 } from '../install/servers.ts';
 import { adviceOnUnwrapped } from '../install/wrap-advice.ts';
-import { isCurrentOverride } from '../install/wrap.ts';
 import { wrappedPlaces } from '../install/wrapped-places.ts';
 import type { Root } from '../store/root.ts';
 import { launcherPath, suggest } from '../store/suggest.ts';
@@ -61,21 +61,13 @@ function describe(
     const message = `${name} is wrapped, but its "cwd" starts it in ${folder}, so no call of this project is routed.`;
     return { topic, level: 'note', message };
   }
-  if (!wrapper.override) return { topic, level: 'ok', message: `${name} is wrapped (${scope} scope).` };
-  if (hidden?.scope !== 'project') {
-    return {
-      topic,
-      level: 'note',
-      message: `${name} is wrapped, but not in .mcp.json here.`,
-      next: fix('unwrap'),
-    };
+  const stale = staleOverride(root, cwd, client, config, server.name);
+  if (stale) {
+    const { cause, message, next } = stale;
+    return { topic, level: cause === 'removed' ? 'note' : 'problem', message, next };
   }
-  if (isCurrentOverride(root, client.part, server, hidden, wrapper.flags)) {
-    return { topic, level: 'ok', message: `${name} is wrapped (local override).` };
-  }
-  const message = `${name} has changed in ${hidden.file} since it was wrapped.`;
-  const canWrap = hidden.words !== undefined && config.whyDeclined(cwd, hidden) === undefined;
-  return { topic, level: 'problem', message, next: fix(canWrap ? 'wrap' : 'unwrap') };
+  const how = wrapper.override ? 'local override' : `${scope} scope`;
+  return { topic, level: 'ok', message: `${name} is wrapped (${how}).` };
 }
 
 const remotePlugin = ({ name }: Server): Finding => ({

@@ -19,6 +19,8 @@ export interface ServerEntry {
   stored: Record<string, unknown>;
   /** The command and its arguments. A remote or malformed server has none. */
   words: string[] | undefined;
+  /** The names of the variables that the entry sets. */
+  variables: string[];
   /** Where it is started, if not in the session's folder. */
   folder?: string | undefined;
 }

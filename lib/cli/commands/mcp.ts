@@ -1,4 +1,5 @@
 import { findCheckout } from '../../checkout/checkout.ts';
+import { SERVER_NODE_OPTIONS } from '../../install/launchers.ts';
 import { runProxy } from '../../mcp/proxy/proxy.ts';
 import { realPath } from '../../system/files.ts';
 import { defineCommand, UsageError } from '../command.ts';
@@ -23,13 +24,18 @@ export const command = defineCommand({
     const { root, cwd, rest } = context;
     const [program, ...args] = rest;
     if (!program) throw new UsageError("Give the server's command after --.");
+    if (options.override) {
+      const { refuseDeclinedOverride } = await import('../../install/overrides.ts');
+      refuseDeclinedOverride(root, cwd, rest);
+    }
+    const { [SERVER_NODE_OPTIONS]: nodeOptions, ...env } = process.env;
     await runProxy({
       root,
       server: {
         command: program,
         args,
         cwd,
-        env: process.env,
+        env: nodeOptions === undefined ? env : { ...env, NODE_OPTIONS: nodeOptions },
         workspace: findCheckout(cwd),
         keep: (options.keep ?? []).map((typed) => realPath(context.path(typed))),
       },

@@ -16,7 +16,15 @@ export const entriesOf = (
 ): ServerEntry[] =>
   Object.entries(recordField(servers)).flatMap(([name, stored]) =>
     isRecord(stored)
-      ? [{ ...place, name, stored, words: isStdio(stored) ? commandWords(stored) : undefined }]
+      ? [
+          {
+            ...place,
+            name,
+            stored,
+            words: isStdio(stored) ? commandWords(stored) : undefined,
+            variables: Object.keys(recordField(stored.env)),
+          },
+        ]
       : [],
   );
 

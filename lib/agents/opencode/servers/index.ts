@@ -6,6 +6,7 @@ export const servers: ServersPart = {
   ...serversInFiles({
     syntax: 'json',
     key: 'mcp',
+    variablesKey: 'environment',
     userFiles: userConfigFiles,
     projectNames: ['.opencode', '.'].flatMap(configFilesIn),
     projectFolders: (upward, name) => (name.startsWith('.opencode/') ? upward.toReversed() : upward),

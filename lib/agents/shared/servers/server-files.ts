@@ -18,6 +18,8 @@ export interface ServerFiles {
   syntax: keyof typeof SYNTAXES;
   /** The top-level key that holds the servers by name. */
   key: string;
+  /** The key of an entry's variables, if not `env`. */
+  variablesKey?: string;
   /** Both lists have the file that wins first. */
   userFiles: (root: Root) => string[];
   /** Relative to a folder of the project. */
@@ -51,7 +53,7 @@ function whySplit([server, ...below]: ServerEntry[]): string | undefined {
 }
 
 function configOf(root: Root, layout: ServerFiles): ServerConfig {
-  const { syntax, key, projectNames, projectFolders } = layout;
+  const { syntax, key, variablesKey = 'env', projectNames, projectFolders } = layout;
   function serversIn(file: string, isUsers: boolean, mention: string): ServerEntry[] {
     const text = readText(file, LIMITS.dataFile) ?? '';
     if (!text.includes(mention)) return [];
@@ -60,8 +62,9 @@ function configOf(root: Root, layout: ServerFiles): ServerConfig {
     return entries.flatMap(([name, value]) => {
       const stored = recordField(value);
       const [owner, folder] = [isUsers ? undefined : file, textField(stored.cwd)];
+      const [words, variables] = [commandWords(stored), Object.keys(recordField(stored[variablesKey]))];
       const isDefined = DEFINING_KEYS.some((defining) => defining in stored);
-      return isDefined ? [{ name, scope, owner, file, stored, words: commandWords(stored), folder }] : [];
+      return isDefined ? [{ name, scope, owner, file, stored, words, variables, folder }] : [];
     });
   }
   const projectFiles = (cwd: string): string[] =>

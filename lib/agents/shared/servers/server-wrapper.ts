@@ -28,16 +28,21 @@ export function parseWrapper(words: string[]): Wrapper | undefined {
   };
 }
 
+/** An entry that sets one of these for its server would have the proxy look for the hooks' records elsewhere. */
+const ROOT_VARIABLES = ['ROOTBOUND_ROOT', 'CLAUDE_CONFIG_DIR', 'HOME'];
+
 export function wrapperWords(
   root: Root,
   { client }: ServersPart,
+  { variables }: ServerEntry,
   { flags, override, server }: Wrapper,
 ): string[] {
   const implied = client.passesEnvironment ? claudeFolder(root) : clientFolder({ HOME: root.env.HOME });
+  const hidesRoot = variables.some((name) => ROOT_VARIABLES.includes(name));
   return [
     launcherPath(root),
     'mcp',
-    ...(implied === root.path ? [] : ['--root', root.path]),
+    ...(implied === root.path && !hidesRoot ? [] : ['--root', root.path]),
     ...(override ? ['--override'] : []),
     ...flags,
     '--',
