@@ -110,8 +110,8 @@ export interface SharedChange extends GitCall, Origin {
 
 /** Packages are put into, or taken out of, a `node_modules` or a venv. */
 export interface Install extends Origin {
-  tool: 'npm' | 'pnpm' | 'yarn' | 'bun' | 'pip' | 'uv';
-  /** Such as `ci`, `sync` or `pip install`. */
+  tool: 'npm' | 'pnpm' | 'yarn' | 'bun' | 'pip' | 'uv' | 'poetry' | 'pdm';
+  /** Such as `ci`, `pip install` or `sync --no-root`. */
   verb: string;
   /** The folder that changes, as the command reaches it. */
   typed: string;

@@ -6,12 +6,16 @@ import { exists, isFolder, realPath } from '../../system/files.ts';
 import type { CheckoutChange } from '../call.ts';
 import { installTop } from './node.ts';
 
-/** The verbs by which pip and uv take packages out of a venv. */
-export const TAKES_OUT = /(sync|remove|uninstall|--clear)$/;
+export const isForPython = ({ tool }: Install): boolean => /^(pip|uv|poetry|pdm)$/.test(tool);
+
+/** Whether it takes packages out of a venv. PDM's `sync` only adds, unless it is told to clean. */
+export const takesOut = ({ tool, verb }: Install): boolean =>
+  (tool === 'pdm' ? /remove|--clean|--only-keep/ : /sync|remove|uninstall|--clear/).test(verb);
 
 /** The folder that is there now and may lose packages. In a workspace it may be the one at the top. */
-function emptiedBy({ tool, verb, path, cwd }: Install, there: Checkout): string | undefined {
-  if (tool === 'pip' || tool === 'uv') return TAKES_OUT.test(verb) && exists(path) ? path : undefined;
+function emptiedBy(install: Install, there: Checkout): string | undefined {
+  const { path, cwd } = install;
+  if (isForPython(install)) return takesOut(install) && exists(path) ? path : undefined;
   return [path, realPath(join(installTop(there, cwd) ?? cwd, 'node_modules'))].find(exists);
 }
 

@@ -12,9 +12,9 @@ import { exists, realPath } from '../../system/files.ts';
 import { shellCommand } from '../../system/text.ts';
 import type { OwnedCall } from '../owner/call.ts';
 import { isLink, liesIn, MANIFESTS, nearestWith, otherCheckoutAt, packageFolders } from './borrowing.ts';
-import { TAKES_OUT } from './elsewhere.ts';
+import { isForPython, takesOut } from './elsewhere.ts';
 import { installTop, linkedModules } from './node.ts';
-import { borrowedEditables, ownVenvCommand } from './python.ts';
+import { borrowedEditables, managedVenvCommand, ownVenvCommand } from './python.ts';
 
 /** npm's other commands first replace a linked `node_modules` with a folder, which harms nobody. */
 const NPM_EMPTIES = /^(ci|clean-install|ic|install-clean|cit|install-ci-test)$/;
@@ -85,17 +85,32 @@ function projectsAmong(own: Checkout, cwd: string, words: string[], depth = 0): 
   return [...named, ...listed];
 }
 
-function projectsOf({ trace }: OwnedCall, own: Checkout, { verb, cwd, part }: Install): string[] {
-  if (/^(sync|add|remove|run)$/.test(verb))
-    return /\[build-system\]|^package *= *true|\[tool\.uv\.workspace\]/m.test(
-      readGitFile(join(cwd, 'pyproject.toml')) ?? '',
-    )
-      ? [cwd]
-      : [];
+/** Whether a project's manager installs the project itself, beside what it depends on. */
+function installsItself({ tool, verb, cwd }: Install): boolean {
+  const manifest = readGitFile(join(cwd, 'pyproject.toml')) ?? '';
+  if (tool === 'uv') return /\[build-system\]|^package *= *true|\[tool\.uv\.workspace\]/m.test(manifest);
+  if (/--no-(root|self)/.test(verb)) return false;
+  return tool === 'poetry'
+    ? /^(install|sync)/.test(verb) && !/^package-mode *= *false/m.test(manifest)
+    : /^name *=/m.test(manifest) &&
+        !/^(distribution *= *false|package-type *= *.application)/m.test(manifest);
+}
+
+function projectsOf({ trace }: OwnedCall, own: Checkout, install: Install): string[] {
+  const { tool, verb, cwd, part } = install;
+  if (tool !== 'pip' && !/^(pip|venv) /.test(verb)) return installsItself(install) ? [cwd] : [];
   return (trace.runs ?? [])
     .filter(({ words }) => words.includes('install') && words.some((word) => /(^|\/)pip[\d.]*$/.test(word)))
     .filter((run) => run.cwd === cwd || part.includes('--directory'))
     .flatMap(({ words }) => projectsAmong(own, cwd, words.slice(words.indexOf('install') + 1)));
+}
+
+function ownVenvAdvice(own: Checkout, { tool, verb, typed, cwd }: Install, projects: string[]): string {
+  if (tool === 'poetry' || tool === 'pdm')
+    return `Give this checkout its own, and keep that one active: ${managedVenvCommand(tool, cwd)}`;
+  return tool === 'uv' && !verb.startsWith('pip') && isLink(typed)
+    ? `To give this checkout its own, remove the link and run it again: ${shellCommand(['rm', typed])}`
+    : `Give this checkout its own, and run that one's programs: ${ownVenvCommand(own, typed, projects)}`;
 }
 
 /** Adding an ordinary dependency to a shared venv is what it is shared for. */
@@ -105,22 +120,19 @@ function judgePythonInstall(call: OwnedCall, own: Checkout, install: Install): s
   const [editable] = own.kind === 'linked' && exists(path) ? borrowedEditables(own, path) : [];
   const other = sharerOf(own, typed, path) ?? (editable && otherCheckoutAt(own, editable.leadsTo));
   const projects = other ? projectsOf(call, own, install) : [];
-  if (!other || (projects.length === 0 && !TAKES_OUT.test(verb))) return undefined;
+  if (!other || (projects.length === 0 && !takesOut(install))) return undefined;
   const effect = projects.length > 0 ? `point it at the code in ${own.path}` : 'take packages out of it';
   const what = verb === 'venv --clear' ? 'Clearing it' : `\`${tool} ${verb}\``;
-  const isUvProject = tool === 'uv' && !verb.startsWith('pip') && isLink(typed);
   return [
     `${typed}${typed === path ? '' : `, which leads to ${path},`} is the venv of another checkout, ${other.path}. ${what} would ${effect}.`,
-    isUvProject
-      ? `To give this checkout its own, remove the link and run it again: ${shellCommand(['rm', typed])}`
-      : `Give this checkout its own, and run that one's programs: ${ownVenvCommand(own, typed, projects)}`,
+    ownVenvAdvice(own, install, projects),
   ].join('\n');
 }
 
 export function judgeInstalls(call: OwnedCall): Objection | undefined {
   for (const install of call.trace.installs ?? []) {
     const own = isKnown(install.cwd) ? checkoutHolding(call.member.commonDir, install.cwd) : undefined;
-    const judge = install.tool === 'pip' || install.tool === 'uv' ? judgePythonInstall : judgeNodeInstall;
+    const judge = isForPython(install) ? judgePythonInstall : judgeNodeInstall;
     const reason = own && own.kind !== 'bare' ? judge(call, own, install) : undefined;
     if (reason) return { decision: 'deny', reason };
   }

@@ -104,6 +104,21 @@ export function ownVenvCommand(own: Checkout, venv: string, projects: string[]):
   return [['cd', folder], ...(isLinked ? [['rm', name]] : []), ...steps].map(shellCommand).join(' && ');
 }
 
+/** Poetry goes by the active venv, and PDM by the one that it was last told to use. */
+export function managedVenvCommand(tool: 'poetry' | 'pdm', project: string): string {
+  const venv = join(project, '.venv');
+  return [
+    ['cd', project],
+    ...(isLink(venv) ? [['rm', '.venv']] : []),
+    ...(isLink(venv) || !isVenv(venv) ? [['python3', '-m', 'venv', '.venv']] : []),
+    ['.', '.venv/bin/activate'],
+    ...(tool === 'pdm' ? [['pdm', 'use', '-f', '.venv']] : []),
+    [tool, 'install'],
+  ]
+    .map(shellCommand)
+    .join(' && ');
+}
+
 /** A venv that is given under several names is reported under the first. */
 export function borrowedByPython(own: Checkout, venvs: string[]): Borrowing[] {
   const real = venvs.map(realPath);

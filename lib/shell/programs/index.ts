@@ -6,7 +6,7 @@ import { COPIERS } from './copies.ts';
 import { find } from './find.ts';
 import { FORMATTERS } from './formatters.ts';
 import { gh, git } from './git.ts';
-import { makeVenv, pip, uv } from './python-packages.ts';
+import { makeVenv, pip, projectManager, uv } from './python-packages.ts';
 import { INTERPRETERS } from './inline-code.ts';
 import { PACKAGE_MANAGERS } from './packages.ts';
 import { READERS } from './readers.ts';
@@ -27,7 +27,8 @@ const KNOWN: Record<string, Program> = {
   gh,
   pip,
   uv,
-  poetry: uv,
+  poetry: projectManager,
+  pdm: projectManager,
   venv: makeVenv,
   virtualenv: makeVenv,
 };

@@ -1,4 +1,5 @@
-// pip, uv and poetry: which venv and which manifest they change.
+// pip, uv, Poetry and PDM: which venv and which manifest they change.
+import { resolve } from 'node:path';
 import type { Install } from '../effects.ts';
 import {
   folderHolding,
@@ -9,6 +10,7 @@ import {
   type Program,
   recordInstall,
   resolvePath,
+  write,
 } from '../invocation.ts';
 import { type Options, parseOptions } from '../options.ts';
 import { inSubshell } from '../scope.ts';
@@ -73,7 +75,6 @@ function syncProject(project: Invocation, verb: string, options: Options): strin
   return venv.startsWith('/') ? venv : `${project.state.cwd}/${venv}`;
 }
 
-/** It serves for poetry too, whose venvs lie outside the project. */
 export const uv: Program = (outer) => {
   const before = parseOptions(outer.args, { valued: VALUED, ordered: true });
   const [verb = '', ...rest] = before.operands;
@@ -82,7 +83,7 @@ export const uv: Program = (outer) => {
   const call = inFolder(outer, options.value('-C --directory'));
   const folder = folderHolding(inFolder(call, options.value('--project')), 'pyproject.toml');
   const project = inFolder(call, folder);
-  const syncs = folder && outer.name === 'uv' && /^(sync|add|remove|run)$/.test(verb);
+  const syncs = folder && /^(sync|add|remove|run)$/.test(verb);
   const venv = syncs ? syncProject(project, verb, options) : undefined;
   if (verb === 'run') {
     const state = venv ? withVenv(call.state, venv) : call.state;
@@ -93,4 +94,53 @@ export const uv: Program = (outer) => {
   if (/^(add|remove)$/.test(verb) && !options.has('--dry-run --script --help -h'))
     modify(project, 'pyproject.toml');
   return runsUnseen(call);
+};
+
+/** Neither looks at `PATH`. A venv that they keep in a folder of their own is one checkout's alone. */
+function managedVenv(project: Invocation): Venv | undefined {
+  const { name, state, scope } = project;
+  const variable = (key: string): string => environmentOf(state).get(key)?.[0] ?? '';
+  const isOn = (key: string): boolean => !/^(false|no|0|)$/i.test(variable(key));
+  const active = variable('VIRTUAL_ENV');
+  if (name === 'poetry') {
+    const isOutside = /^(false|0)$/.test(variable('POETRY_VIRTUALENVS_IN_PROJECT'));
+    return venvAt(project, active || (isOutside ? undefined : '.venv'));
+  }
+  if (kindOf(project, '.pdm-python') === 'file' && !isOn('PDM_IGNORE_SAVED_PYTHON')) {
+    const saved = scope.tracer.disk?.read(state.cwd, '.pdm-python')?.trim();
+    if (saved === undefined) return undefined;
+    if (kindOf(project, saved) === 'file') return venvOf(project, saved);
+  }
+  if (active && !isOn('PDM_IGNORE_ACTIVE_VENV')) return venvAt(project, active);
+  return ['.venv', 'venv', 'env'].map((typed) => venvAt(project, typed)).find(Boolean);
+}
+
+const MANAGER_VALUED = '-C -P -p -G -E --directory --project --group --extras --with --without --only --venv';
+/** These decide whether the project itself is installed, and whether anything is taken out. */
+const MANAGER_FLAGS = ['--no-root', '--no-self', '--sync', '--clean', '--only-keep', '--clean-unselected'];
+
+/** For Poetry and PDM. */
+export const projectManager: Program = (outer) => {
+  const syntax = { valued: MANAGER_VALUED, ordered: true };
+  const [verb = '', ...rest] = parseOptions(outer.args, syntax).operands;
+  const command = verb === 'run' ? parseOptions(rest, syntax).operands : [];
+  const options = parseOptions(outer.args.slice(0, outer.args.length - command.length), {
+    valued: MANAGER_VALUED,
+  });
+  const call = inFolder(outer, options.value('-C --directory'));
+  const folder = folderHolding(inFolder(call, options.value('-P -p --project')), 'pyproject.toml');
+  const project = inFolder(call, folder);
+  const venv = folder && !options.has('--venv -g --global') ? managedVenv(project) : undefined;
+  if (verb === 'run') {
+    const state = withVenv(call.state, venv && resolve(project.state.cwd, venv.typed));
+    return inSubshell(outer.state, outer.scope, (scope) => outer.run(command, state, scope));
+  }
+  runsUnseen(call);
+  if (options.has('--dry-run --help -h')) return undefined;
+  if (verb === 'use' && folder) write(project, '.pdm-python');
+  if (venv && /^(install|sync|update|add|remove)$/.test(verb) && !options.has('--lock --no-sync')) {
+    const words = [verb, ...MANAGER_FLAGS.filter((flag) => options.has(flag))];
+    recordInstall(project, outer.name as Install['tool'], words.join(' '), venv.typed);
+  }
+  return /^(add|remove)$/.test(verb) ? modify(project, 'pyproject.toml') : undefined;
 };
