@@ -11,6 +11,7 @@ import { sessionsAtWork, type Worker, worktreesOf } from '../guard/owner/at-work
 import { landedAmong } from '../guard/owner/merged.ts';
 import { stashEntries, type StashEntry } from '../guard/owner/stash-entries.ts';
 import { type UncommittedFile, uncommittedFiles, uncommittedInEach } from '../guard/owner/uncommitted.ts';
+import { contains } from '../paths/containment.ts';
 import { projectSessions } from '../sessions/find.ts';
 import type { Root } from '../store/root.ts';
 import { exists, realPath } from '../system/files.ts';
@@ -35,7 +36,7 @@ export interface CheckoutRow {
   uncommitted: number;
   /** Nothing is uncommitted, and the main checkout has its commits or their content. */
   merged: boolean;
-  /** Removing it would lose nothing that git does not ignore, and would disturb no session. It is not locked. */
+  /** Removing it would take no other checkout, lose nothing that git does not ignore, and disturb no session or lock. */
   removable: boolean;
   stashes: Pick<StashEntry, 'name' | 'commit' | 'message'>[];
   lastActivity: string | null;
@@ -179,6 +180,7 @@ export async function describeCheckouts(
         checkout?.kind === 'linked' &&
         branch !== trunk &&
         !locked.has(path) &&
+        !checkouts.some((each) => each !== checkout && contains(path, each.path)) &&
         merged &&
         running.length === 0 &&
         stashes.length === 0,

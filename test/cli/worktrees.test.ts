@@ -165,3 +165,13 @@ test('outside a repository it says so', async (t) => {
   assert.equal(status, 1);
   assert.match(stderr, /is not in a git repository/);
 });
+
+test('a worktree is not removable while another lies in it', async (t) => {
+  const box = createSandbox(t);
+  const main = box.repo('app', { '.gitignore': 'trees\n' });
+  const outer = box.worktree(main, 'outer');
+  box.write(join(box.worktree(main, join(outer, 'trees/inner')), 'work.txt'), 'work\n');
+  const rows = await box.json(['worktrees'], { cwd: main });
+  const { merged, removable } = rows.find(({ path }) => path === outer);
+  assert.deepEqual({ merged, removable }, { merged: true, removable: false });
+});

@@ -28,9 +28,11 @@ export const mayAutostash = ({ words: [verb = '', ...rest] }: GitCall): boolean 
   /^(rebase|merge|pull)$/.test(verb) &&
   !rest.some((word) => /^--(abort|continue|skip|quit|edit-todo)$/.test(word));
 
-/** It leaves each file as it is. `reset --merge` reaches the same ones, but wipes them. */
+/** It leaves each file as it is. `reset --merge` and `merge --abort` reach the same ones, but wipe them. */
 export const onlyUnstages = ({ uncommitted, words }: GitCall): boolean =>
-  uncommitted?.fate === 'discarded' && uncommitted.kinds.join() === 'staged' && !words.includes('--merge');
+  uncommitted?.fate === 'discarded' &&
+  uncommitted.kinds.join() === 'staged' &&
+  !words.some((word) => /^--(merge|abort|skip)$/.test(word));
 
 /** What a call does, in order. A `git stash` is listed once, as a change to what is shared. */
 export function stepsOf({ effects, shared = [], unseen = [] }: OwnedCall['trace']): Step[] {

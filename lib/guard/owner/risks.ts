@@ -5,7 +5,7 @@ import { namedWorktrees } from '../../checkout/named-worktree.ts';
 import { listCheckouts, repositoryOf } from '../../checkout/project.ts';
 import { contains } from '../../paths/containment.ts';
 import type { FileChange, Origin, Uncommitted } from '../../shell/effects.ts';
-import { SOME_FILE, UNKNOWN } from '../../shell/text.ts';
+import { isKnown, SOME_FILE, UNKNOWN } from '../../shell/text.ts';
 import { isFolder } from '../../system/files.ts';
 import { autostashed } from './autostash.ts';
 import { onlyUnstages, type OwnedCall, type Step } from './call.ts';
@@ -103,11 +103,21 @@ export class Risks {
     if (step.kind === 'unseen' || (step.conditional && this.#checksForWork(step))) return [];
     if (step.kind !== 'git' && step.kind !== 'shared')
       return this.#byListing(step) ?? this.#byFileChange(step);
+    const { action, words, folder } = step;
+    const moved = words[0] === 'mv' && action.type === 'change' ? action.paths.slice(0, -1) : [];
+    const sources = moved.map((typed) => resolve(folder, typed)).filter(isKnown);
+    return [...sources.flatMap((path) => this.#under(path, 'moved')), ...(await this.#byGit(step))];
+  }
+
+  async #byGit(step: Extract<Step, { kind: 'git' | 'shared' }>): Promise<Risk[]> {
     const { action, words } = step;
     const repository = checkoutOfGit(step);
+    // Without force git spares a worktree that has changes, but does not look into one that is ignored inside it.
     if (action.type === 'remove-worktree')
       return this.#call.changes.flatMap(({ effect, checkout }) =>
-        action.forced && effect === step && checkout ? this.#under(checkout.path, 'discarded') : [],
+        (effect === step && checkout ? this.#under(checkout.path, 'discarded') : []).filter(
+          (risk) => action.forced || risk.checkout.path !== checkout?.path,
+        ),
       );
     if (action.type === 'move-worktree' && repository?.commonDir === this.#call.member.commonDir)
       return namedWorktrees(this.#checkouts, action.typed, action.path).flatMap(({ path }) =>

@@ -11,7 +11,8 @@ import { mayAutostash, type OwnedCall } from './call.ts';
 /** An edit in a checkout that the caller shares with others is everyday work. */
 function mayHarm({ effect, checkout }: Change, { member, own }: OwnedCall): boolean {
   if (checkout?.commonDir !== member.commonDir || effect.kind === 'new-checkout') return false;
-  if (effect.kind === 'git') return effect.uncommitted !== undefined || mayAutostash(effect);
+  if (effect.kind === 'git')
+    return effect.uncommitted !== undefined || effect.words[0] === 'mv' || mayAutostash(effect);
   const isElsewhere = checkout.kind === 'linked' && checkout.path !== own?.path;
   return isElsewhere || effect.kind === 'delete' || (effect.discards && effect.part !== '');
 }

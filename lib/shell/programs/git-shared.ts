@@ -12,6 +12,15 @@ function stash({ operands, afterDashes }: Options): SharedAction[] {
   return verb ? [{ type: 'stash', verb, entry }] : [];
 }
 
+/** The stash is a reflog, whose entries no commit reaches. */
+function reflog(options: Options): SharedAction[] {
+  const [verb, ...refs] = options.operands;
+  const isAtOnce = options.values('--expire --expire-unreachable').some((time) => /^(now|all)$/.test(time));
+  const reachesStash = options.has('--all') || refs.some((ref) => /^(refs\/)?stash$/.test(ref));
+  const clears = verb === 'expire' && isAtOnce && reachesStash && !options.has('-n --dry-run');
+  return clears ? [{ type: 'stash', verb: 'clear', entry: undefined }] : [];
+}
+
 function config(options: Options): SharedAction[] {
   const [verb] = /^(set|unset|get|list|edit|re\w+-section)$/.exec(options.operands[0] ?? '') ?? [];
   const [key, value] = options.operands.slice(verb ? 1 : 0);
@@ -39,6 +48,7 @@ function droppedByBranch(options: Options): string[] {
 export const SHARED = byName<(options: Options) => SharedAction[]>({
   stash,
   config,
+  reflog,
   branch: (options) => dropBranches(droppedByBranch(options)),
   'checkout switch': (options) => dropBranches(options.values('-B -C --force-create')),
   'update-ref': (options) => {

@@ -72,7 +72,9 @@ export const SUBCOMMANDS = byName<Subcommand>({
     actions: (options) => (options.has('--abort --continue --skip --quit') ? LAND : change()),
   },
   commit: {
-    valued: '-m -F -C -c -t --message --file --author --date',
+    valued:
+      '-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --cleanup --template ' +
+      '--reuse-message --reedit-message',
     unless: '--dry-run --short --porcelain',
     actions: (options) => (options.has('--amend') ? change({ files: false }) : [{ type: 'commit' }]),
   },
@@ -150,7 +152,8 @@ export const SUBCOMMANDS = byName<Subcommand>({
     valued: '-P -m --prefix --message',
     actions: ({ operands: [verb = ''] }) => (/^(add|merge|pull)$/.test(verb) ? change() : []),
   },
-  'push reflog notes gc fsck worktree clone init bundle archive format-patch merge-file merge-tree': {
+  reflog: { valued: '--expire --expire-unreachable', actions: () => [] },
+  'push notes gc fsck worktree clone init bundle archive format-patch merge-file merge-tree': {
     actions: () => [],
   },
   history: { ...verbs('reword split'), unless: '--dry-run' },

@@ -98,9 +98,12 @@ export const UNCOMMITTED = byName<Rule>({
   },
   commit: (options) => {
     const pathspecs = pathspecsOf(options);
+    if (options.has('-o --only') && pathspecs.length === 0) return undefined;
     return taken(options.has('-a --all') || pathspecs.length > 0 ? TRACKED : ['staged'], pathspecs);
   },
-  'merge pull cherry-pick rebase revert am': discardsWith('--abort --skip'),
+  // These go back as `reset --merge` does, which keeps what is not staged.
+  'merge cherry-pick revert': discardsWith('--abort --skip', ['staged']),
+  'rebase am': discardsWith('--abort --skip'),
   apply: discardsWith('-R --reverse'),
   'read-tree': discardsWith('-u --reset'),
   'checkout-index submodule': discardsWith(FORCE),

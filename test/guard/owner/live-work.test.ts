@@ -76,6 +76,7 @@ const FROM_MAIN = [
   `git --work-tree=${WT} checkout -- .`,
   `rsync -a --delete src/ ${WT}/src/`,
   `git -C ${WT} rebase --autostash main`,
+  `git -C ${WT} mv src lib`,
   `cd ${WT} && git pull --rebase --autostash`,
   `git -C ${WT} -c merge.autoStash=true merge main`,
   `trap 'git worktree remove --force w' EXIT; npm test`,
@@ -122,6 +123,7 @@ const HARMLESS_FROM_MAIN = [
   `git -C ${WT} submodule update --init --force`,
   `git -C ${WT} diff | git apply`,
   `git -C ${WT} rebase main`,
+  `git -C ${WT} mv src/b.txt docs`,
   `git -C ${WT} rebase --autostash --no-autostash main`,
   `git -C ${WT} -c merge.autoStash=true rebase main`,
   'git rebase --autostash w',
@@ -267,6 +269,9 @@ const IN_ONE_CHECKOUT = [
   'git show HEAD:src/a.txt > src/a.txt',
   'sed -i s/line/row/ src/a.txt',
   'git pull --autostash',
+  'git commit --all --fixup HEAD',
+  'git commit -a --squash HEAD --cleanup strip',
+  'git mv src/a.txt docs/',
   `git apply -R <<'END'\n${diffOf('src/a.txt')}END`,
 ];
 
@@ -298,6 +303,8 @@ const HARMLESS_IN_ONE_CHECKOUT = [
   'cp src/theirs.txt docs/',
   'prettier --write .',
   'git pull',
+  'git commit --trailer src -m docs',
+  'git mv docs/c.md src',
   `git apply -R <<'END'\n${diffOf('docs/c.md')}END`,
 ];
 
@@ -388,6 +395,40 @@ test('the way on from an autostash leaves the files where they are', async (t) =
   const [, flag] = /With (\S+) at its end/.exec((await judge(line)).reason);
   assert.equal(await me.run(main, `${line} ${flag}`), undefined);
   assert.equal(box.git(main, 'log', '-1', '--format=%s'), 'Ahead');
+});
+
+for (const verb of ['merge', 'cherry-pick']) {
+  test(`giving up a ${verb} passes, and keeps what the other has not staged`, async (t) => {
+    const { box, main, me } = await inOneCheckout(t);
+    const side = box.worktree(main, 'side');
+    for (const checkout of [main, side]) {
+      box.git(checkout, 'add', box.write(join(checkout, 'both.txt'), checkout));
+      box.git(checkout, 'commit', '-m', 'Both');
+    }
+    await me.run(main, `git ${verb} side`);
+    assert.equal(await me.run(main, `git ${verb} --abort`), undefined);
+    assert.deepEqual(
+      ['both.txt', 'src/a.txt'].map((name) => box.read(join(main, name))),
+      [main, 'alpha\ntheir line\n'],
+    );
+  });
+}
+
+test('a commit takes what the other has staged, unless it has --only', async (t) => {
+  const { box, main, judge } = await inOneCheckout(t);
+  box.git(main, 'add', 'src/a.txt');
+  await checkCommands(t, judge, 'ask', ['git commit --amend -m x'], ['git commit --amend --only -m x']);
+});
+
+test("removing a clean worktree is asked about if a running session's lies in it", async (t) => {
+  const box = createSandbox(t);
+  const main = box.repo('app', FILES);
+  const outer = box.worktree(main, 'outer');
+  const inner = box.worktree(main, join(outer, WT));
+  (await runningSession(box, inner)).wrote('new.txt', 'new\n');
+  assert.equal((await actAs(box, 'me').judge(main, `git worktree remove ${outer}`))?.decision, 'ask');
+  box.git(main, 'worktree', 'remove', outer);
+  assert.equal(fs.existsSync(inner), false);
 });
 
 test('reset --merge is asked about for what the other has staged, which it wipes', async (t) => {
