@@ -175,7 +175,7 @@ export async function planSaves(
       isKnown(action.entry ?? '');
     const dropped =
       action.type === 'drop-branch'
-        ? await droppedBranch(place, isKnown(action.branch) ? action.branch : undefined)
+        ? await droppedBranch(place, checkout.commonDir, isKnown(action.branch) ? action.branch : undefined)
         : await droppedStashes(place, isOne ? (action.entry ?? '0') : undefined);
     const plan = planFor(checkout);
     plan.dropped.push(

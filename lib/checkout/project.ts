@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { realPath } from '../system/files.ts';
+import { exists, folded, ignoresCase, realPath } from '../system/files.ts';
 import { type Checkout, checkoutAt, findCheckout } from './checkout.ts';
 import { listWorktrees, readCoreSetting, readGitFile } from './pointers.ts';
 import { readRootRef } from './reftable.ts';
@@ -46,3 +46,11 @@ export function branchOf({ gitDir }: Checkout): string | undefined {
   const ref = inFile === 'refs/heads/.invalid' ? readRootRef(gitDir, 'HEAD')?.target : inFile;
   return /^refs\/heads\/(.+)$/.exec(ref ?? '')?.[1];
 }
+
+/** A branch is a file, unless the repository has a reftable. So on a volume that ignores case, `Main` is `main`. */
+export const isSameBranch = (commonDir: string, name: string | undefined, other: string): boolean =>
+  name === other ||
+  (name !== undefined &&
+    folded(name) === folded(other) &&
+    ignoresCase(join(commonDir, 'HEAD')) &&
+    !exists(join(commonDir, 'reftable')));

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { type Checkout, checkoutHolding, findCheckout, findOutermostCheckout } from '../checkout/checkout.ts';
 import { namedWorktrees } from '../checkout/named-worktree.ts';
-import { branchOf, listCheckouts, repositoryOf } from '../checkout/project.ts';
+import { branchOf, isSameBranch, listCheckouts, repositoryOf } from '../checkout/project.ts';
 import { contains } from '../paths/containment.ts';
-import type { Effect, FileChange, GitChange } from '../shell/effects.ts';
+import type { Effect, FileChange, GitChange, Trace } from '../shell/effects.ts';
 import { isKnown, SOME_FILE, UNKNOWN } from '../shell/text.ts';
 import type { Change } from './call.ts';
 
@@ -73,7 +73,9 @@ function changedByGit(layout: Layout, { action, folder, gitDir, workTree }: GitC
     case 'switch':
       return stateOwners.filter((checkout) => action.name !== branchOf(checkout) && action.name !== 'HEAD');
     case 'move-branch':
-      return isOurs() ? checkouts.filter((checkout) => branchOf(checkout) === action.branch) : [];
+      return isOurs()
+        ? checkouts.filter((checkout) => isSameBranch(layout.commonDir, branchOf(checkout), action.branch))
+        : [];
     case 'remove-worktree':
       return isOurs() ? namedWorktrees(checkouts, action.typed, action.path) : [];
   }
@@ -117,6 +119,24 @@ export function listChanges(effects: Effect[], folders: string[]): Change[] {
   return effects.flatMap((effect): Change[] => {
     const checkouts = checkoutsOf(effect);
     return (checkouts.length > 0 ? checkouts : [undefined]).map((checkout) => ({ effect, checkout }));
+  });
+}
+
+/** git refuses to take, set or delete a branch that is checked out elsewhere, but only if it is spelled the same. */
+export function listRespelledBranches({ effects, shared }: Trace): Change[] {
+  const calls = [...shared, ...effects.filter((effect) => effect.kind === 'git')];
+  return calls.flatMap(({ action, ...call }) => {
+    const branch = action.type === 'drop-branch' ? action.branch : action.type === 'switch' && action.name;
+    if (!branch) return [];
+    const move = { type: 'move-branch', branch } as const;
+    const effect: Effect = {
+      ...call,
+      kind: 'git',
+      action: move,
+      uncommitted: undefined,
+      afterOpenMerge: false,
+    };
+    return listChanges([effect], []).filter(({ checkout }) => checkout && branchOf(checkout) !== branch);
   });
 }
 

@@ -2,7 +2,7 @@ import type { Trace } from '../shell/effects.ts';
 import { traceCommand } from '../shell/trace.ts';
 import type { Root } from '../store/root.ts';
 import { type Call, type CallSource, type Change, MAX_COMMAND_LENGTH } from './call.ts';
-import { listChanges } from './changes.ts';
+import { listChanges, listRespelledBranches } from './changes.ts';
 import { boundProjects } from './claim.ts';
 import { askGit } from './git-answers.ts';
 
@@ -18,8 +18,12 @@ export function commandCall(root: Root, { command: text, folder, shell, ...sourc
   const { HOME: home, VIRTUAL_ENV: venv } = root.env;
   const traceOf = (command: string): Trace =>
     traceCommand(command, { cwd: folder, home, venv, shell, askGit });
-  const changesIn = ({ effects }: Trace): Change[] =>
-    effects.length > 0 ? listChanges(effects, [source.cwd, ...boundProjects(root, source.caller)]) : [];
+  const changesIn = (trace: Trace): Change[] => [
+    ...(trace.effects.length > 0
+      ? listChanges(trace.effects, [source.cwd, ...boundProjects(root, source.caller)])
+      : []),
+    ...listRespelledBranches(trace),
+  ];
   const trace = text.length > MAX_COMMAND_LENGTH ? undefined : traceOf(text);
   return {
     ...source,

@@ -40,7 +40,7 @@ function whatItDoes({ command }: Call, stray: CheckoutChange): string {
   const action = effect.kind === 'git' ? effect.action : undefined;
   if (action?.type === 'remove-worktree') return 'deletes it with its uncommitted work';
   if (action?.type === 'move-branch')
-    return `changes the branch ${action.branch}, which is checked out there`;
+    return `${/ (checkout|switch) /.test(effect.part) ? 'takes' : 'changes'} the branch ${action.branch}, which is checked out there`;
   return action?.type === 'commit' ? 'commits there' : 'changes it';
 }
 

@@ -36,6 +36,7 @@ test('a command is judged alike in every spelling', ignoresCase, async (t) => {
     (name) => `find ../${name('Code')} -name a.txt -delete`,
     (name) => `git worktree remove --force ../${name('Other')}`,
     (name) => `git worktree remove --force ${name('Other')}`,
+    (name) => `git update-ref refs/heads/${name('Other')} HEAD`,
   ];
   const judged = async (command: string) => [command.toLowerCase(), await decision('Bash', { command })];
   const [asListed, inLowerCase] = [[], []];
@@ -67,3 +68,15 @@ test(
     );
   },
 );
+
+test("git's own care for a branch that is checked out holds in another case too", ignoresCase, async (t) => {
+  const { decision } = await prepare(t);
+  const verdicts = (branch: string) =>
+    Promise.all(
+      ['branch -D', 'branch --force', 'switch', 'checkout'].map((verb) =>
+        decision('Bash', { command: `git ${verb} ${branch}` }),
+      ),
+    );
+  assert.deepEqual(await verdicts('MAIN'), Array(4).fill('deny'));
+  assert.deepEqual(await verdicts('main'), Array(4).fill('none'));
+});

@@ -61,3 +61,35 @@ test(
     assert.equal(box.read(`${volume}/Notes`), 'upper\n');
   },
 );
+
+test('a deleted file or folder can be asked for in another case', ignoresCase, async (t) => {
+  const { box, app, run } = await onMac(t);
+  for (const typed of ['notes/plan.md', 'NOTES']) {
+    await run('rm -r Notes');
+    await box.ok(['restore', typed], { cwd: app });
+    assert.equal(shell(box, app, 'ls -d N*/*'), 'Notes/Plan.md\n');
+  }
+});
+
+test('a removed worktree can be asked for in another case', ignoresCase, async (t) => {
+  const { box, app, run } = await onMac(t);
+  box.write(`${box.worktree(app, 'Topic')}/work.txt`, 'work');
+  await run('git worktree remove --force ../Topic');
+  await box.ok(['restore', '../topic'], { cwd: app });
+  assert.equal(shell(box, box.dir, 'ls T*/w*'), 'Topic/work.txt\n');
+});
+
+test('where case counts, another case names no saved file', async (t) => {
+  const { app, agent, sh, restore } = createProject(t);
+  sh('echo plan > Plan.md');
+  if (fs.existsSync(`${app}/plan.md`)) return t.skip('needs a volume that minds case');
+  await agent.run('rm Plan.md');
+  await assert.rejects(restore(['plan.md']), /No save point has/);
+});
+
+test('a branch that is deleted in another case is on record', ignoresCase, async (t) => {
+  const { box, app, run } = await onMac(t);
+  box.git(app, 'branch', 'Spare');
+  await run('git branch -D SPARE');
+  assert.match(JSON.stringify(await box.json(['saves'], { cwd: app })), /"name":"Spare"/);
+});

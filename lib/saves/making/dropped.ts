@@ -1,5 +1,6 @@
 // The commits that are about to lose their names. Git keeps such a commit for about two weeks.
 import { gitLines, type GitPlace } from '../../checkout/git.ts';
+import { isSameBranch } from '../../checkout/project.ts';
 import type { Dropped } from '../store.ts';
 
 const MOST_RECORDED = 100;
@@ -13,7 +14,11 @@ async function named(place: GitPlace, kind: Dropped['kind'], args: string[]): Pr
 }
 
 /** With no name it could be any. */
-export async function droppedBranch(place: GitPlace, name: string | undefined): Promise<Dropped[]> {
+export async function droppedBranch(
+  place: GitPlace,
+  commonDir: string,
+  name: string | undefined,
+): Promise<Dropped[]> {
   const format = '--format=%(objectname) %(refname:lstrip=2)';
   const branches = await named(place, 'branch', [
     'for-each-ref',
@@ -21,7 +26,9 @@ export async function droppedBranch(place: GitPlace, name: string | undefined): 
     format,
     'refs/heads',
   ]);
-  return branches.filter((branch) => branch.name === (name ?? branch.name)).slice(0, MOST_RECORDED);
+  return branches
+    .filter((branch) => isSameBranch(commonDir, branch.name, name ?? branch.name))
+    .slice(0, MOST_RECORDED);
 }
 
 /** `entry` is as typed, such as `1` or `stash@{1}`. With none it could be any. */

@@ -1,7 +1,9 @@
 // From what the user typed to the checkouts and files that are meant.
 import { basename, dirname, join } from 'node:path';
+import { contains } from '../../paths/containment.ts';
 import { suggest } from '../../store/suggest.ts';
-import { exists, realPath } from '../../system/files.ts';
+import { exists, folded, ignoresCase, realPath } from '../../system/files.ts';
+import { nearestExisting } from '../../system/mounts.ts';
 import { Refusal } from '../../system/refusal.ts';
 import type { SavedCheckout } from '../checkouts.ts';
 import { type History, isHeldBy, locate, readHistory, savedAround } from '../history.ts';
@@ -34,6 +36,16 @@ function removedNamed(store: Store, saved: SavedCheckout[], typed: string): Hist
   );
 }
 
+/** On a volume that ignores case, how the save points spell a real path. The disk cannot tell for what is gone. */
+function savedSpelling(store: Store, saved: SavedCheckout[], real: string): string | undefined {
+  const wanted = folded(real);
+  const spelled = saved
+    .filter(({ path }) => contains(folded(path), wanted))
+    .flatMap((one) => [one.path, ...readHistory(store, one).files.map(({ path }) => join(one.path, path))])
+    .find((path) => contains(wanted, folded(path)));
+  return spelled?.split('/').slice(0, real.split('/').length).join('/');
+}
+
 /** Finds what a path names among the save points. Histories that are read once are kept in `known`. */
 export async function findTarget(
   store: Store,
@@ -48,11 +60,18 @@ export async function findTarget(
     known.set(history.path, history);
     return [{ history, inner: found.inner }].find(hasFiles);
   };
+  const inAnotherCase = async (real: string): Promise<Target | undefined> => {
+    if (!ignoresCase(nearestExisting(real))) return undefined;
+    const saved = [...(await savedAround(store, real)), ...(await savedAround(store, cwd))];
+    const spelled = savedSpelling(store, saved, real);
+    return spelled === undefined ? undefined : at(spelled);
+  };
   // A symlink stands for itself if it was saved, and may also have taken a saved folder's place.
   const target =
     (await at(join(realPath(dirname(path)), basename(path)))) ??
     (await at(realPath(path))) ??
-    (await at(path));
+    (await at(path)) ??
+    (await inAnotherCase(realPath(path)));
   if (target || exists(path)) return target;
   const history = removedNamed(store, await savedAround(store, cwd), typed);
   return history && { history, inner: '' };
