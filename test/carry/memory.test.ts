@@ -40,12 +40,17 @@ function work(box, cwd: string, written: Record<string, string>) {
   return session;
 }
 
-/** Renames, and waits until the file system's clock has moved on. */
+/** The file system's clock moves in ticks, and lags behind the system's. */
+function nextTick(box) {
+  const then = Date.now() + 1;
+  return eventually(() => fs.statSync(box.write('tmp/clock', 'x')).mtimeMs > then, 'the clock');
+}
+
+/** Renames, at a time that nothing before or after shares. */
 async function rename(box, ...pairs: [from: string, to: string][]) {
+  await nextTick(box);
   for (const [from, to] of pairs) fs.renameSync(box.path(from), box.path(to));
-  const now = () => fs.statSync(box.write('tmp/clock', 'x')).mtimeMs;
-  const then = now();
-  await eventually(() => now() > then, 'the clock');
+  await nextTick(box);
 }
 
 const swap = (box) => rename(box, ['a', 'between'], ['b', 'a'], ['between', 'b']);

@@ -233,6 +233,8 @@ test("a carry waits for the client's lock on .claude.json, and keeps a symlink, 
     `\uFEFF{\r\n\t"big": 12345678901234567890,${more}\r\n\t"projects": { "${path}": {"a": 1.0} }\r\n}`;
   fs.symlinkSync(box.write('dotfiles/claude.json', text(app)), box.path('home/.claude.json'));
   const lock = box.folder('home/.claude.json.lock');
+  // As if it were refreshed, however slow the machine is.
+  fs.utimesSync(lock, new Date(), Date.now() / 1000 + 3600);
   const moving = box.ok(['mv', app, shop]);
   await eventually(() => fs.existsSync(shop), 'the move to begin');
   box.write('dotfiles/claude.json', text(app, ' "later": true,'));
