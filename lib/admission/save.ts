@@ -1,5 +1,5 @@
 // When a call needs a save point. Every call passes here, so whatever a save needs is loaded only then.
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { HookReply } from '../agents/contract/events.ts';
 import { type Checkout, findOutermostCheckout } from '../checkout/checkout.ts';
 import type { Call, Change } from '../guard/call.ts';
@@ -48,11 +48,41 @@ const GIT_WIPES = /^git\s.*\b(reset|clean|checkout|restore|stash|rm)\b/;
 const isDrop = ({ action }: SharedChange): boolean =>
   action.type === 'drop-branch' || (action.type === 'stash' && /^(drop|clear|pop|branch)$/.test(action.verb));
 
+const distinct = (checkouts: Checkout[]): Checkout[] => [
+  ...new Map(checkouts.map((one) => [one.path, one])).values(),
+];
+
 function checkoutsAt(paths: (string | undefined)[]): Checkout[] {
   const found = [...new Set(paths)].flatMap(
     (path) => (path && findOutermostCheckout(path.replace(/[\uE000\uE001].*/s, ''))) || [],
   );
-  return [...new Map(found.filter(({ kind }) => kind !== 'bare').map((one) => [one.path, one])).values()];
+  return distinct(found.filter(({ kind }) => kind !== 'bare'));
+}
+
+/** The start of a quoted or bare path that may lead out of the current folder, up to any wildcard. */
+const OUTWARD_PATH =
+  /(?<=["'])(?:\.\.|\$HOME)?\/[^"'*?[$\n]*|(?<![\w./}])(?:\.\.|~|\$HOME)?\/[^\s"'*?[$(){};&|<>]*/g;
+const MOST_PATHS = 50;
+
+/** Where it is not known what a command destroys, any checkout of the project that its text names may be meant. */
+function checkoutsNamed({ env }: Root, { command }: Call, { commonDir }: Checkout): Checkout[] {
+  if (!command) return [];
+  const paths = [...new Set(command.text.slice(0, 10_000).match(OUTWARD_PATH))]
+    .slice(0, MOST_PATHS)
+    .map((typed) =>
+      resolve(
+        command.folder,
+        typed.replace(/^(~|\$HOME)/, () => env.HOME ?? ''),
+      ),
+    );
+  // Text that only looks like a path may not be one that can be looked up.
+  return paths.flatMap((path) => {
+    try {
+      return checkoutsAt([path]).filter((one) => one.commonDir === commonDir);
+    } catch {
+      return [];
+    }
+  });
 }
 
 function reasonsFor(root: Root, call: Call, session: string): SaveReasons {
@@ -71,9 +101,11 @@ function reasonsFor(root: Root, call: Call, session: string): SaveReasons {
   const reached = placesOf(unseen);
   const hasChanged = changedBy(root, session).length > 0;
   const others = own ? reached.filter(({ path }) => path !== own.path) : [];
+  const wiping = unseen.filter(({ destructive, part }) => destructive || GIT_WIPES.test(part));
+  const named = standing && wiping.length > 0 ? checkoutsNamed(root, call, standing) : [];
   return {
     ...reasons,
-    endangered: placesOf(unseen.filter(({ destructive, part }) => destructive || GIT_WIPES.test(part))),
+    endangered: distinct([...placesOf(wiping), ...named]),
     elsewhere: others,
     unsaved: (own ? [own] : reached).filter((one) => (!hook && isStale(one)) || hasChanged || !own),
   };

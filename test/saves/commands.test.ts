@@ -76,6 +76,24 @@ for (const [name, commands] of Object.entries(COMMANDS)) {
   }
 }
 
+for (const command of [
+  'for f (../app/notes/*) rm $f',
+  'rm ${(f)"$(ls ../app/notes/*)"}',
+  'f=@app/notes/plan.md; rm ${f:A}',
+  '() { rm $1 } "@app/notes/plan.md"',
+]) {
+  test(`a checkout that ${command} names is saved, though it is not known what is deleted`, async (t) => {
+    const { box, app, sh, restore, read } = createProject(t);
+    sh('mkdir notes; echo plan > notes/plan.md');
+    await sessionIn(box, box.worktree(app, 'tree'), SESSION, toolProgram('zsh')).run(
+      command.replace('@app', app),
+    );
+    assert.equal(sh('ls notes'), '');
+    await restore();
+    assert.equal(read('notes/plan.md'), 'plan\n');
+  });
+}
+
 const mcpCall = (cwd: string, tool: string, tool_input: object) => ({
   session_id: SESSION,
   cwd,
