@@ -9,13 +9,14 @@ import {
   exportName,
   type Flow,
   flowOf,
+  type GlobOption,
   merge,
   settle,
   type State,
   valueOf,
   valuesOf,
 } from './state.ts';
-import { byName, isKnown, UNKNOWN } from './text.ts';
+import { byName, entryOf, isKnown, UNKNOWN } from './text.ts';
 import { runsUnseen } from './unseen.ts';
 import { activatedBy, withVenv } from './venv.ts';
 
@@ -72,11 +73,30 @@ const declare: Program = ({ name, args, state }) => {
 const setAll = (state: State, names: string[], values: string[]): State =>
   names.filter((name) => /^\w+$/.test(name)).reduce((current, name) => assign(current, name, values), state);
 
+/** The option that each name turns on or off. A `no` before the name does the opposite. */
+const GLOB_OPTIONS = byName<[GlobOption, boolean]>({
+  globstar: ['globstar', true],
+  'dotglob globdots': ['dotglob', true],
+  caseglob: ['nocaseglob', false],
+  extendedglob: ['extendedglob', true],
+});
+
+function withGlobOptions(state: State, names: string[], isSet: boolean): State {
+  const globOptions = new Set(state.globOptions);
+  for (const typed of names) {
+    const name = typed.toLowerCase().replaceAll('_', '');
+    const [option, turnsOn] = entryOf(GLOB_OPTIONS, name.replace(/^no/, '')) ?? [];
+    if (option) globOptions[turnsOn === (isSet !== name.startsWith('no')) ? 'add' : 'delete'](option);
+  }
+  return { ...state, globOptions };
+}
+
 /** Some options make zsh read words as bash does. */
-const withZshOptions = (state: State, names: string[]): State =>
-  state.dialect === 'zsh' && /(^| )(k|ba)?sh|glob_?subst/i.test(names.join(' '))
-    ? { ...state, dialect: undefined }
-    : state;
+function withZshOptions(state: State, names: string[]): State {
+  if (state.dialect === 'bash') return state;
+  const isLikeBash = /(^| )(k|ba)?sh|glob_?subst/i.test(names.join(' '));
+  return { ...withGlobOptions(state, names, true), dialect: isLikeBash ? undefined : state.dialect };
+}
 
 const set: Program = ({ args, state: before }) => {
   const options = parseOptions(args, { valued: '-o -A', ordered: true });
@@ -160,13 +180,9 @@ export const BUILTINS = byName<Program>({
   false: ({ state }) => flowOf(state, false),
   test: ({ args, state, scope }) => flowOf(state, evaluateTest(args, state, scope)),
   '[': ({ args, state, scope }) => flowOf(state, evaluateTest(args.slice(0, -1), state, scope)),
-  shopt: ({ args, state }) =>
-    flowOf(
-      args.includes('globstar') && /^-[su]$/.test(args[0] ?? '')
-        ? { ...state, globstar: args[0] === '-s' }
-        : state,
-      true,
-    ),
+  shopt: ({ args: [flag = '', ...names], state }) =>
+    flowOf(/^-[su]$/.test(flag) ? withGlobOptions(state, names, flag === '-s') : state, true),
+  unsetopt: ({ args, state }) => flowOf(withGlobOptions(state, args, false)),
   'setopt emulate': ({ args, state }) => flowOf(withZshOptions(state, args)),
   deactivate: ({ state }) => flowOf(withVenv(state)),
   unset: ({ args, state }) => flowOf(setAll(state, args, []), true),

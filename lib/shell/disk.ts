@@ -11,6 +11,7 @@ import {
 import { dirname, join } from 'node:path';
 import { realEntry } from '../system/files.ts';
 import { hasWildcard, patternMatcher, unescapePattern } from './patterns.ts';
+import type { GlobOption } from './state.ts';
 import { isKnown, type Stream, UNKNOWN } from './text.ts';
 
 /** `text` is what the command itself puts in a file, if that is known. */
@@ -21,6 +22,9 @@ const MAX_LINKS = 40;
 const MAX_PATH = 4096;
 const MAX_LISTED = 20_000;
 const MAX_SCRIPT_BYTES = 64 * 1024;
+
+/** These are searched last, so that a search which is cut short has seen what people work on. */
+export const BULKY = /^(\.git|node_modules|\.?venv|target|vendor|Pods)$/;
 
 /** What we may not read, the command cannot read either. */
 function attempt<T>(read: () => T): T | undefined {
@@ -139,29 +143,36 @@ export class Disk {
     return entries;
   }
 
-  /** These folders and all below them, but for hidden ones and symlinks. Each ends in a slash or is empty. */
-  #withSubfolders(cwd: string, folders: string[]): string[] {
-    const all = [...folders];
-    for (const folder of all)
-      for (const entry of this.list(cwd, folder || '.'))
-        if (entry.isDirectory() && !entry.name.startsWith('.')) all.push(`${folder}${entry.name}/`);
-    return all;
+  /** These folders and all below them, but for symlinks. Each ends in a slash or is empty. */
+  #withSubfolders(cwd: string, folders: string[], withHidden: boolean): string[] {
+    const [first, last]: [string[], string[]] = [[...folders], []];
+    for (const queue of [first, last])
+      for (const folder of queue)
+        for (const entry of this.list(cwd, folder || '.'))
+          if (entry.isDirectory() && (withHidden || !entry.name.startsWith('.')))
+            (BULKY.test(entry.name) ? last : queue).push(`${folder}${entry.name}/`);
+    return first.concat(last);
   }
 
-  /** `descends` lets a `**` before a slash stand for any number of folders. */
-  glob(cwd: string, pattern: string, descends: boolean): string[] {
+  glob(cwd: string, pattern: string, options: ReadonlySet<GlobOption>): string[] {
+    const [descends, withHidden] = [options.has('globstar'), options.has('dotglob')];
+    const fold = (text: string): string => (options.has('nocaseglob') ? text.toLowerCase() : text);
     const segments = pattern.split('/');
     let found = [''];
     for (const [index, segment] of segments.entries()) {
       const slash = index < segments.length - 1 ? '/' : '';
-      const matches = patternMatcher(segment);
-      if (descends && slash && /^\*\*\*?$/.test(segment)) found = this.#withSubfolders(cwd, found);
+      const matches = patternMatcher(fold(segment));
+      if (descends && slash && /^\*\*\*?$/.test(segment))
+        found = this.#withSubfolders(cwd, found, withHidden);
       else if (!hasWildcard(segment))
         found = found.map((folder) => folder + unescapePattern(segment) + slash);
       else
         found = found.flatMap((folder) =>
           this.list(cwd, folder || '.')
-            .filter(({ name }) => matches(name) && (segment.startsWith('.') || !name.startsWith('.')))
+            .filter(
+              ({ name }) =>
+                matches(fold(name)) && (withHidden || segment.startsWith('.') || !name.startsWith('.')),
+            )
             .map(({ name }) => folder + name + slash),
         );
     }

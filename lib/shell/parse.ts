@@ -2,7 +2,7 @@
 // that it hides no other command, and positions still refer to what was typed.
 import { forEachChild, parse as parseBash, type ParsedScript, type SyntaxNode } from 'unbash';
 import type { Dialect } from './state.ts';
-import { UNKNOWN } from './text.ts';
+import { SOME_FILE, UNKNOWN } from './text.ts';
 
 interface Parsed {
   script: ParsedScript;
@@ -50,6 +50,21 @@ function withZshRedirects(text: string, dialect: Dialect): string {
   return result;
 }
 
+/** What a pattern's group stands for, given the rest of its word. With no slash, that is a name in its folder. */
+export const matchOfGroup = (rest: string): string => (/\/(?!\))|\$/.test(rest) ? UNKNOWN : SOME_FILE);
+
+/** zsh's `(N)` and `(/)` at the end of a word, as a plain pattern has them. */
+export const plainQualifier = (rest: string): string | undefined =>
+  /^\(N?\/?N?\)$/.test(rest) ? rest.replace(/[N()]/g, '') : undefined;
+
+/** Text of the group's length that the parser can read. */
+function inPlaceOfGroup(group: string, rest: string): string {
+  if (/^\([\w.*-]+(\|[\w.*-]+)+\)$/.test(group)) return `{${group.slice(1, -1).replaceAll('|', ',')}}`;
+  return (
+    plainQualifier(group + rest)?.padEnd(group.length) ?? matchOfGroup(group + rest).repeat(group.length)
+  );
+}
+
 /** Parentheses in a word, as in `*.md(N)`, `(a|b).txt` or `=(command)`. */
 function repairWord(text: string, at: number): string | undefined {
   const open = text.lastIndexOf('(', at);
@@ -58,7 +73,8 @@ function repairWord(text: string, at: number): string | undefined {
   if (open === -1 || !group || at > open + group.length) return undefined;
   if (before.endsWith(' =')) return overwrite(text, open - 1, '<');
   const isInWord = /[^\s;&|($<>] *$/.test(before) && !/\bfor(each)? [\w ]+$/.test(before);
-  return isInWord ? overwrite(text, open, UNKNOWN.repeat(group.length)) : undefined;
+  const [rest = ''] = text.slice(open + group.length).split(/[\s;&|)]/, 1);
+  return isInWord ? overwrite(text, open, inPlaceOfGroup(group, rest)) : undefined;
 }
 
 /** The parser knows none of `>>|`, `&>|`, `>&|` and `>>&`. */
@@ -81,6 +97,7 @@ function flatten(text: string, from: number, at: number): string | undefined {
   const end = at + text.slice(at).search(/[;\n]|$/);
   const flat = text
     .slice(from, end)
+    .replace(/\bfor(?= *\(\()/g, '   ')
     // `let` leaves the variables that it names unknown.
     .replace(/\bfor(?:each)?( [\w ]+)(?:\(([^()]*)\))?/g, (whole, names: string, list?: string) =>
       `let${names}${list ?? ''}`

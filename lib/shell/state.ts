@@ -6,10 +6,13 @@ import { UNKNOWN } from './text.ts';
 /** Every Bourne shell but zsh counts as bash. */
 export type Dialect = 'bash' | 'zsh' | undefined;
 
+/** By bash's names. zsh always has `globstar`, and only zsh has `extendedglob`. */
+export type GlobOption = 'globstar' | 'dotglob' | 'nocaseglob' | 'extendedglob';
+
 export interface State {
   readonly dialect: Dialect;
-  /** Whether bash lets `**` descend, as zsh always does. */
-  readonly globstar: boolean;
+  /** Those that the command has turned on. */
+  readonly globOptions: ReadonlySet<GlobOption>;
   /** As `$PWD` has it: through symlinks. */
   readonly cwd: string;
   /** The folders that `popd` returns to, nearest first. */
@@ -45,7 +48,7 @@ export const newShell = (
   environment: Map<string, readonly string[]>,
 ): State => ({
   dialect: dialectOf(shell),
-  globstar: false,
+  globOptions: new Set(),
   arrays: new Set(),
   cwd,
   stack: [],
@@ -92,7 +95,7 @@ function mergeTwo(one: State, other: State): State {
     same(valuesOf(one, name), valuesOf(other, name)) ? valuesOf(one, name) : [UNKNOWN];
   return {
     dialect: one.dialect === other.dialect ? one.dialect : undefined,
-    globstar: one.globstar && other.globstar,
+    globOptions: new Set([...one.globOptions].filter((name) => other.globOptions.has(name))),
     arrays: new Set([...one.arrays].filter((name) => other.arrays.has(name))),
     cwd: one.cwd === other.cwd ? one.cwd : UNKNOWN,
     stack: same(one.stack, other.stack) ? one.stack : [UNKNOWN],

@@ -1,10 +1,11 @@
 // Expands words as a shell does: braces, `~`, variables, substitutions, splitting and globs.
 import { forEachChild } from 'unbash';
 import type { ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
+import { matchOfGroup, plainQualifier } from './parse.ts';
 import { escapePattern, hasWildcard, patternMatcher, unescapePattern } from './patterns.ts';
 import { captured, inSubshell, MAX_DEPTH, runText, type Scope } from './scope.ts';
 import { type State, valueOf, valuesOf } from './state.ts';
-import { isKnown, type Stream, UNKNOWN } from './text.ts';
+import { displayText, isKnown, type Stream, UNKNOWN } from './text.ts';
 import { mayDestroy } from './unseen.ts';
 import { type Part, withZshParameters, zshValues } from './zsh-parameters.ts';
 
@@ -181,18 +182,40 @@ function matchFiles(pattern: string, state: State, { tracer }: Scope): string[] 
   const text = unescapePattern(pattern);
   const [deep] = /(?<=^|\/)\*\*\*?\/.*/.exec(pattern) ?? [];
   if (deep && state.dialect === undefined) return [unescapePattern(pattern.slice(0, -deep.length)) + UNKNOWN];
-  const descends = state.dialect === 'zsh' || state.globstar;
-  const found =
-    hasWildcard(pattern) && isKnown(text) ? tracer.disk?.glob(state.cwd, pattern, descends) : undefined;
-  return found?.length ? found : [text];
+  const options = new Set(state.globOptions);
+  if (state.dialect === 'zsh') options.add('globstar');
+  const glob = (known: string): string[] => tracer.disk?.glob(state.cwd, known, options) ?? [];
+  const nameAt = pattern.lastIndexOf('/') + 1;
+  const [folders, name] = [pattern.slice(0, nameAt), pattern.slice(nameAt)];
+  let found = hasWildcard(pattern) && isKnown(text) ? glob(pattern) : [];
+  // Of a name that is partly unknown, it can still be told in which folders it may match.
+  if (hasWildcard(folders) && isKnown(folders) && !isKnown(name)) {
+    const candidates = glob(folders + displayText(name));
+    found = [...new Set(candidates.map((path) => path.replace(/[^/]*$/, () => unescapePattern(name))))];
+  }
+  return found.length > 0 ? found : [text];
 }
 
+/** From bash's `*(a|b)` to the end of its word. To zsh that is a `*` and a group. */
+function extendedGlob(text: string, { dialect }: State): string {
+  const qualifier = dialect === 'zsh' && text.startsWith('*') ? plainQualifier(text.slice(1)) : undefined;
+  return qualifier === undefined ? matchOfGroup(text) : `*${qualifier}`;
+}
+
+/** With zsh's `extendedglob`, these make a pattern. A revision such as `HEAD~1` is none. */
+const hasGlobOperator = (word: Word, state: State): boolean =>
+  state.globOptions.has('extendedglob') &&
+  /[\^#]|[*?].*~/.test(word.text.replace(/\\.|'[^']*'|"(\\.|[^"])*"|\$\{[^}]*\}|\$#/g, ''));
+
 export function expandWord(word: Word, state: State, scope: Scope, globs = true): string[] {
+  if (globs && hasGlobOperator(word, state))
+    return [expandText(word, state, scope).replace(/[^/]*[*?^#][^]*/, (rest) => matchOfGroup(rest))];
   if (!word.parts || hasZshFlag(word, state)) return [expandText(word, state, scope)];
   let patterns = [''];
   for (const part of withZshParameters(word.parts, state)) {
     const isPlainBrace = part.type === 'BraceExpansion' && !part.parts;
-    const endings = isPlainBrace ? braceAlternatives(part.text) : [expandPart(part, 'words', state, scope)];
+    let endings = isPlainBrace ? braceAlternatives(part.text) : [expandPart(part, 'words', state, scope)];
+    if (part.type === 'ExtendedGlob') endings = [extendedGlob(word.text.slice(part.pos - word.pos), state)];
     const kept = patterns.length * endings.length > MAX_ALTERNATIVES ? [UNKNOWN] : endings;
     patterns = patterns.flatMap((start) => kept.map((ending) => start + ending));
   }

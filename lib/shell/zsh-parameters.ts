@@ -38,22 +38,32 @@ const isText = (part: Part | undefined): part is WordPart & { type: 'Literal' | 
 /** Enough for an index such as `[$from,$to]`, and modifiers. */
 const MAX_FOLLOWING = 12;
 
-/** Takes the index and the modifiers of a variable from the parts that follow it, of which the next is the last. */
-function takeSuffix(rest: WordPart[]): (string | undefined)[] {
+/** The start of the parts that follow a variable, of which the next is the last. */
+function textOf(rest: WordPart[]): string {
   const near = rest.slice(-MAX_FOLLOWING);
   const following = near.slice(
     near.findLastIndex((one) => !isText(one) && one.type !== 'SimpleExpansion') + 1,
   );
-  const text = following.reduceRight((joined, one) => joined + one.text, '');
-  const [taken = '', ...suffix] = FOLLOWING.exec(text) ?? [];
+  return following.reduceRight((joined, one) => joined + one.text, '');
+}
+
+/** Takes what a pattern matches from those parts. */
+function take(rest: WordPart[], pattern: RegExp): [string, ...(string | undefined)[]] {
+  const [taken = '', ...groups] = pattern.exec(textOf(rest)) ?? [];
   for (let left = taken.length; left > 0;) {
     const next = rest.pop();
     if (isText(next) && next.text.length > left)
       rest.push({ ...next, text: next.text.slice(left), value: next.value.slice(left) });
     left -= next?.text.length ?? left;
   }
+  return [taken, ...groups];
+}
+
+/** Takes a variable's index and modifiers. */
+function takeSuffix(rest: WordPart[]): (string | undefined)[] {
+  const [taken, ...suffix] = take(rest, FOLLOWING);
   // An index with a command in it goes on past this text.
-  return taken === '' && text.startsWith('[') ? [UNKNOWN] : suffix;
+  return taken === '' && textOf(rest).startsWith('[') ? [UNKNOWN] : suffix;
 }
 
 /** The parser knows only bash, so it leaves an index and modifiers in the text after a variable. */
@@ -65,7 +75,13 @@ export function withZshParameters(parts: readonly WordPart[], { dialect }: State
     const isVariable =
       part.type === 'SimpleExpansion' && /^\$(\w|[@*]\[)/.test(part.text + rest.at(-1)?.text);
     if (name !== undefined) found.push(parameterOf(name, suffix));
-    else found.push(isVariable ? parameterOf(part.text.slice(1), takeSuffix(rest)) : part);
+    else if (!isVariable) found.push(part);
+    else {
+      // bash reads `$10` as `$1` and a `0`.
+      const digits = /^\$\d$/.test(part.text) ? take(rest, /^\d*/)[0] : '';
+      const isSure = digits === '' || dialect === 'zsh';
+      found.push(parameterOf(isSure ? part.text.slice(1) + digits : UNKNOWN, takeSuffix(rest)));
+    }
   }
   return found;
 }

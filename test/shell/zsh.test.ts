@@ -70,6 +70,23 @@ echo @main | read top; rm $top/todo.txt
 print -l @main/todo.txt | xargs rm
 chdir @main; rm todo.txt
 pushd -q @main && rm todo.txt
+rm ~/code/**/todo.txt(.)
+rm ~/code/*/todo.(txt|md)
+rm -rf ~/code/*(N)
+rm -rf ~/code/*(/)
+rm -rf ~/code/a*p(/N)
+rm -rf ~/code/(app|none)
+cd @main && rm *(.)
+cd @main && rm (todo|x).txt
+for ((i = 0; i < 2; i++)) ls; rm @main/todo.txt
+set -- a b c d e f g h i @main/todo.txt; rm $10
+cd @main; command cd @own; rm README.md
+setopt extendedglob; rm @main/lib/^one.js
+set -o EXTENDED_GLOB; cd @main; rm lib/*.js~*one*
+setopt globdots; rm @main/*env
+unsetopt caseglob; rm @main/TODO*
+bash -c 'shopt -s dotglob; rm @main/*env'
+bash -c 'shopt -s nocaseglob; rm @main/TODO*'
 sleep 0 &| rm @main/todo.txt
 bash -c 'all=(@main/todo.txt README.md); rm §{all[0]}'
 bash -c 'shopt -s globstar; rm ~/code/**/guide.md'
@@ -79,6 +96,13 @@ const ZSH_HARMLESS = lines(String.raw`
 rm **/*.js
 rm @main/**/*.none
 noglob rm -f @main/lib/*.js
+rm -f ~/code/**/*.none(N)
+rm -f @main/lib/^one.js
+setopt extendedglob; rm -f '@main/lib/^one.js'
+setopt globdots; setopt noglobdots; rm -f @main/*env
+rm -rf ~/code/(tmp|none) ~/code/*(.N)
+rm *(.) lib/(one|two).js
+set -- @main/todo.tx; rm -f $10
 all=(@main/); all+=todo.txt; rm -f $all[2]
 cd @main && echo x >! @own/README.md
 cd @main && ls <1-5>.txt
@@ -120,6 +144,18 @@ test('a command that only seems to is let through', async () => {
 
 test('landing work is let through', async () => {
   assert.deepEqual(await mismatches(project, LANDINGS, { refused: false, changed: true }), []);
+});
+
+test('a large node_modules does not hide a deep file from **', (t) => {
+  const box = createSandbox(t);
+  // Each folder counts as several entries.
+  for (let index = 0; index < 2500; index++) box.folder(`app/node_modules/p${index}`);
+  const deep = box.write('app/src/a/b/c/notes.log', '');
+  const { effects } = traceCommand('rm app/**/*.log', { cwd: box.dir, home: undefined, shell: ZSH });
+  assert.deepEqual(
+    effects.map(({ path }) => path),
+    [deep],
+  );
 });
 
 test('what cannot be understood hides no command from the ledger', () => {

@@ -1,5 +1,6 @@
 // `find`. It is run against the disk, since what it deletes or hands on depends on what matches.
 import { basename, dirname } from 'node:path';
+import { BULKY } from '../disk.ts';
 import { inFolder, type Invocation, kindOf, type Program, remove, write } from '../invocation.ts';
 import { patternMatcher } from '../patterns.ts';
 import { inSubshell, isExhausted } from '../scope.ts';
@@ -24,7 +25,6 @@ interface Action {
 }
 
 const MAX_RUNS = 100;
-const BULKY = /^(\.git|node_modules|\.?venv|target|vendor)$/;
 const TYPES: Record<string, string> = { folder: 'd', file: 'f', link: 'l' };
 const TAKES_NO_VALUE = /^-(readable|writable|executable|nouser|nogroup|ls|quit|false)$/;
 const ALWAYS_TRUE = /^-(true|depth|xdev|mount|follow|noleaf|daystart|a|and)$/;
@@ -106,7 +106,7 @@ class Expression {
   }
 }
 
-/** Breadth first, and the bulky folders last, so that a search which is cut short has seen what people work on. */
+/** Breadth first, and the bulky folders last. */
 function search(call: Invocation, starts: string[], { test, depths }: Expression, follows: boolean): void {
   const first = starts.flatMap((path): Found[] => {
     const type = TYPES[kindOf(call, path, follows) ?? ''];

@@ -177,7 +177,8 @@ export const WRAPPERS = byName<Program>({
   xargs,
   flock,
   builtin: wrapper({ sameShell: true }),
-  command: wrapper({ sameShell: true, unless: '-v -V' }),
+  // In zsh it runs only a program, never a builtin.
+  command: (call) => wrapper({ sameShell: call.state.dialect !== 'zsh', unless: '-v -V' })(call),
   'nohup setsid chronic unbuffer busybox cross-env corepack': wrapper({}),
   'noglob nocorrect': wrapper({ sameShell: true }),
   repeat: (call) => call.run(call.args.slice(1).filter((word) => !/^([{}]|do)$/.test(word))),
