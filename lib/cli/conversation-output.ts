@@ -5,7 +5,15 @@ import { branchOf } from '../checkout/project.ts';
 import type { SessionCommit } from '../commits/of-session.ts';
 import { type Entry, isoTime } from '../sessions/show/entries.ts';
 import type { Overview } from '../sessions/show/overview.ts';
-import { entryText, localTime, type Look, MARKDOWN, oneLine } from '../sessions/show/text.ts';
+import {
+  entryParts,
+  localTime,
+  type Look,
+  MARKDOWN,
+  oneLine,
+  type Previous,
+  slicesOf,
+} from '../sessions/show/text.ts';
 import { printable } from '../system/text.ts';
 import { columns, styled } from './output.ts';
 
@@ -70,22 +78,38 @@ export function* conversationText(conversation: Conversation): Generator<string>
     const gap = values.length > 1 ? '\n  - ' : ' ';
     if (values.length > 0) yield `- ${name}:${gap}${values.map(printable).join(gap)}\n`;
   }
-  let previous: Entry | undefined;
+  let previous: Previous;
   for (const entry of conversation.entries) {
-    yield entryText(entry, previous, look);
-    previous = entry;
+    yield* entryParts(entry, previous, look);
+    previous = { kind: entry.kind, subagent: entry.subagent };
   }
 }
 
 /** JSON leaves some control characters as they are, which a terminal would obey. */
 const json = (value: unknown): string => printable(JSON.stringify(value));
 
+/** A longer string is written in parts. */
+const LONGEST_WHOLE = 65_536;
+
+function* entryJson(entry: Entry, before: string): Generator<string> {
+  let part = `${before}{`;
+  for (const [index, [key, value]] of Object.entries(entry).entries()) {
+    part += `${index > 0 ? ',' : ''}"${key}":`;
+    if (typeof value === 'string' && value.length > LONGEST_WHOLE) {
+      yield `${part}"`;
+      for (const slice of slicesOf(value)) yield json(slice).slice(1, -1);
+      part = '"';
+    } else part += json(value);
+  }
+  yield `${part}}`;
+}
+
 /** One JSON value, with an entry on each line. */
 export function* conversationJson(conversation: Conversation): Generator<string> {
   yield `${json(headOf(conversation)).slice(0, -1)},"entries":[`;
   let separator = '\n';
   for (const entry of conversation.entries) {
-    yield separator + json(entry);
+    yield* entryJson(entry, separator);
     separator = ',\n';
   }
   yield '\n]}\n';

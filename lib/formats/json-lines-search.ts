@@ -1,5 +1,6 @@
 // Finds the lines of a JSON Lines file that hold some text, without decoding or parsing the others.
 import { readSync } from 'node:fs';
+import { makeRoomFor } from '../system/garbage.ts';
 import { LIMITS } from '../system/limits.ts';
 import { escapeRegExp } from '../system/text.ts';
 import { type Line, type OpenFile, readRange } from './json-lines.ts';
@@ -102,6 +103,7 @@ function searchLongLine(
     if (length === buffer.length && bytes.at(-1) !== NEWLINE) continue;
     const end = at + length;
     const wanted = matched && end - start <= LIMITS.transcriptLine;
+    if (wanted) makeRoomFor(end - start);
     const line = wanted ? parseLine(readRange(file, start, end).toString()) : undefined;
     if (matched && !line) search.onUnreadable?.(start);
     return { line, end };

@@ -135,16 +135,45 @@ async function why(box: Sandbox, app: string): Promise<Figure[]> {
   }));
 }
 
+/** One tool's output of 5 MB, with a character that doubles its size in memory. */
+const loudTurn = (cwd: string, number: number) =>
+  jsonLines(
+    [
+      ['assistant', { type: 'tool_use', id: `call${number}`, name: 'Bash', input: { command: 'make' } }],
+      [
+        'user',
+        {
+          tool_use_id: `call${number}`,
+          type: 'tool_result',
+          content: '✓ one more test has passed\n'.repeat(167_000),
+        },
+      ],
+    ].map(([role, block]) => ({
+      ...claudeMessage('bench', cwd, ''),
+      type: role,
+      message: { role, content: [block] },
+    })),
+  );
+
+const SHOWN = [
+  { name: 'long', label: '', turnOf: turn, forms: [[], ['--full'], ['--full', '--json'], ['--tail', '1']] },
+  { name: 'loud', label: ' in lines of 5 MB', turnOf: loudTurn, forms: [['--full']] },
+];
+
 /** One session of 200 MB, through a reader that starts late, so that unread output would pile up. */
-async function show(box: Sandbox, bytes: number): Promise<Figure[]> {
-  const app = box.repo('long');
+async function show(
+  box: Sandbox,
+  bytes: number,
+  { name, label, turnOf, forms }: (typeof SHOWN)[0],
+): Promise<Figure[]> {
+  const app = box.repo(name);
   const { id, transcript } = claudeSession(box, app);
   for (let number = 1; fs.statSync(transcript).size < bytes; number++)
-    fs.appendFileSync(transcript, turn(app, number));
+    fs.appendFileSync(transcript, turnOf(app, number));
   fs.appendFileSync(transcript, turn(app, 0, 'Land the zeppelin'));
   const memory = peakMemory(box);
   const figures: Figure[] = [];
-  for (const flags of [[], ['--full'], ['--full', '--json'], ['--tail', '1']]) {
+  for (const flags of forms) {
     const words = [
       '-c',
       '"$@" | (sleep 1; grep -c zeppelin)',
@@ -157,7 +186,7 @@ async function show(box: Sandbox, bytes: number): Promise<Figure[]> {
     ];
     const time = await elapsed(() => runSync(box, 'sh', words, { cwd: app, ...memory }));
     figures.push({
-      what: `\`${['show', ...flags].join(' ')}\` of 200 MB, peak memory`,
+      what: `\`${['show', ...flags].join(' ')}\` of 200 MB${label}, peak memory`,
       value: memory.megabytes(),
       unit: 'MB',
       target: 150,
@@ -179,7 +208,9 @@ export const measure: Benchmark = async (scale) => {
     const figures = await why(box, app);
     if (scale > 1) return figures;
     writeSessions(box, box.folder('other'), 800e6 * scale);
-    return [...figures, ...(await search(box)), ...(await show(box, 200e6 * scale))];
+    figures.push(...(await search(box)));
+    for (const shown of SHOWN) figures.push(...(await show(box, 200e6 * scale, shown)));
+    return figures;
   } finally {
     box.remove();
   }

@@ -153,6 +153,22 @@ test('a wrong option or place is refused with its cause', async () => {
   }
 });
 
+for (const [what, long] of Object.entries({
+  'many lines': 'a "line" of output\n'.repeat(20_000).trim(),
+  'one line': `x${'😀'.repeat(200_000)}`,
+})) {
+  test(`a long output of ${what} is shown whole, as text and as JSON`, async () => {
+    const cwd = oldRepo(box);
+    const loud = talkIn(box, cwd);
+    loud.ask('Go');
+    loud.call('Bash', { command: 'make' }, long);
+    const text = await box.ok(['show', '--full'], { cwd });
+    const { entries } = await box.json(['show', '--full'], { cwd });
+    assert.ok(text.includes(long.replace(/^/gm, '      ')));
+    assert.ok(entries[1].output === long);
+  });
+}
+
 test('a reader that stops early is no error', async () => {
   const cwd = oldRepo(box);
   const long = talkIn(box, cwd);

@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import type { Session } from '../../agents/contract/sessions.ts';
 import { findProject } from '../../checkout/project.ts';
 import { commitsOf } from '../../commits/of-session.ts';
@@ -7,6 +8,7 @@ import { describeUnreadable, turnWith } from '../../sessions/search.ts';
 import { entriesOf } from '../../sessions/show/entries.ts';
 import { type Overview, readOverview } from '../../sessions/show/overview.ts';
 import type { Root } from '../../store/root.ts';
+import { collectWith } from '../../system/garbage.ts';
 import { Refusal } from '../../system/refusal.ts';
 import { plural } from '../../system/text.ts';
 import { agentOption } from '../agent-option.ts';
@@ -18,7 +20,12 @@ import { printPaged, printStream } from '../pager.ts';
 import { countOption, parseWords, sessionWords } from '../search-options.ts';
 
 /** Little of a transcript is held at a time, but by default V8 lets the garbage grow to 100 MB. */
-const COLLECT_SOON = '--semi-space-growth-factor=1 --optimize-for-size --heap-growing-percent=10';
+function collectSoon(): void {
+  setFlagsFromString(
+    '--semi-space-growth-factor=1 --optimize-for-size --heap-growing-percent=10 --expose-gc',
+  );
+  collectWith(runInNewContext('gc') as () => void);
+}
 
 const relativesOf = (root: Root, session: Session, cwd: string): Session[] =>
   projectSessionsAndSubagents(root, findProject(session.cwd ?? cwd));
@@ -69,7 +76,7 @@ export const command = defineCommand({
       agentNames: agent,
       toRead: true,
     });
-    setFlagsFromString(COLLECT_SOON);
+    collectSoon();
     const overview = await readOverview(root, session, relativesOf(root, session, cwd));
     const [from, unreadable] = [firstTurn(overview, place), new Set<string>()];
     const entries = entriesOf(overview, { from, full, onUnreadable: (line) => unreadable.add(line) });

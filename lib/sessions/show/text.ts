@@ -46,11 +46,30 @@ export function localTime(iso: string): string {
     .replace('T', ' ');
 }
 
-const indented = (text: string, prefix: string): string => prefix + text.replaceAll('\n', `\n${prefix}`);
+const SLICE = 16_384;
+
+/** A long text in parts, so that no whole copy is made of it. A part ends with a line if it can, and never in a character. */
+export function* slicesOf(text: string): Generator<string> {
+  for (let start = 0, slice = ''; start < text.length; start += slice.length) {
+    slice = text.slice(start, start + SLICE);
+    if (start + SLICE < text.length)
+      slice = slice.slice(0, slice.lastIndexOf('\n') + 1) || slice.replace(/[\r\ud800-\udbff]$/, '');
+    yield slice;
+  }
+}
+
+/** Without the blanks at its end, which escape codes may hide. */
+function* harmlessSlices(text: string, dress: (slice: string) => string): Generator<string> {
+  const slices = [...slicesOf(text.trimEnd())];
+  for (const [index, slice] of slices.entries())
+    yield dress(index === slices.length - 1 ? harmless(slice).trimEnd() : harmless(slice));
+}
+
+const OUTPUT_INDENT = '      ';
 
 const OUTCOMES = { succeeded: '', exited: 'exit status not 0', failed: 'failed', none: 'no result' };
 
-function callText(entry: Extract<Entry, { tool: string }>, look: Look): string {
+function* callText(entry: Extract<Entry, { tool: string }>, look: Look): Generator<string> {
   const { kind, tool, text, status, output } = entry;
   const [line, outcome] = [oneLine(text, look.width), OUTCOMES[status ?? 'none']];
   const words = [
@@ -59,32 +78,36 @@ function callText(entry: Extract<Entry, { tool: string }>, look: Look): string {
   ];
   const blocks =
     output === undefined ? [] : [line.endsWith('…') ? text : '', output].filter((block) => block.trim());
-  return [
-    `- ${words.join(' ')}`,
-    ...blocks.map((block) => `${indented(harmless(block).trimEnd(), '      ')}\n`),
-  ].join('\n\n');
+  yield `- ${words.join(' ')}`;
+  for (const block of blocks) {
+    yield `\n\n${OUTPUT_INDENT}`;
+    yield* harmlessSlices(block, (slice) => slice.replaceAll('\n', `\n${OUTPUT_INDENT}`));
+    yield '\n';
+  }
 }
 
-function bodyOf(entry: Entry, look: Look): string {
-  const said = (label: string, text: string): string =>
-    `${look.label(entry.rewound ? `${label} (rewound)` : label)}\n\n${look.prose(harmless(text).trim())}`;
+function bodyOf(entry: Entry, look: Look): Iterable<string> {
+  function* said(label: string, text: string, heading = ''): Generator<string> {
+    yield `${heading}${look.label(entry.rewound ? `${label} (rewound)` : label)}\n\n`;
+    yield* harmlessSlices(text.trimStart(), (slice) => look.prose(slice));
+  }
   switch (entry.kind) {
     case 'prompt': {
       if (entry.subagent) return said('Task', entry.text);
       const time = entry.time ? `, ${localTime(entry.time)}` : '';
       const heading = `Turn ${entry.turn}${time}${entry.rewound ? ' (rewound)' : ''}`;
-      return `${look.heading(heading, 2)}\n\n${said('User', entry.text)}`;
+      return said('User', entry.text, `${look.heading(heading, 2)}\n\n`);
     }
     case 'answer':
       return said(entry.subagent ? 'Subagent' : 'Agent', entry.text);
     case 'local':
-      return `- The user ran ${look.code(oneLine(entry.text, look.width))}`;
+      return [`- The user ran ${look.code(oneLine(entry.text, look.width))}`];
     case 'compaction':
-      return look.aside('The conversation was compacted here.');
+      return [look.aside('The conversation was compacted here.')];
     case 'subagent': {
       const facts = look.aside(`${printable(entry.id)}, ${plural(entry.calls, 'call')}`);
       const answer = entry.answer === null ? '' : `\n  Answer: ${oneLine(entry.answer, look.width)}`;
-      return `- Subagent ${facts}: ${oneLine(entry.task ?? '', look.width)}${answer}`;
+      return [`- Subagent ${facts}: ${oneLine(entry.task ?? '', look.width)}${answer}`];
     }
     case 'command':
     case 'edit':
@@ -93,12 +116,25 @@ function bodyOf(entry: Entry, look: Look): string {
   }
 }
 
-const isItem = (entry: Entry | undefined): boolean =>
+/** All that matters of the entry before another. */
+export type Previous = { kind: Entry['kind']; subagent?: string | undefined } | undefined;
+
+const isItem = (entry: Previous): boolean =>
   entry !== undefined && !['prompt', 'answer', 'compaction'].includes(entry.kind);
 
-/** With a blank line before it, unless it goes on with a list. */
-export function entryText(entry: Entry, previous: Entry | undefined, look: Look): string {
-  const body = bodyOf(entry, look);
+/** With a blank line before it, unless it goes on with a list. Only a long entry has several parts. */
+export function* entryParts(entry: Entry, previous: Previous, look: Look): Generator<string> {
   const isJoined = isItem(entry) && isItem(previous) && entry.subagent === previous?.subagent;
-  return `${isJoined ? '' : '\n'}${entry.subagent ? indented(body, '> ') : body}\n`;
+  const quote = entry.subagent ? '> ' : '';
+  let part = (isJoined ? '' : '\n') + quote;
+  for (const text of bodyOf(entry, look)) {
+    part += quote ? text.replaceAll('\n', `\n${quote}`) : text;
+    if (part.length < SLICE) continue;
+    yield part;
+    part = '';
+  }
+  yield `${part}\n`;
 }
+
+export const entryText = (entry: Entry, previous: Previous, look: Look): string =>
+  [...entryParts(entry, previous, look)].join('');

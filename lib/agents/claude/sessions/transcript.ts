@@ -9,6 +9,7 @@ import {
   readTail,
   withOpenFile,
 } from '../../../formats/json-lines.ts';
+import { searchLines } from '../../../formats/json-lines-search.ts';
 import { asTitle, pathField, recordField, textField } from '../../shared/transcripts/fields.ts';
 import type { Session } from '../../contract/sessions.ts';
 import { promptOf } from './prompt.ts';
@@ -58,9 +59,11 @@ function ownerOf(
   const recent = pickFrom(linesBackwardIn(tail, RELOCATED), relocatedTo);
   if (recent !== undefined) return recent;
   const inPlace = firstCwd !== undefined && slugOf(firstCwd) === basename(dirname(transcript));
-  return inPlace && tail.length > 0
-    ? firstCwd
-    : (pickFrom(linesBackward(file, RELOCATED), relocatedTo) ?? firstCwd);
+  if (inPlace && tail.length > 0) return firstCwd;
+  let owner = firstCwd;
+  for (const { line } of searchLines(file, { pattern: [Buffer.from(RELOCATED)] }))
+    owner = relocatedTo(line) ?? owner;
+  return owner;
 }
 
 function lastBranch(tail: Buffer): string | undefined {
