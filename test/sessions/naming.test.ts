@@ -104,6 +104,8 @@ const PROMPTS: [keyof typeof WRITERS, string[], title?: string][] = [
   ],
   ['claude', ['<ide_opened_file>The user opened added.ts</ide_opened_file>\ntidy the module']],
   ['claude', ['<local-command-stdout>added</local-command-stdout>', 'tidy the module']],
+  ['claude', ['<teammate-message teammate_id="a">added</teammate-message>', 'tidy the module']],
+  ['claude', ['<bash-stdout>added</bash-stdout><bash-stderr></bash-stderr>', 'tidy the module']],
   ['claude', ['<task-notification>added</task-notification>', 'tidy the module']],
   [
     'codex',
@@ -140,15 +142,21 @@ const PROMPTS: [keyof typeof WRITERS, string[], title?: string][] = [
 ];
 
 for (const [agent, write] of Object.entries(WRITERS)) {
-  test(`${agent}: a prompt that the user wrote as an element counts`, async () => {
-    const app = oldRepo(box);
-    const prompt = '<user_story>tidy the module</user_story>';
-    write(app, [prompt]);
-    assert.deepEqual(
-      (await found(app, 'tidy')).map(({ title }) => title),
-      [prompt],
-    );
-  });
+  for (const prompt of [
+    '<user_story>tidy the module</user_story>',
+    '<my-widget>tidy</my-widget> is broken',
+    '<user-card name="x">tidy</user-card> is broken',
+    'Why is `<system-reminder>tidy</system-reminder>` shown?',
+  ]) {
+    test(`${agent}: the element in the user's ${prompt} counts`, async () => {
+      const app = oldRepo(box);
+      write(app, [prompt]);
+      assert.deepEqual(
+        (await found(app, 'tidy')).map(({ title }) => title),
+        [prompt],
+      );
+    });
+  }
 }
 
 test('codex: the text that /init stands for is not found', async () => {

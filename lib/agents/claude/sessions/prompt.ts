@@ -8,8 +8,22 @@ const SLASH_COMMAND =
   /^(<command-message>.*<\/command-message>\s*)?<command-name>\/?(.*)<\/command-name>\s*(?:<command-message>.*<\/command-message>\s*)?(?:<command-args>([^]*)<\/command-args>)?/;
 const SHELL_COMMAND = /^<bash-input>([^]*)<\/bash-input>/;
 const PASTE_MARK = /<pasted_content\b[^>]*>\n?|\n?<\/pasted_content\b[^>]*>/g;
-/** Its own elements are many, and nearly all have a dash. */
-const ADDED = leadingElements(/[a-z]+-[\w-]+|ide_\w+|tick|channel|skill/);
+/** By name, as a person's custom element has a dash too. */
+const OWN_ELEMENTS = [
+  '(?:local-)?command-(?:name|message|args|stdout|stderr|caveat)',
+  'bash-(?:stdout|stderr|exit-code)',
+  'system-(?:reminder|note|instruction)',
+  '(?:agent|teammate|cross-session|non-user|slack-tag)-message',
+  '(?:scheduled|coordinator)-task|task-notification|autonomous-loop(?:-dynamic)?',
+  'user-(?:memory-input|prompt-submit-hook)|session-(?:start-hook|context)',
+  'mcp-(?:resource|resource-update|polling-update|server-note)',
+  '(?:launch|mobile-simulator)-selected-element|preview-annotation-context',
+  'fork-boilerplate|(?:forked-skill|ultrareview)-launch|remote-review(?:-progress)?',
+  'artifact-(?:attached|deleted)|cloud-(?:instructions|transcript-unavailable)|untrusted-uploads',
+  'new-diagnostics|webhook-payload|previous-conversation|handed-over-session',
+  String.raw`ide_\w+|tick|channel|skill`,
+];
+const ADDED = leadingElements(new RegExp(OWN_ELEMENTS.join('|')));
 /** A plan that is approved with a cleared context opens the next session, between these. */
 const AROUND_PLAN =
   /^Implement the following plan:\n+([^]*?)\n{1,3}If you need specific details from before exiting plan mode[^]*/;

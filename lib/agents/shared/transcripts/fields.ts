@@ -31,7 +31,7 @@ export const leadingElements = (names: RegExp): RegExp =>
   new RegExp(String.raw`^(?:\s*<(${names.source})[ >][^]*?</\1>)+\s*`);
 
 const ADDED_IN_ANY_CLIENT =
-  /^(?:\s*<(system-reminder|handed-over-session)>[^]*?<\/\1>)+\s*|\s{0,2}<(system-reminder|handed-over-session)>[^]*?<\/\2>/g;
+  /^(?:\s*<(system-reminder|handed-over-session)>[^]*?<\/\1>)+\s*|\s{0,2}(?<!`)<(system-reminder|handed-over-session)>[^]*?<\/\2>/g;
 
 /** What a person typed in a message. `withoutOwn` takes out of a block what only one client adds. */
 export const typedText = (content: unknown, withoutOwn: (text: string) => string): string | undefined =>
