@@ -125,7 +125,15 @@ test('Claude Code: a prompt that is typed while it works counts from then on', a
   const app = box.newRepo();
   const say = (content: string) =>
     child.stdin.write(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`);
-  const interject = () => (say('Also add a licence'), bash('sleep 1'));
+  const isQueued = () =>
+    projectSessions(box.root, findProject(app)).some(({ transcript }) =>
+      fs.readFileSync(transcript, 'utf8').includes('Also add a licence'),
+    );
+  async function interject() {
+    say('Also add a licence');
+    await eventually(isQueued, 'the queued prompt');
+    return bash('true');
+  }
   const api = await startMessagesApi({ main: [interject, write(join(app, 'LICENCE'), 'Free for all\n')] });
   t.after(api.close);
   const args = [
@@ -180,8 +188,9 @@ test("Codex: patches by the tool, the shell, an MCP server and a subagent lead t
         input: { path: join(app, 'c.js'), content: 'const served = 1;\n' },
       },
       { name: 'spawn_agent', namespace: 'multi_agent_v1', input: { message: SUBAGENT_TASK } },
-      shell('until test -f d.js; do sleep 0.1; done; sleep 0.5; cat a.js'),
+      shell('cat a.js'),
     ],
+    waitsForSubagent: true,
     subagentCalls: [{ name: 'apply_patch', input: patch('*** Add File: d.js\n+const delegated = 1;') }],
   });
   fs.appendFileSync(join(app, 'a.js'), 'const refusedByTheClient = true;\n');
@@ -245,11 +254,11 @@ test('Claude Code deletes a session that status warned of, and keeps it after in
     });
     if (keep) await own.ok(['init', '--keep-sessions']);
     else assert.match(await own.ok(['status', '-C', app]), /2 sessions will be deleted/);
-    const swept = async () => (
-      await eventually(() => !fs.existsSync(ancient), 'the clean-up'),
-      bash('sleep 1')
-    );
-    await runClaude(own, { cwd: app, steps: [swept], allow: ['Bash'] });
+    async function swept() {
+      await eventually(() => fs.existsSync(join(own.config, '.last-cleanup')), 'the end of the clean-up');
+      return 'done';
+    }
+    await runClaude(own, { cwd: app, steps: [swept] });
     assert.ok(!fs.existsSync(ancient));
     return fs.existsSync(old);
   }

@@ -54,10 +54,8 @@ test('Codex: a subagent is folded', async (t) => {
     cwd,
     sandbox: 'danger-full-access',
     args: ['-m', 'gpt-5.5'],
-    calls: [
-      { name: 'spawn_agent', namespace: 'multi_agent_v1', input: { message: SUBAGENT_TASK } },
-      shell('until test -f made; do sleep 0.1; done; sleep 0.5'),
-    ],
+    calls: [{ name: 'spawn_agent', namespace: 'multi_agent_v1', input: { message: SUBAGENT_TASK } }],
+    waitsForSubagent: true,
     subagentCalls: [shell('touch made')],
   });
   assert.deepEqual(

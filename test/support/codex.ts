@@ -1,8 +1,9 @@
 // Drives the real Codex, the dev dependency, against a scripted Responses API on loopback.
 import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
 import { join } from 'node:path';
 import { type OneCommand, startEventApi } from './event-api.ts';
-import type { Sandbox } from './sandbox.ts';
+import { eventually, type Sandbox } from './sandbox.ts';
 import { toolPackage } from './tools.ts';
 
 export const codexProgram = toolPackage('@openai/codex/bin/codex.js');
@@ -25,20 +26,31 @@ const settings = (url: string, sandbox: string) =>
     'features.apps': 'false',
   }).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
 
+/** Codex runs a subagent in the background, and drops it when its parent ends. */
+const hasSubagentEnded = (home: string, cwd: string) =>
+  fs
+    .readdirSync(join(home, 'sessions'), { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.jsonl'))
+    .map((name) => fs.readFileSync(join(home, 'sessions', name), 'utf8'))
+    .some((text) => [cwd, SUBAGENT_TASK, '"task_complete"'].every((part) => text.includes(part)));
+
 /** One turn of `codex exec` in which the model runs one shell command. */
 export async function runCodex(
   box: Sandbox,
-  turn: OneCommand & { sandbox?: string; subagentCalls?: OneCommand['calls'] },
+  turn: OneCommand & { sandbox?: string; subagentCalls?: OneCommand['calls']; waitsForSubagent?: boolean },
 ) {
   const { prompt = 'go', command = 'pwd', args = [], sandbox = 'workspace-write' } = turn;
   const { through = [process.execPath, codexProgram, 'exec'] } = turn;
   const calls = [...(turn.calls ?? [{ name: 'exec_command', input: { cmd: command, login: false } }])];
   const subagentCalls = [...(turn.subagentCalls ?? [])];
-  const api = await startEventApi((body) => {
+  const home = box.folder(turn.env?.CODEX_HOME ?? join(box.home, '.codex'));
+  const api = await startEventApi(async (body) => {
     const id = randomUUID();
     const isSubagent = body.input.some(
       ({ role, content }) => role === 'user' && content[0].text === SUBAGENT_TASK,
     );
+    if (turn.waitsForSubagent && !isSubagent && body.input.some(({ name }) => name === 'spawn_agent'))
+      await eventually(() => hasSubagentEnded(home, turn.cwd), 'the end of the subagent');
     const { name, namespace, input } = (isSubagent ? subagentCalls : calls).shift() ?? {};
     const call =
       typeof input === 'string'
@@ -58,7 +70,6 @@ export async function runCodex(
       { type: 'response.completed', response: { id } },
     ];
   });
-  box.folder(turn.env?.CODEX_HOME ?? join(box.home, '.codex'));
   try {
     const words = [...through.slice(1), ...settings(api.url, sandbox), ...args, prompt];
     const result = await box.run(through[0], words, {
