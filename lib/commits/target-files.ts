@@ -74,9 +74,17 @@ function filesOfCommit(place: GitPlace, commit: string, parent: string | undefin
     read() {
       const before = parent === undefined ? undefined : { commit: parent, name: oldName ?? name };
       const version = versionAt(place, { commit, name });
-      const { added, removed } = diffLines(versionAt(place, before).keys, version.keys);
+      const previous = versionAt(place, before);
+      const { added, removed } = diffLines(previous.keys, version.keys);
       const lines = added.flatMap((isAdded, index) => (isAdded ? [index] : []));
-      return { version, lines, isCommit: true, removed, committedSince: historyUpTo(place, before) };
+      return {
+        version,
+        lines,
+        isCommit: true,
+        removed,
+        previous: () => previous,
+        committedSince: historyUpTo(place, before),
+      };
     },
   }));
 }
@@ -84,10 +92,12 @@ function filesOfCommit(place: GitPlace, commit: string, parent: string | undefin
 export function filesOf(target: Target, parent: string | undefined): TargetFile[] {
   if (target.kind === 'commit') return filesOfCommit(target.place, target.commit, parent);
   const { place, name, index, before } = target;
+  let previous: FileVersion | undefined;
   const read = (): ChangedFile => ({
     version: target.kind === 'committed line' ? versionAt(place, target) : fileVersion(target.text),
     lines: [index],
     removed: [],
+    previous: () => (previous ??= versionAt(place, before)),
     committedSince: historyUpTo(place, before),
   });
   return [{ names: [...new Set([name, before?.name ?? name])], read }];

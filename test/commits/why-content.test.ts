@@ -79,33 +79,33 @@ async function blame(cwd: string, name = 'a.js') {
 test("a brace goes with its own function, whether an agent's or a person's", async () => {
   const app = project({ 'README.md': '' });
   const { write, edit } = agent(app);
-  write('A', 'a.js', fn('first') + fn('last') + fn('appendix'));
+  write('P', 'a.js', fn('first') + fn('last') + fn('appendix'));
   replace(app, 'a.js', 'function last', `${fn('manual')}function last`);
-  edit('B', 'a.js', 'function appendix', `${fn('second')}function appendix`);
-  assert.equal(await blame(app), 'AAAA----AAAABBBBAAAA');
+  edit('Q', 'a.js', 'function appendix', `${fn('second')}function appendix`);
+  assert.equal(await blame(app), 'PPPP----PPPPQQQQPPPP');
   commit(app);
-  assert.equal(await blame(app), 'AAAA----AAAABBBBAAAA');
+  assert.equal(await blame(app), 'PPPP----PPPPQQQQPPPP');
 });
 
 test('the same line, written by hand in another place or another file, has no session', async () => {
   const app = project({ 'src/a.js': fn('first') + fn('last'), 'a.js': '' });
   const line = "throw new Error('this is not implemented');";
-  agent(app).edit('A', 'src/a.js', 'return firstResult();', line);
+  agent(app).edit('P', 'src/a.js', 'return firstResult();', line);
   replace(app, 'src/a.js', 'return lastResult();', line);
   box.write(join(app, 'a.js'), fn('first', line));
-  assert.deepEqual([await blame(app, 'src/a.js'), await blame(app)], ['-A------', '----']);
+  assert.deepEqual([await blame(app, 'src/a.js'), await blame(app)], ['-P------', '----']);
   await box.ok(['mv', app, 'moved']);
   assert.deepEqual(
     [await blame(box.path('moved'), 'src/a.js'), await blame(box.path('moved'))],
-    ['-A------', '----'],
+    ['-P------', '----'],
   );
 });
 
 test("what a person wrote in place of an agent's work is not the agent's", async () => {
   const app = project({ 'a.js': fn('first') + fn('last') });
   const { edit } = agent(app);
-  edit('A', 'a.js', 'function last', `${fn('unwanted')}function last`);
-  edit('B', 'a.js', 'return lastResult();', 'return numberOfRetries + 3');
+  edit('P', 'a.js', 'function last', `${fn('unwanted')}function last`);
+  edit('Q', 'a.js', 'return lastResult();', 'return numberOfRetries + 3');
   box.write(join(app, 'a.js'), fn('first') + fn('manual') + fn('last', 'return numberOfRetries + 30;'));
   assert.equal(await blame(app), '------------');
 });
@@ -113,9 +113,9 @@ test("what a person wrote in place of an agent's work is not the agent's", async
 test('a line that was changed and then typed again by hand has no session, and neither has one from before the edit', async () => {
   const app = project({ 'a.js': fn('first', 'return timeout(10);') });
   const { edit } = agent(app);
-  edit('A', 'a.js', '10', '30');
+  edit('P', 'a.js', '10', '30');
   commit(app);
-  assert.equal(await blame(app), '-A--');
+  assert.equal(await blame(app), '-P--');
   for (const [before, later] of [
     ['30', '60'],
     ['60', '30'],
@@ -123,20 +123,20 @@ test('a line that was changed and then typed again by hand has no session, and n
     replace(app, 'a.js', before, later);
     commit(app);
   }
-  edit('B', 'a.js', '30', '45');
-  edit('C', 'a.js', '45', '30');
+  edit('Q', 'a.js', '30', '45');
+  edit('R', 'a.js', '45', '30');
   assert.equal(await blame(app), '----');
 });
 
 test('a formatter, CRLF, a byte-order mark and a rename to an odd name change no answer', async () => {
   const [name, renamed] = ['é "a".js', 'b\t"b".js'];
   const app = project({ [name]: fn('first') });
-  agent(app).edit('A', name, 'return firstResult();', "return greet('you')");
+  agent(app).edit('P', name, 'return firstResult();', "return greet('you')");
   box.write(join(app, name), `\uFEFF${fn('first', '\treturn greet( "you" );').replaceAll('\n', '\r\n')}`);
   commit(app);
   box.git(app, 'mv', name, renamed);
   commit(app);
-  assert.equal(await blame(app, renamed), '-A--');
+  assert.equal(await blame(app, renamed), '-P--');
 });
 
 test('of two worktrees with the same line, the link decides, and without one the better fit', async () => {
@@ -144,13 +144,13 @@ test('of two worktrees with the same line, the link decides, and without one the
   const side = box.worktree(app, join(app, 'trees/side'));
   fs.appendFileSync(join(app, '.git/info/exclude'), 'trees\n');
   const [mine, other] = [agent(app), agent(side)];
-  mine.edit('A', 'a.js', 'return firstResult();', 'const shared = compute();\n  return shared;');
-  other.edit('B', 'a.js', 'return firstResult();', 'const shared = compute();\n  return -1;');
-  assert.deepEqual([await blame(app), await blame(side)], ['-AA--', '-BB--']);
+  mine.edit('P', 'a.js', 'return firstResult();', 'const shared = compute();\n  return shared;');
+  other.edit('Q', 'a.js', 'return firstResult();', 'const shared = compute();\n  return -1;');
+  assert.deepEqual([await blame(app), await blame(side)], ['-PP--', '-QQ--']);
   commit(app);
-  assert.equal(await blame(app), '-AA--');
+  assert.equal(await blame(app), '-PP--');
   box.git(app, 'commit', '--amend', '-m', `Linked\n\nSession: ${other.id}`);
-  assert.equal(await blame(app), '-BA--');
+  assert.equal(await blame(app), '-QP--');
 });
 
 test('a commit lists the prompts of its own changes, deletions too, oldest first', async () => {
@@ -169,20 +169,20 @@ test('a commit lists the prompts of its own changes, deletions too, oldest first
 
 test('a line is explained before the first commit, and outside git', async () => {
   const app = box.folder('plain');
-  agent(app).write('A', 'src/a.js', 'go();\n');
-  assert.equal(await blame(app, 'src/a.js'), 'A');
+  agent(app).write('P', 'src/a.js', 'go();\n');
+  assert.equal(await blame(app, 'src/a.js'), 'P');
   box.git(app, 'init', '--quiet');
   box.git(app, 'add', '--all');
   const { commit: id, subject, sessions } = await box.json(['why', 'src/a.js:1'], { cwd: app });
-  assert.deepEqual([id, subject, sessions[0].prompts, sessions[0].knownBy], [null, null, ['A'], ['content']]);
+  assert.deepEqual([id, subject, sessions[0].prompts, sessions[0].knownBy], [null, null, ['P'], ['content']]);
 });
 
 test('a short line keeps its prompt when its neighbour was changed before the commit', async () => {
   const app = project({ 'README.md': '' });
   const { write, edit } = agent(app);
-  write('A', 'a.js', 'const a = 1;\nconst b = 2;\n');
-  edit('B', 'a.js', '2', '3');
-  write('A', 'b.js', 'let x = 1;\nlet y = 2;\nlet z = 3;\n');
+  write('P', 'a.js', 'const a = 1;\nconst b = 2;\n');
+  edit('Q', 'a.js', '2', '3');
+  write('P', 'b.js', 'let x = 1;\nlet y = 2;\nlet z = 3;\n');
   box.write(join(app, 'b.js'), '// By hand\nlet x = 1;\nlet y = 5;\nlet z = 3;\n');
-  assert.deepEqual([await blame(app), await blame(app, 'b.js')], ['AB', '-A-A']);
+  assert.deepEqual([await blame(app), await blame(app, 'b.js')], ['PQ', '-P-P']);
 });

@@ -1,5 +1,6 @@
 // Edits that no editing tool made, prompts that say nothing, and look-alikes.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { registerCheckout } from '../../lib/sessions/register.ts';
@@ -21,6 +22,13 @@ for (const command of [
   `printf '%s\\n' '${NEW}' > a.js`,
   `sed -i.bak 's/attemptsAllowed = 1/attemptsAllowed = 3/' a.js`,
   `node -e "const fs = require('fs'); fs.writeFileSync('a.js', fs.readFileSync('a.js', 'utf8').replace('${OLD}', '${NEW}'))"`,
+  `sed -i.bak '1s/attemptsAllowed = 1/attemptsAllowed = 3/' a.js`,
+  `sed -i.bak 's/foo/bar/; s/attemptsAllowed = 1/attemptsAllowed = 3/' a.js`,
+  `sed -i.bak 's/^${OLD}$/${NEW}/' a.js`,
+  `sed -i.bak '/Allowed/s/^const .*/${NEW}/' a.js`,
+  `perl -pi -e 's/attemptsAllowed = 1/attemptsAllowed = 3/g' a.js`,
+  `cat > a.tmp <<END\n${NEW}\nEND\nmv a.tmp a.js`,
+  `cd "$(git rev-parse --show-toplevel)" && echo '${NEW}' > a.js`,
   `git apply <<'END'\n--- a/a.js\n+++ b/a.js\n@@ -1 +1 @@\n-${OLD}\n+${NEW}\nEND`,
 ]) {
   test(`a line that ${JSON.stringify(command.slice(0, 30))} wrote and a person committed leads to its prompt`, async () => {
@@ -60,6 +68,24 @@ for (const [what, act] of Object.entries({
     talk.call('Bash', { command: `cat > a.js <<END\n${NEW}\nEND` }, 'Permission denied', { isError: true }),
   'wrote after the command had stopped short of it': (talk) =>
     talk.call('Bash', { command: `npm test && echo '${NEW}' > a.js` }, 'Exit code 1', { isError: true }),
+  'wrote after a chain of several lines had stopped': (talk) =>
+    talk.call('Bash', { command: `npm test &&\necho '${NEW}' > a.js &&\nls` }, 'Exit code 1', {
+      isError: true,
+    }),
+  'wrote after set -e had ended a command': (talk) =>
+    talk.call('Bash', { command: `set -eu\nnpm test\necho '${NEW}' > a.js\nls` }, 'Exit code 1', {
+      isError: true,
+    }),
+  'wrote after exit had ended a command': (talk) =>
+    talk.call('Bash', { command: `npm test || exit 1\necho '${NEW}' > a.js\nls` }, 'Exit code 1', {
+      isError: true,
+    }),
+  'wrote after a script had crashed': (talk) =>
+    talk.call(
+      'Bash',
+      { command: `python3 - <<END\nassert False\nopen('a.js', 'w').write('${NEW}')\nEND\nls` },
+      'Traceback (most recent call last):\n  File "<stdin>", line 1, in <module>\nAssertionError\na.js',
+    ),
   'wrote, and a command only printed': (talk) => talk.call('Bash', { command: `echo '${NEW}' a.js` }),
 })) {
   test(`a line that a person ${what} has no session`, async () => {
@@ -77,6 +103,10 @@ for (const [later, expected] of [
     ['ok', 'Go ahead, option 2.'],
     ['Retry uploads, the wifi drops', 'Go ahead, option 2.'],
   ],
+  ...['B', 'ship it', 'good idea', 'ok, commit and push', 'implement your suggestion'].map((text) => [
+    [text],
+    ['Retry uploads, the wifi drops', text],
+  ]),
   [['Add paging'], ['Add paging']],
 ]) {
   test(`after a request and ${JSON.stringify(later)}, the answer is ${JSON.stringify(expected)}`, async () => {
@@ -87,6 +117,36 @@ for (const [later, expected] of [
     assert.deepEqual(await why(app, 'a.js:1'), expected);
   });
 }
+
+for (const [when, isCommittedFirst] of [
+  ['in the same commit', false],
+  ['in a later commit', true],
+] as const) {
+  test(`a line that a person adds ${when} is not the work of a rename whose new name it uses`, async () => {
+    const app = oldRepo(box, { 'a.js': 'send(first, tries);\nlog(tries);\n' });
+    const talk = talkIn(box, app);
+    talk.ask('Rename');
+    talk.run("sed -i.bak 's/tries/attemptsAllowed/g; s/send/sendOverTheWire/g' a.js");
+    if (isCommittedFirst) commitByHand(box, app);
+    fs.appendFileSync(join(app, 'a.js'), 'warn(attemptsAllowed);\n');
+    commitByHand(box, app);
+    assert.deepEqual(
+      [await why(app, 'a.js:1'), await why(app, 'a.js:2'), await why(app, 'a.js:3')],
+      [['Rename'], ['Rename'], []],
+    );
+  });
+}
+
+test("a person's later change to a line is not the work of the edit that once replaced a part of it", async () => {
+  const app = oldRepo(box, { 'a.js': `${OLD}\n` });
+  const talk = talkIn(box, app);
+  talk.ask('Retry uploads');
+  talk.run("sed -i.bak 's/attemptsAllowed = 1/attemptsAllowed = 3/' a.js");
+  commitByHand(box, app);
+  box.write(join(app, 'a.js'), 'export let attemptsAllowed = 3 * factor;\n');
+  commitByHand(box, app);
+  assert.deepEqual([await why(app, 'a.js:1'), await why(app, 'HEAD')], [[], []]);
+});
 
 test('a go-ahead does not answer a request that was rewound', async () => {
   const app = oldRepo(box);

@@ -68,7 +68,13 @@ function tallyFor(seed: number) {
     for (const [line, { author, twins = [] }] of file.entries()) {
       const [found] = editsBehind(
         edits,
-        { version, lines: [line], removed: [], committedSince: () => undefined },
+        {
+          version,
+          lines: [line],
+          removed: [],
+          previous: () => fileVersion(''),
+          committedSince: () => undefined,
+        },
         { authoredMs: Infinity, committedMs: Infinity, isLinked: () => false, isHere: () => true },
       );
       if (found && found.timeMs !== author && twins.includes(found.timeMs)) tally.retyped++;

@@ -12,6 +12,8 @@ export interface ChangedFile {
   isCommit?: boolean;
   /** The keys of the lines that the change took out. */
   removed: string[];
+  /** The version that the change began from. */
+  previous(): FileVersion;
   /** The first version committed after a moment, and the last, if there were any before this change. */
   committedSince(timeMs: number): { first: FileVersion; last: FileVersion } | undefined;
 }
@@ -53,6 +55,37 @@ function spentKeys(edit: RecordedEdit, file: ChangedFile): Set<string | undefine
   return new Set(file.isCommit ? [...first, ...kept] : first.filter((key) => !kept.has(key)));
 }
 
+/** What an edit put within a line, if it was no more than that. */
+function inlineReplacement({
+  hunks,
+}: RecordedEdit): { before: string; after: string; everywhere: boolean } | undefined {
+  const { fragment, removed: [before] = [], lines: [after, second] = [] } = hunks.at(-1) ?? {};
+  return fragment && before && after && second === undefined ? { before, after, ...fragment } : undefined;
+}
+
+/**
+ * Anyone may use a name that an edit brought, or change the rest of its line. So where that is likely, a line is the
+ * edit's only if it is known from before: as it is, or as it was without the replacements.
+ */
+function isAccountedFor(line: number, edit: RecordedEdit, edits: RecordedEdit[], file: ChangedFile): boolean {
+  const replacement = inlineReplacement(edit);
+  if (!replacement || !(replacement.everywhere || file.committedSince(edit.timeMs))) return true;
+  let text = file.version.lines[line] ?? '';
+  const keys = new Set([keyOf(text)]);
+  for (const { before, after } of edits.flatMap((each) => inlineReplacement(each) ?? []).reverse()) {
+    if (!text.includes(after)) continue;
+    text = text.replaceAll(after, () => before);
+    keys.add(keyOf(text));
+  }
+  return (
+    [...keys].some((key) => file.previous().positions.has(key)) ||
+    edits.some(
+      ({ timeMs, hunks }) =>
+        !(timeMs > edit.timeMs) && hunks.some(({ lines }) => lines.some((known) => keys.has(keyOf(known)))),
+    )
+  );
+}
+
 function candidatesFor(edits: RecordedEdit[], file: ChangedFile): Candidate[] {
   const asked = new Set(file.lines);
   const askedKeys = new Set(file.lines.map((line) => file.version.keys[line]));
@@ -71,7 +104,12 @@ function candidatesFor(edits: RecordedEdit[], file: ChangedFile): Candidate[] {
     const found = mayMatch ? placed(edit, file.version, wasCut) : [];
     if (!found.some((line) => asked.has(line))) return [];
     const spent = spentKeys(edit, file);
-    const lines = new Set(found.filter((line) => !spent.has(file.version.keys[line])));
+    const lines = new Set(
+      found.filter(
+        (line) =>
+          asked.has(line) && !spent.has(file.version.keys[line]) && isAccountedFor(line, edit, edits, file),
+      ),
+    );
     return [{ edit, lines, size: found.length, fit: Math.min(1, found.length / (brought.length || 1)) }];
   });
 }

@@ -11,6 +11,7 @@ const ASSENT = words(
     "those them so both all of the plan proceed continue carry keep going resume retry try again let's lets now and " +
     'then just apply implement start fix make change changes with as proposed suggested option first second third ' +
     'last one to me next step finish work no nope not why ' +
+    'ship commit push idea your suggestion suggestions recommendation recommended a b c d ' +
     'weiter mach machen bitte gut passt vas allez continuer dale vale adelante continúa hazlo por favor ' +
     'давай продолжай ок хорошо 好 好的 可以 行 继续 开始 吧 お願いします 続けて 계속 좋아',
 );

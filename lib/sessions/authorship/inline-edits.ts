@@ -1,14 +1,40 @@
-// The changes that a sed script or a short Python or JavaScript program spells out in full.
+// The changes that a sed or Perl substitution or a short Python or JavaScript program spells out in full.
 import type { FileChange } from '../../agents/contract/conversation.ts';
 import { parseOptions } from '../../shell/options.ts';
 
-const SUBSTITUTION = /^s([^\w\s\\])((?:(?!\1)[^\\\n]|\\.)+)\1((?:(?!\1)[^\\\n]|\\.)*)\1(g?)$/;
+const ADDRESS = String.raw`(?:\d+|\$|/(?:[^/\\\n]|\\.)+/)`;
+/** Each follows the one before it, so that the text of another command is not taken for one. */
+const SUBSTITUTIONS = new RegExp(
+  String.raw`\s*(?:${ADDRESS}(?:,${ADDRESS})? *)?s([^\w\s\\])((?:(?!\1)[^\\\n]|\\.)+)\1((?:(?!\1)[^\\\n]|\\.)*)\1(g?) *(?:[;\n]|$)`,
+  'gy',
+);
+const WHOLE_LINE = /^\^[^|]*\.\*\$?$/;
 
-/** Undefined unless it stands for just one text. */
-function sedLiteral(typed: string, special: RegExp): string | undefined {
-  const rest = typed.replace(/\\[n/.*[\]$^&\\#]/g, '');
-  if (rest.includes('\\') || special.test(rest)) return undefined;
-  return typed.replace(/\\(.)/g, (_, character: string) => (character === 'n' ? '\n' : character));
+/** What a backslash makes plain, and what has a meaning without one. */
+const DIALECTS = {
+  basic: { escaped: /\\[n/.*[\]$^&\\#]/g, inPattern: /[*[^$]/, inReplacement: /&/ },
+  extended: { escaped: /\\[n/.*[\]$^&\\#(){}+?|]/g, inPattern: /[*[^$(){+?|]/, inReplacement: /&/ },
+  perl: { escaped: /\\[n\W]/g, inPattern: /[*[^$(){+?|@]/, inReplacement: /[$@]/ },
+};
+
+function substitutionsIn(script: string, dialect: keyof typeof DIALECTS): FileChange[] {
+  const { escaped, inPattern, inReplacement } = DIALECTS[dialect];
+  /** Undefined unless it stands for just one text. */
+  function literal(typed: string, special: RegExp): string | undefined {
+    const rest = typed.replace(escaped, '');
+    if (rest.includes('\\') || special.test(rest)) return undefined;
+    return typed.replace(/\\(.)/g, (_, character: string) => (character === 'n' ? '\n' : character));
+  }
+  return [...script.matchAll(SUBSTITUTIONS)].flatMap(([, , pattern = '', replacement = '', flag]) => {
+    // What a whole line becomes is known, whatever it was.
+    const before = WHOLE_LINE.test(pattern)
+      ? pattern
+      : literal(pattern.replace(/^\^|(?<!\\)\$$/g, ''), inPattern);
+    const after = literal(replacement, inReplacement);
+    return before && after !== undefined
+      ? [{ kind: 'replace', before, after, everywhere: flag === 'g' }]
+      : [];
+  });
 }
 
 export function changesBySed(args: string[]): FileChange[] {
@@ -20,15 +46,14 @@ export function changesBySed(args: string[]): FileChange[] {
   const scripts = options.has('-e --expression')
     ? options.values('-e --expression')
     : options.operands.slice(0, 1);
-  const special = options.has('-E -r --regexp-extended') ? /[*[^$(){+?|]/ : /[*[^$]/;
-  return scripts.flatMap((script) => {
-    const [, , pattern = '', replacement = '', flag] = SUBSTITUTION.exec(script) ?? [];
-    const [before, after] = [sedLiteral(pattern, special), sedLiteral(replacement, /&/)];
-    return before && after !== undefined
-      ? [{ kind: 'replace', before, after, everywhere: flag === 'g' }]
-      : [];
-  });
+  const dialect = options.has('-E -r --regexp-extended') ? 'extended' : 'basic';
+  return scripts.flatMap((script) => substitutionsIn(script, dialect));
 }
+
+export const changesByPerl = (args: string[]): FileChange[] =>
+  parseOptions(args, { valued: '-e -E', attached: '-i -I -M' })
+    .values('-e -E')
+    .flatMap((script) => substitutionsIn(script, 'perl'));
 
 const COMMENT_OR_STRING =
   /(?<!\S)(?:#|\/\/).*|(\b[a-z]{1,2})?("""[^]*?"""|'''[^]*?'''|`(?:\\[^]|[^`\\])*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')/g;

@@ -2,10 +2,12 @@
 import { basename, resolve } from 'node:path';
 import type { CallResult, FileChange, PathChange } from '../../agents/contract/conversation.ts';
 import { patchIn, wholeFilePatch } from '../../agents/shared/transcripts/tool-edits.ts';
+import { findCheckout } from '../../checkout/checkout.ts';
 import type { Effect, Run, Trace } from '../../shell/effects.ts';
 import { isKnown } from '../../shell/text.ts';
 import { traceCommand } from '../../shell/trace.ts';
-import { changesByCode, changesBySed } from './inline-edits.ts';
+import { exists } from '../../system/files.ts';
+import { changesByCode, changesByPerl, changesBySed } from './inline-edits.ts';
 import { keyOf, weightOf } from './lines.ts';
 
 type Write = Effect & { kind: 'write' | 'delete' };
@@ -13,6 +15,8 @@ type Write = Effect & { kind: 'write' | 'delete' };
 /** They bring lines that someone else wrote. */
 const COPIER = /^(?:\S*\/)?(cp|mv|ln|install|rsync|git|cat|tar|unzip|curl|wget)\s/;
 const CANNOT_WRITE = /denied|no such file|read-only|not permitted|(not|is) a directory|cannot overwrite/i;
+const SCRIPT_CRASHED = /^Traceback .*\n +File "<(stdin|string)>"/m;
+const ENDS_EARLY = /^set -[a-z]*e|^set -o errexit|(\|\||&&|[{;]|then) *exit\b(?!\()/m;
 /** A shorter line may stand in a command by chance. */
 const TELLING_LINE = 8;
 
@@ -24,10 +28,13 @@ const isPartOf = ({ words: [program = ''] }: Run, { part }: Write): boolean => p
 function wasMade(write: Write, command: string, { runs }: Trace, { status, output }: CallResult): boolean {
   const complains = (line: string): boolean => line.includes(write.typed) && CANNOT_WRITE.test(line);
   if (write.conditional || output.slice(0, 4000).split('\n').some(complains)) return false;
+  if (write.part.startsWith('python') && SCRIPT_CRASHED.test(output)) return false;
   if (status === 'succeeded') return true;
+  const before = command.slice(0, Math.max(0, command.indexOf(write.part)));
+  if (ENDS_EARLY.test(before)) return false;
   const chain =
-    command
-      .slice(0, Math.max(0, command.indexOf(write.part)))
+    before
+      .replace(/(&&|\\)[ \t]*\n\s*/g, '$1')
       .split(/[\n;]/)
       .at(-1) ?? '';
   const isLast = runs.slice(-1).some((run) => isPartOf(run, write));
@@ -36,6 +43,12 @@ function wasMade(write: Write, command: string, { runs }: Trace, { status, outpu
 
 function spelledOut(write: Write, writes: Write[], runs: Run[]): FileChange[] {
   if (write.kind === 'delete') return [];
+  if (/^mv\s/.test(write.part)) {
+    const earlier = writes.slice(0, writes.indexOf(write));
+    const source = earlier.pop();
+    const made = earlier.findLast(({ path }) => source?.part === write.part && path === source.path);
+    return made ? spelledOut(made, writes, runs) : [];
+  }
   if (write.written) {
     const text = write.written.text();
     if (!text.split('\n').some((line) => line !== '' && isKnown(line))) return [];
@@ -46,6 +59,7 @@ function spelledOut(write: Write, writes: Write[], runs: Run[]): FileChange[] {
     .flatMap((run) => {
       const [, ...args] = run.words;
       if (/^g?sed$/.test(programOf(run))) return args.includes(write.typed) ? changesBySed(args) : [];
+      if (programOf(run) === 'perl') return args.includes(write.typed) ? changesByPerl(args) : [];
       if (!/^(python[\d.]*|node)$/.test(programOf(run))) return [];
       const code = /^-[ce]$/.test(args[0] ?? '') ? (args[1] ?? '') : run.input();
       const named = writes.filter(({ part, typed }) => part === write.part && code.includes(typed));
@@ -93,13 +107,20 @@ function trusted(difference: PathChange, command: string, writes: Write[]): Path
   return isComputed || texts.length > 0 || bringsText ? [{ ...difference, hunks }] : [];
 }
 
+/** Of all that git might have answered then, only the top of a checkout that is still there is known now. */
+function askGit(folder: string, args: string[]): string | undefined {
+  const isAsked = args.join(' ') === 'rev-parse --show-toplevel' && exists(folder);
+  const top = isAsked ? findCheckout(folder)?.path : undefined;
+  return top && `${top}\n`;
+}
+
 /** `resultOf` is called only if the command may have written something. */
 export function changesByCommand(
   command: string,
   { cwd, home }: { cwd: string; home: string | undefined },
   resultOf: () => CallResult | undefined,
 ): PathChange[] {
-  const trace = traceCommand(command, { cwd, home, past: true });
+  const trace = traceCommand(command, { cwd, home, askGit, past: true });
   const result = trace.effects.length > 0 || trace.unseen.length > 0 ? resultOf() : undefined;
   if (!result || result.status === 'failed') return [];
   const writes = trace.effects
