@@ -6,7 +6,9 @@ import { COMMANDS, withGroupHeadings } from './groups.ts';
 import { printError } from './output.ts';
 
 const given = process.argv.slice(2);
-const words = given[0] === 'help' && given.length > 1 ? [...given.slice(1), '--help'] : given;
+// After `--`, the flag would be a word of the user's command, and that would run.
+const words =
+  given[0] === 'help' && given.length > 1 ? [...given.slice(1, 2), '--help', ...given.slice(2)] : given;
 
 const parser = yargs(words)
   .scriptName('rootbound')

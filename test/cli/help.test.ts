@@ -65,3 +65,9 @@ test('a root that is a file is refused by name', async (t) => {
   const { status, stderr } = await box.rootbound(['status', '--root', file]);
   assert.deepEqual([status, stderr], [1, `rootbound: The root ${file} is not a folder.\n`]);
 });
+
+test('help before a command runs nothing, whatever follows it', async (t) => {
+  const box = createSandbox(t);
+  const said = await box.ok(['help', 'once', 'key', '--', 'sh', '-c', 'touch ran']);
+  assert.deepEqual([said.startsWith('rootbound once'), fs.existsSync(box.path('ran'))], [true, false]);
+});
