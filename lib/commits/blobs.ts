@@ -1,5 +1,6 @@
 import { gitBytes, type GitPlace, gitText } from '../checkout/git.ts';
-import { asLines, readObjects } from './objects.ts';
+import { asLines } from '../system/text.ts';
+import { readObjects } from './objects.ts';
 
 /** From this size on, a blob is read only as far as needed. The dispatcher goes by its number of digits. */
 export const LARGE_BLOB = 1_000_000;

@@ -1,6 +1,7 @@
 // The files that a commit, or a range of commits, adds or changes.
 import { type GitPlace, gitText } from '../checkout/git.ts';
-import { asLines, readObjects } from './objects.ts';
+import { asLines } from '../system/text.ts';
+import { readObjects } from './objects.ts';
 
 export interface Change {
   /** Relative to the top of the checkout. */

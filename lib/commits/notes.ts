@@ -2,8 +2,8 @@
 // writer that loses the race fails, reads again and loses nothing. No lock is left behind by a kill.
 import { gitBytes, type GitPlace, gitText } from '../checkout/git.ts';
 import { pause } from '../system/process.ts';
+import { asLines } from '../system/text.ts';
 import { mergeNotes } from './links.ts';
-import { asLines } from './objects.ts';
 
 export const NOTES_REF = 'refs/notes/rootbound';
 

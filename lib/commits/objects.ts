@@ -1,4 +1,5 @@
 import { gitBytes, type GitPlace } from '../checkout/git.ts';
+import { asLines } from '../system/text.ts';
 
 interface GitObject {
   id: string;
@@ -16,5 +17,3 @@ export function readObjects(place: GitPlace, names: string[]): (GitObject | unde
     return id === undefined ? undefined : { id, content: output.subarray(start, offset - 1) };
   });
 }
-
-export const asLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join('');

@@ -23,8 +23,6 @@ export const fileStream = (file: string | undefined): Stream => Object.assign(()
 
 export const linesOf = (text: string): string[] => text.split(/[\n\0]/).filter((line) => line !== '');
 
-export const asLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join('');
-
 /** A table's own entry: a program may be called `constructor`. */
 export const entryOf = <T>(table: Record<string, T>, name: string): T | undefined =>
   Object.hasOwn(table, name) ? table[name] : undefined;

@@ -18,3 +18,5 @@ export const shellCommand = (words: readonly string[]): string => words.map(shel
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const escapeRegExp = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+
+export const asLines = (lines: string[]): string => lines.map((line) => `${line}\n`).join('');

@@ -1,10 +1,11 @@
 // `find`. It is run against the disk, since what it deletes or hands on depends on what matches.
 import { basename, dirname } from 'node:path';
+import { asLines } from '../../system/text.ts';
 import { BULKY } from '../disk.ts';
 import { inFolder, type Invocation, kindOf, type Program, remove, write } from '../invocation.ts';
 import { patternMatcher } from '../patterns.ts';
 import { inSubshell, isExhausted } from '../scope.ts';
-import { asLines, UNKNOWN } from '../text.ts';
+import { UNKNOWN } from '../text.ts';
 import { mayDestroy } from '../unseen.ts';
 import { testStats } from './find-stats.ts';
 import { commandsFor } from './wrappers.ts';

@@ -1,9 +1,10 @@
 // Programs whose output may become a path, through `$(...)`, `xargs` or `read`.
 import { basename, dirname } from 'node:path';
+import { asLines } from '../../system/text.ts';
 import { type Invocation, kindOf, namesIn, type Program, resolvePath, write } from '../invocation.ts';
 import { parseOptions } from '../options.ts';
 import { assign, flowOf } from '../state.ts';
-import { asLines, byName, fileStream, UNKNOWN } from '../text.ts';
+import { byName, fileStream, UNKNOWN } from '../text.ts';
 import * as filters from './filters.ts';
 import { awk as editWithAwk, sed as editWithSed } from './writers.ts';
 
