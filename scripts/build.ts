@@ -15,7 +15,8 @@ const GRAMMARS = ['typescript', 'tsx', 'javascript', 'python', 'go', 'rust'];
 const SHARED = 'lib/agents/index.ts';
 
 /** The bundles that a command or a prompt waits for. `init` keeps them compiled. */
-const COMPILED = /^lib\.(admission\.(parsed-command|write|save-call|save-turn)|saves\.compare|ledger\.shell-call)$/;
+const COMPILED =
+  /^lib\.(admission\.(parsed-command|write|save-call|save-turn)|saves\.compare|ledger\.shell-call)$/;
 
 /** string-width makes a segmenter as it loads, which would add 11 ms to every command. */
 const LAZY_SEGMENTER =
