@@ -1,7 +1,7 @@
 // From the reasons for a save to what is in danger in each checkout.
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { type Checkout, checkoutAt, findOutermostCheckout } from '../checkout/checkout.ts';
+import { type Checkout, checkoutAt, distinctCheckouts, findOutermostCheckout } from '../checkout/checkout.ts';
 import { placeAt } from '../checkout/git.ts';
 import { listCheckouts, repositoryOf } from '../checkout/project.ts';
 import type { Call, Change } from '../guard/call.ts';
@@ -192,5 +192,5 @@ export async function planSaves(
 
 export function checkoutsHolding(files: string[]): Checkout[] {
   const found = [...new Set(files.map(dirname))].flatMap((folder) => findOutermostCheckout(folder) ?? []);
-  return [...new Map(found.map((checkout) => [checkout.path, checkout])).values()];
+  return distinctCheckouts(found);
 }

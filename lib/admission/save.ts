@@ -1,7 +1,7 @@
 // When a call needs a save point. Every call passes here, so whatever a save needs is loaded only then.
 import { join, resolve } from 'node:path';
 import type { HookReply } from '../agents/contract/events.ts';
-import { type Checkout, findOutermostCheckout } from '../checkout/checkout.ts';
+import { type Checkout, distinctCheckouts, findOutermostCheckout } from '../checkout/checkout.ts';
 import type { Call, Change } from '../guard/call.ts';
 import { isFileChange } from '../guard/changes.ts';
 import { claimOf } from '../guard/claim.ts';
@@ -48,15 +48,11 @@ const GIT_WIPES = /^git\s.*\b(reset|clean|checkout|restore|stash|rm)\b/;
 const isDrop = ({ action }: SharedChange): boolean =>
   action.type === 'drop-branch' || (action.type === 'stash' && /^(drop|clear|pop|branch)$/.test(action.verb));
 
-const distinct = (checkouts: Checkout[]): Checkout[] => [
-  ...new Map(checkouts.map((one) => [one.path, one])).values(),
-];
-
 function checkoutsAt(paths: (string | undefined)[]): Checkout[] {
   const found = [...new Set(paths)].flatMap(
     (path) => (path && findOutermostCheckout(path.replace(/[\uE000\uE001].*/s, ''))) || [],
   );
-  return distinct(found.filter(({ kind }) => kind !== 'bare'));
+  return distinctCheckouts(found.filter(({ kind }) => kind !== 'bare'));
 }
 
 /** The start of a quoted or bare path that may lead out of the current folder, up to any wildcard. */
@@ -105,7 +101,7 @@ function reasonsFor(root: Root, call: Call, session: string): SaveReasons {
   const named = standing && wiping.length > 0 ? checkoutsNamed(root, call, standing) : [];
   return {
     ...reasons,
-    endangered: distinct([...placesOf(wiping), ...named]),
+    endangered: distinctCheckouts([...placesOf(wiping), ...named]),
     elsewhere: others,
     unsaved: (own ? [own] : reached).filter((one) => (!hook && isStale(one)) || hasChanged || !own),
   };

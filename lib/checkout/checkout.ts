@@ -20,6 +20,10 @@ export interface Checkout {
   commonDir: string;
 }
 
+export const distinctCheckouts = (checkouts: Checkout[]): Checkout[] => [
+  ...new Map(checkouts.map((one) => [one.path, one])).values(),
+];
+
 function gitDirAt(folder: string): string | undefined {
   const dotGit = join(folder, '.git');
   if (!existsSync(dotGit)) return undefined;

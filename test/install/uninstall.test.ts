@@ -103,12 +103,17 @@ test("--purge leaves the state of a repository that has another root's git hooks
   assert.deepEqual(fingerprint(cwd), before);
 });
 
-test('--purge keeps the save points, from which discarded work can still be restored', async (t) => {
+async function withDiscarded(t, name: string, content: string) {
   const box = createSandbox(t);
   const cwd = box.repo('app');
   await box.ok(['init'], { cwd });
-  box.write('app/draft.txt', 'the only copy');
+  box.write(`app/${name}`, content);
   await sessionIn(box, cwd).run('git clean -fd');
+  return { box, cwd };
+}
+
+test('--purge keeps the save points, from which discarded work can still be restored', async (t) => {
+  const { box, cwd } = await withDiscarded(t, 'draft.txt', 'the only copy');
   const { notes } = await box.json(['uninstall', '--purge'], { cwd });
   assert.deepEqual(fs.readdirSync(join(box.config, 'rootbound')), ['saves']);
   await box.ok(['restore', 'draft.txt'], { cwd });
@@ -118,11 +123,7 @@ test('--purge keeps the save points, from which discarded work can still be rest
 });
 
 test('uninstall says that save points stay, and how to delete them without rootbound', async (t) => {
-  const box = createSandbox(t);
-  const cwd = box.repo('app');
-  await box.ok(['init'], { cwd });
-  box.write('app/.env', 'a secret');
-  await sessionIn(box, cwd).run('git clean -fd');
+  const { box, cwd } = await withDiscarded(t, '.env', 'a secret');
   const { notes } = await box.json(['uninstall'], { cwd });
   await box.run('sh', ['-c', /Kept the save points.*\n(.*)/.exec(notes.join('\n'))[1]]);
   assert.equal(fs.existsSync(join(box.config, 'rootbound/saves')), false);

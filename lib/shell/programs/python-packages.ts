@@ -75,14 +75,28 @@ function syncProject(project: Invocation, verb: string, options: Options): strin
   return venv.startsWith('/') ? venv : `${project.state.cwd}/${venv}`;
 }
 
-export const uv: Program = (outer) => {
-  const before = parseOptions(outer.args, { valued: VALUED, ordered: true });
-  const [verb = '', ...rest] = before.operands;
-  const command = verb === 'run' ? parseOptions(rest, { valued: VALUED, ordered: true }).operands : [];
-  const options = parseOptions(outer.args.slice(0, outer.args.length - command.length), { valued: VALUED });
+interface ProjectCommand {
+  verb: string;
+  /** What `run` is to run. */
+  command: string[];
+  options: Options;
+  call: Invocation;
+  /** The folder of its `pyproject.toml`, and the call as if made there. */
+  folder: string | undefined;
+  project: Invocation;
+}
+
+function readProjectCommand(outer: Invocation, valued: string, projectOption: string): ProjectCommand {
+  const [verb = '', ...rest] = parseOptions(outer.args, { valued, ordered: true }).operands;
+  const command = verb === 'run' ? parseOptions(rest, { valued, ordered: true }).operands : [];
+  const options = parseOptions(outer.args.slice(0, outer.args.length - command.length), { valued });
   const call = inFolder(outer, options.value('-C --directory'));
-  const folder = folderHolding(inFolder(call, options.value('--project')), 'pyproject.toml');
-  const project = inFolder(call, folder);
+  const folder = folderHolding(inFolder(call, options.value(projectOption)), 'pyproject.toml');
+  return { verb, command, options, call, folder, project: inFolder(call, folder) };
+}
+
+export const uv: Program = (outer) => {
+  const { verb, command, options, call, folder, project } = readProjectCommand(outer, VALUED, '--project');
   const syncs = folder && /^(sync|add|remove|run)$/.test(verb);
   const venv = syncs ? syncProject(project, verb, options) : undefined;
   if (verb === 'run') {
@@ -121,15 +135,11 @@ const MANAGER_FLAGS = ['--no-root', '--no-self', '--sync', '--clean', '--only-ke
 
 /** For Poetry and PDM. */
 export const projectManager: Program = (outer) => {
-  const syntax = { valued: MANAGER_VALUED, ordered: true };
-  const [verb = '', ...rest] = parseOptions(outer.args, syntax).operands;
-  const command = verb === 'run' ? parseOptions(rest, syntax).operands : [];
-  const options = parseOptions(outer.args.slice(0, outer.args.length - command.length), {
-    valued: MANAGER_VALUED,
-  });
-  const call = inFolder(outer, options.value('-C --directory'));
-  const folder = folderHolding(inFolder(call, options.value('-P -p --project')), 'pyproject.toml');
-  const project = inFolder(call, folder);
+  const { verb, command, options, call, folder, project } = readProjectCommand(
+    outer,
+    MANAGER_VALUED,
+    '-P -p --project',
+  );
   const venv = folder && !options.has('--venv -g --global') ? managedVenv(project) : undefined;
   if (verb === 'run') {
     const state = withVenv(call.state, venv && resolve(project.state.cwd, venv.typed));
